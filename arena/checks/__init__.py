@@ -1,0 +1,1 @@
+"""The rules of a brief, judged on the visible tables alone."""

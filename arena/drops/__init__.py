@@ -1,0 +1,1 @@
+"""Task files, and the drops that a task and a seed give."""

@@ -1,0 +1,1 @@
+"""One agent's attempt at one drop, as pure functions."""

@@ -1,0 +1,1 @@
+"""Grades against the truth, and rankings from grades."""

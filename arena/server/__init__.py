@@ -1,0 +1,1 @@
+"""The Starlette application: routes and sockets over the engine and the store."""

@@ -1,0 +1,1 @@
+"""Immutable, dictionary-coded tables and the operations on them."""

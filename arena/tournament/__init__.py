@@ -1,0 +1,1 @@
+"""Rounds, deadlines and standings, as pure functions that are handed the time."""

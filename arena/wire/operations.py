@@ -1,0 +1,155 @@
+"""The native operations. Each struct's docstring and fields are also its reference entry and its schema."""
+
+from typing import Annotated, Literal, get_args
+
+from msgspec import Meta, Struct
+
+from arena.wire.cells import Cell
+
+Count = Annotated[int, Meta(ge=0)]
+Columns = Annotated[tuple[str, ...], Meta(min_length=1)]
+
+
+class Op(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True, tag_field="op"):
+    table: Annotated[str | None, Meta(description="Needed only where the columns do not settle it")] = None
+
+
+class View(Op, frozen=True, kw_only=True, tag="view"):
+    """Read rows as `[id, cell, ...]`: as many as fit in one reply, or those that fail a check."""
+
+    offset: Count = 0
+    limit: Count | None = None
+    columns: Columns | None = None
+    failing: Annotated[str | None, Meta(description="The id of a check")] = None
+
+
+class Describe(Op, frozen=True, kw_only=True, tag="describe"):
+    """Report a column's frequent values, patterns and statistics."""
+
+    column: str
+
+
+class Standardize(Op, frozen=True, kw_only=True, tag="standardize"):
+    """Tidy the text in a column."""
+
+    column: str
+    method: Literal["trim", "lowercase", "uppercase", "title_case", "name", "repair_encoding"]
+
+
+class ConvertType(Op, frozen=True, kw_only=True, tag="convert_type"):
+    """Convert a column to a type. A value that would lose something is left as it is."""
+
+    column: str
+    to: Literal["int", "float", "str", "bool"]
+
+
+class ParseDate(Op, frozen=True, kw_only=True, tag="parse_date"):
+    """Rewrite the dates in a column as YYYY-MM-DD."""
+
+    column: str
+    day_first: Annotated[bool | None, Meta(description="Else the column's evidence, else the locale")] = None
+    latest: Annotated[str | None, Meta(description="YYYY-MM-DD; bounds two-digit years")] = None
+
+
+class StandardizeFormat(Op, frozen=True, kw_only=True, tag="standardize_format"):
+    """Rewrite a column in a standard format. Currency and percentages become numbers."""
+
+    column: str
+    format: Literal["email", "date", "phone", "currency", "percentage"]
+
+
+class FillMissing(Op, frozen=True, kw_only=True, tag="fill_missing"):
+    """Fill a column's nulls with a value, or by a strategy."""
+
+    column: str
+    value: Cell = None
+    strategy: Literal["mean", "median", "mode", "forward_fill", "backward_fill"] | None = None
+
+
+class InferValues(Op, frozen=True, kw_only=True, tag="infer_values"):
+    """Among rows that agree on `by`, give the column's nulls the value that most of them hold."""
+
+    column: str
+    by: Columns
+    overwrite: Annotated[bool, Meta(description="Also replace the values that were outvoted")] = False
+
+
+class MapValues(Op, frozen=True, kw_only=True, tag="map_values"):
+    """Replace whole values in a column."""
+
+    column: str
+    mapping: Annotated[
+        dict[str, Cell] | tuple[tuple[Cell, Cell], ...],
+        Meta(description="{old: new}, or [[old, new], ...] where an old value is not text"),
+    ]
+
+
+class ReplacePattern(Op, frozen=True, kw_only=True, tag="replace_pattern"):
+    """Replace every match of an RE2 pattern in a column's text. Text that is left empty becomes null."""
+
+    column: str
+    pattern: Annotated[str, Meta(max_length=1000)]
+    replacement: Annotated[str, Meta(max_length=1000, description=r"May name groups, as in \1")] = ""
+
+
+class LimitRange(Op, frozen=True, kw_only=True, tag="limit_range"):
+    """Deal with the numbers, or the ISO dates, that lie outside a range."""
+
+    column: str
+    min: int | float | str | None = None
+    max: int | float | str | None = None
+    action: Literal["null", "absolute", "clamp", "drop_row"] = "null"
+
+
+class RemoveDuplicates(Op, frozen=True, kw_only=True, tag="remove_duplicates"):
+    """Keep one of each group of rows that are equal in every column, or in `columns`."""
+
+    columns: Columns | None = None
+    keep: Literal["first", "last", "none"] = "first"
+
+
+class DropMissing(Op, frozen=True, kw_only=True, tag="drop_missing"):
+    """Drop the rows that have a null in any column, or in any of `columns`."""
+
+    columns: Columns | None = None
+
+
+class DropRows(Op, frozen=True, kw_only=True, tag="drop_rows"):
+    """Drop rows by id."""
+
+    rows: tuple[int, ...]
+
+
+class SetCells(Op, frozen=True, kw_only=True, tag="set_cells"):
+    """Set single cells: all of them, or none if one is wrong."""
+
+    cells: Annotated[tuple[tuple[int, str, Cell], ...], Meta(description="[[row id, column, value], ...]")]
+
+
+class Undo(Op, frozen=True, kw_only=True, tag="undo"):
+    """Take back the last action that changed a table."""
+
+
+class Submit(Op, frozen=True, kw_only=True, tag="submit"):
+    """End the episode. The tables are graded as they stand."""
+
+
+Reading = View | Describe
+Edit = (
+    Standardize
+    | ConvertType
+    | ParseDate
+    | StandardizeFormat
+    | FillMissing
+    | InferValues
+    | MapValues
+    | ReplacePattern
+    | LimitRange
+    | RemoveDuplicates
+    | DropMissing
+    | DropRows
+    | SetCells
+)
+Operation = Reading | Edit | Undo | Submit
+
+OPERATIONS: dict[str, type[Operation]] = {str(op.__struct_config__.tag): op for op in get_args(Operation)}
