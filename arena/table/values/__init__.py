@@ -1,0 +1,1 @@
+"""The value parsers: pure functions of one cell. A reader answers None rather than guess."""

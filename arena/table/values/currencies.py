@@ -1,0 +1,44 @@
+"""Telling a currency sign or code from the amount that it stands beside."""
+
+import re
+
+_ISO_CODES = (
+    "AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB BRL BSD BTN BWP BYN BZD "
+    "CAD CDF CHF CLP CNY COP CRC CUP CVE CZK DJF DKK DOP DZD EGP ERN ETB EUR FJD FKP GBP GEL GHS GIP GMD "
+    "GNF GTQ GYD HKD HNL HRK HTG HUF IDR ILS INR IQD IRR ISK JMD JOD JPY KES KGS KHR KMF KPW KRW KWD KYD "
+    "KZT LAK LBP LKR LRD LSL LYD MAD MDL MGA MKD MMK MNT MOP MRU MUR MVR MWK MXN MYR MZN NAD NGN NIO NOK "
+    "NPR NZD OMR PAB PEN PGK PHP PKR PLN PYG QAR RON RSD RUB RWF SAR SBD SCR SDG SEK SGD SHP SLE SOS SRD "
+    "SSP STN SVC SYP SZL THB TJS TMT TND TOP TRY TTD TWD TZS UAH UGX USD UYU UZS VES VND VUV WST XAF XCD "
+    "XCG XOF XPF YER ZAR ZMW ZWG"
+)
+_CODES = frozenset(_ISO_CODES.split())
+# Many codes are also words (`2 cup`, `top 10`), so only these count in any letter case.
+_NAMES = (
+    "usd eur gbp jpy cny chf cad aud nzd inr brl mxn sek nok dkk pln "
+    "dollar dollars euro euros kr kr. fr. rs rs. zł kč 円 元"
+)
+_ANY_CASE = frozenset(_NAMES.split())
+
+# The cent sign is left out: 50¢ is not 50 of the column's unit.
+_SIGN = re.compile(r"\b(?:US|AU|CA|HK|MX|NT|NZ|[ACRS])\$|\b(?:CN|JP)¥|[$£¤¥֏৳฿៛\u20a0-\u20c0＄￡￥￦]")
+_WORD = re.compile(r"[^\W\d_]+\.?")
+_AMOUNT = re.compile(r"([^0-9]*)(.*[0-9])([^0-9]*)")
+_NO_CENTS = re.compile(r"^[.,]--?")
+
+
+def without_currency(text: str) -> str:
+    """Plain text less at most one sign and one code, which may stand on either side of the digits."""
+    parts = _AMOUNT.fullmatch(text)
+    if parts is None:
+        return text
+    before, digits, after = parts.groups()
+    margins, signs = _SIGN.subn(" ", f"{before}0{_NO_CENTS.sub('', after)}")
+    words = _WORD.findall(margins)
+    if signs > 1 or len(words) > 1 or not all(map(_is_code, words)):
+        return text
+    before, _, after = _WORD.sub("", margins).partition("0")
+    return before.lstrip() + digits + after.rstrip()
+
+
+def _is_code(word: str) -> bool:
+    return word in _CODES or word.lower() in _ANY_CASE
