@@ -1,0 +1,147 @@
+"""Ranks, and how far to trust them.
+
+Scores come as one row an entrant and one column a drop, each in [0, 1]. Everyone plays the same
+drops, so entrants are compared by their differences drop by drop, which cancels a drop's difficulty.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from arena.wire.errors import ArenaError
+
+Floats = NDArray[np.float64]
+
+ALPHA = 0.05
+ROUNDING = 1e-12  # Far above the error of arithmetic on scores, far below the worth of one cell.
+
+
+class Placing(Struct, frozen=True):
+    """One entrant's place. Equal means share a rank and the very same `score`.
+
+    `interval` is Student's 95% interval of the mean, clipped to [0, 1]. One drop, or none, gives
+    (0, 1). Equal scores on all n drops do not prove that the next is equal too, so they give the
+    exact binomial bound instead of a point: a share of up to 1 - 0.025^(1/n) of drops could score
+    anything. Six perfect drops give (0.54, 1).
+
+    `rank_range` runs from 1 + the entrants clearly better to N - the entrants clearly worse.
+    """
+
+    rank: int
+    score: float
+    interval: tuple[float, float]
+    rank_range: tuple[int, int]
+
+
+class HeadToHead(Struct, frozen=True, eq=False):
+    """Square matrices: `differences[i, j]` is i's mean less j's, and `p_values[i, j]` is its p-value."""
+
+    differences: Floats
+    p_values: Floats
+
+
+def rank(scores: Sequence[Sequence[float]]) -> list[Placing]:
+    """Place every entrant; the result is in the order of `scores`."""
+    table = _as_table(scores)
+    means = _means(table)
+    pairs = head_to_head(scores)
+    clear = pairs.p_values < ALPHA
+    ahead = (pairs.differences < 0).sum(axis=1)
+    clearly_ahead = (clear & (pairs.differences < 0)).sum(axis=1)
+    clearly_behind = (clear & (pairs.differences > 0)).sum(axis=1)
+    return [
+        Placing(
+            rank=1 + int(ahead[entrant]),
+            score=mean,
+            interval=_interval(table[entrant], mean),
+            rank_range=(1 + int(clearly_ahead[entrant]), len(table) - int(clearly_behind[entrant])),
+        )
+        for entrant, mean in enumerate(means.tolist())
+    ]
+
+
+def head_to_head(scores: Sequence[Sequence[float]]) -> HeadToHead:
+    """Compare all pairs by two-sided paired t-tests, with Holm's correction over all of them.
+
+    Where all n differences are the same t is undefined, and p is the sign test's 2^(1-n), or 1 if
+    they are zero.
+
+    Equal entrants are told apart in about 5% of tournaments. The exception is under five drops on
+    which entrants score either nothing or nearly everything: t then mistakes luck for consistency.
+    """
+    table = _as_table(scores)
+    entrants, drops = table.shape
+    means = _means(table)
+    differences = means[:, None] - means
+    p_values = np.ones((entrants, entrants))
+    if entrants > 1 and drops > 1:
+        upper = np.triu_indices(entrants, 1)
+        raw = _paired_p_values(differences[upper], _spreads_of_differences(table), drops)
+        p_values[upper] = p_values.T[upper] = _holm(raw)
+    return HeadToHead(differences, p_values)
+
+
+def _as_table(scores: Sequence[Sequence[float]]) -> Floats:
+    lengths = {len(row) for row in scores}
+    if len(lengths) > 1:
+        raise ArenaError(f"Every entrant needs one score a drop, but they have {sorted(lengths)} scores.")
+    table = np.array(scores, dtype=np.float64).reshape(len(scores), max(lengths, default=0))
+    outside = table[~((table >= -ROUNDING) & (table <= 1 + ROUNDING))]
+    if outside.size:
+        raise ArenaError(f"A score lies between 0 and 1, but one is {outside[0]}.")
+    table.clip(0, 1, out=table)
+    return table
+
+
+def _means(table: Floats) -> Floats:
+    """Each row's mean, with means that differ only by rounding made identical."""
+    means: Floats = np.array([math.fsum(row) for row in table.tolist()]) / max(table.shape[1], 1)
+    order = np.argsort(means)
+    ascending = means[order]
+    starts_a_tie = np.diff(ascending, prepend=-np.inf) > ROUNDING
+    means[order] = ascending[starts_a_tie][starts_a_tie.cumsum() - 1]
+    return means
+
+
+def _spreads_of_differences(table: Floats) -> Floats:
+    """The standard deviation of each pair's differences, in `triu_indices` order."""
+    centred = table - table.mean(axis=1, keepdims=True)
+    # A row at a time: a covariance matrix would be quicker, but its cancellation fakes a variance.
+    gaps = (centred[entrant + 1 :] - row for entrant, row in enumerate(centred))
+    squares: Floats = np.concatenate([np.einsum("ij,ij->i", gap, gap) for gap in gaps])
+    return np.sqrt(squares / (table.shape[1] - 1), dtype=np.float64)
+
+
+def _paired_p_values(differences: Floats, spreads: Floats, drops: int) -> Floats:
+    from scipy.special import stdtr
+
+    p_values = np.where(differences == 0, 1.0, 2.0 ** (1 - drops))
+    varied = spreads > ROUNDING
+    t = np.abs(differences[varied]) / spreads[varied] * math.sqrt(drops)
+    p_values[varied] = 2 * stdtr(drops - 1, -t)
+    return p_values
+
+
+def _holm(p_values: Floats) -> Floats:
+    order = np.argsort(p_values)
+    adjusted = np.empty_like(p_values)
+    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return adjusted.clip(max=1)
+
+
+def _interval(row: Floats, mean: float) -> tuple[float, float]:
+    drops = len(row)
+    if drops < 2:
+        return 0.0, 1.0
+    spread = float(row.std(ddof=1))
+    if spread <= ROUNDING:
+        unseen = 1 - math.pow(ALPHA / 2, 1 / drops)
+        return mean - unseen * mean, mean + unseen * (1 - mean)
+
+    from scipy.special import stdtrit
+
+    margin = float(stdtrit(drops - 1, 1 - ALPHA / 2)) * spread / math.sqrt(drops)
+    return max(mean - margin, 0.0), min(mean + margin, 1.0)
