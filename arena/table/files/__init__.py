@@ -1,0 +1,59 @@
+"""The one reader of tables in files: CSV, TSV, Excel, JSON, JSON Lines and Parquet."""
+
+import re
+from pathlib import Path, PurePath
+
+from arena.table.files.decoding import decode
+from arena.table.files.delimited import read_delimited
+from arena.table.files.grid import EmptyRows, Grid, ReadOptions, Source, printable
+from arena.table.files.json_text import read_json
+from arena.table.files.parquet import read_parquet
+from arena.table.files.workbook import read_workbook
+
+__all__ = ["EmptyRows", "Grid", "ReadOptions", "printable", "read_bytes", "read_file"]
+
+_DEFAULTS = ReadOptions()
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_COMPRESSION_MARKS = (b"\x1f\x8b", b"BZh91AY", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")
+_JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
+_JSON_OPENING = re.compile(r'\s*(\[\s*[\[{]|\{\s*")')
+_MARKUP_OPENING = re.compile(r"\s*<(\?xml|!doctype|html|table)\b", re.IGNORECASE)
+
+
+def read_file(path: Path, options: ReadOptions = _DEFAULTS) -> Grid:
+    """Read the table in a file. Raises `ArenaError`, naming the place and the remedy, where it cannot."""
+    source = Source(str(path), options)
+    if path.is_dir():
+        raise source.refusal("this is a folder; name a file in it")
+    try:
+        data = path.read_bytes()
+    except FileNotFoundError:
+        raise source.refusal("no such file") from None
+    except OSError as error:
+        raise source.refusal(f"cannot be opened: {error.strerror}") from None
+    return read_bytes(data, source.name, options)
+
+
+def read_bytes(data: bytes, name: str, options: ReadOptions = _DEFAULTS) -> Grid:
+    """Read the table in a file's contents. The contents decide the format; `name` only breaks ties."""
+    source = Source(name, options)
+    if data.startswith(_WORKBOOK_MARKS):
+        return read_workbook(data, source)
+    if data.startswith(b"PAR1\x15") or (data.startswith(b"PAR1") and data.endswith(b"PAR1")):
+        return read_parquet(data, source)
+    if data.startswith(_COMPRESSION_MARKS):
+        raise source.refusal("the file is compressed; unpack it first")
+    if data.startswith(b"%PDF-"):
+        raise source.refusal("this is a PDF; save the table as CSV or as a workbook")
+    return _read_text(decode(data, source), source)
+
+
+def _read_text(text: str, source: Source) -> Grid:
+    if not text or text.isspace():
+        raise source.refusal("the file is empty")
+    if source.options.delimiter is None:
+        if PurePath(source.name).suffix.lower() in _JSON_SUFFIXES or _JSON_OPENING.match(text):
+            return read_json(text, source)
+        if _MARKUP_OPENING.match(text):
+            raise source.refusal("this is HTML or XML; save the table as CSV or as a workbook")
+    return read_delimited(text, source)

@@ -1,0 +1,174 @@
+"""From the records of a file to its table: what is left out, and what is refused."""
+
+from arena.table.files.grid import EmptyRows, Grid, Record, Row, Source, counted, listed, quoted
+from arena.table.files.header import find_header, name_columns
+
+
+def lay_out(records: list[Record], source: Source) -> Grid:
+    """The table in a page of cells, which may have titles above it and empty rows and columns around it."""
+    records = _up_to_last_row(records, source)
+    header, body = _split_at_header(records, source)
+    _refuse_ragged(header, body, source)
+    kept = _kept_columns(header, body, source)
+    columns = name_columns(_pick(header.cells, kept), source)
+    if len(kept) == 1:
+        body, gaps = _settle_empty_rows(body, source, "keep")
+    else:
+        body = [Record(record.number, []) if _is_blank_line(record) else record for record in body]
+        body, gaps = _settle_empty_rows(body, source, "skip")
+        _note_strays(header, body, gaps, source)
+    return Grid(columns, [_pick(record.cells, kept) for record in body], source.notes, gaps)
+
+
+def from_named_rows(names: list[str], rows: list[Row], source: Source) -> Grid:
+    """The table of a format that names its own columns, and in which an empty record is deliberate."""
+    source.unit = "record"
+    if not names:
+        raise source.refusal("the file has no columns")
+    if source.options.header_row is not None:
+        source.note("ignored --header-row, since this format names its own columns")
+    columns = name_columns(list(names), source)
+    records = _up_to_last_row([Record(number, row) for number, row in enumerate(rows, 1)], source)
+    gaps: list[int] = []
+    if source.options.empty_rows == "skip":
+        records, gaps = _settle_empty_rows(records, source, "skip")
+    return Grid(columns, [record.cells for record in records], source.notes, gaps)
+
+
+def _up_to_last_row(records: list[Record], source: Source) -> list[Record]:
+    last = source.options.last_row
+    if last is None:
+        return records
+    if last < max(source.options.header_row or 1, 1):
+        raise source.refusal(f"--last-row {last} comes before the start of the table")
+    if after := [record for record in records if record.number > last]:
+        source.note(f"skipped {source.places(after)}, after --last-row")
+    return [record for record in records if record.number <= last]
+
+
+def _split_at_header(records: list[Record], source: Source) -> tuple[Record, list[Record]]:
+    records = _without_leading_blanks(records)
+    first = next((record for record in records if record.values), None)
+    if first is None:
+        raise source.refusal("the file has no values")
+    chosen = source.options.header_row
+    if chosen == 0:
+        return Record(0, [None] * len(first.cells)), records
+    header = find_header(records, source) if chosen is None else _record_at(chosen, records, source)
+    if header.number > 1:
+        above = f"{source.unit} 1" if header.number == 2 else f"{source.unit}s 1 to {header.number - 1}"
+        title = "" if first is header else f" ({quoted(first.values[0])})"
+        remedy = "; pass --header-row if that is wrong" if chosen is None and title else ""
+        source.note(f"skipped {above}{title} above the header{remedy}")
+    return header, [record for record in records if record.number > header.number]
+
+
+def _without_leading_blanks(records: list[Record]) -> list[Record]:
+    start = next((i for i, record in enumerate(records) if not _is_blank_line(record)), len(records))
+    return records[start:]
+
+
+def _is_blank_line(record: Record) -> bool:
+    return not record.cells or (len(record.cells) == 1 and (record.cells[0] or "").isspace())
+
+
+def _record_at(number: int, records: list[Record], source: Source) -> Record:
+    for record in records:
+        if record.number == number and record.values:
+            return record
+    raise source.refusal(
+        f"--header-row {number} is empty or outside the file, whose last {source.unit} is {records[-1].number}"
+    )
+
+
+def _refuse_ragged(header: Record, body: list[Record], source: Source) -> None:
+    """A row may differ from the header in length only by empty cells at the end of either."""
+    named = max((i for i, cell in enumerate(header.cells, 1) if cell is not None), default=len(header.cells))
+    width = len(header.cells)
+    ragged = [
+        record
+        for record in body
+        if (len(record.cells) < named and record.values and not _is_blank_line(record))
+        or any(record.cells[width:])
+    ]
+    if not ragged:
+        return
+    if source.options.pad_rows:
+        source.note(f"padded the table, since the number of cells differs at {source.places(ragged)}")
+        return
+    record = ragged[0]
+    raise source.refusal(
+        f"{counted(len(record.cells), 'cell')} where the table has {width}, starting {quoted(record.values[0])}; "
+        f"mend it, or pass {_remedy(header, record, body, len(ragged))}",
+        record.number,
+    )
+
+
+def _remedy(header: Record, record: Record, body: list[Record], ragged: int) -> str:
+    remaining = sum(1 for later in body if later.number >= record.number and later.values)
+    if len(header.cells) == 1:
+        return "--delimiter none if there is one column, or --header-row if the header is further down"
+    padding = "--pad-rows to fill out the shorter rows with empty cells"
+    if record is body[0] and ragged > 1:
+        return f"--header-row or --delimiter if either was misread, or {padding}"
+    if remaining == ragged and len(record.cells) < len(header.cells):
+        return f"--last-row {record.number - 1} if the table ends there, or {padding}"
+    return padding
+
+
+def _kept_columns(header: Record, body: list[Record], source: Source) -> list[int]:
+    """Every column but those with neither a name nor a value."""
+    records = [header, *body]
+    width = max(len(record.cells) for record in records)
+    kept = [i for i in range(width) if any(i < len(r.cells) and r.cells[i] for r in records)]
+    if empty := [str(i + 1) for i in sorted(set(range(width)).difference(kept))]:
+        source.note(f"skipped {counted(len(empty), 'empty column')} with no name: number {listed(empty)}")
+    return kept
+
+
+def _pick(cells: Row, kept: list[int]) -> Row:
+    if len(cells) == len(kept) == kept[-1] + 1:
+        return cells
+    return [cells[i] if i < len(cells) else None for i in kept]
+
+
+def _settle_empty_rows(
+    body: list[Record], source: Source, default: EmptyRows
+) -> tuple[list[Record], list[int]]:
+    """The records to keep, and the gaps among them. Blank lines at the very end are never rows."""
+    empty = [record for record in body if not any(record.cells)]
+    if not empty:
+        return body, []
+    if (source.options.empty_rows or default) == "keep":
+        return _keep_empty_rows(body, empty, source), []
+    rows = [record for record in body if any(record.cells)]
+    positions = [i for i, record in enumerate(body) if not any(record.cells)]
+    gaps = [i - skipped for skipped, i in enumerate(positions) if i - skipped < len(rows)]
+    remedy = "; pass --empty-rows keep if empty rows are data" if gaps or empty[0].cells else ""
+    source.note(f"skipped {counted(len(empty), 'empty row')} at {source.places(empty)}{remedy}")
+    return rows, gaps
+
+
+def _keep_empty_rows(body: list[Record], empty: list[Record], source: Source) -> list[Record]:
+    end = max((record.number for record in body if record.cells), default=0)
+    if kept := [record for record in empty if record.number <= end]:
+        remedy = "" if source.options.empty_rows else "; pass --empty-rows skip if empty rows are not data"
+        source.note(f"kept {counted(len(kept), 'empty row')} at {source.places(kept)}{remedy}")
+    if trailing := [record for record in empty if record.number > end]:
+        source.note(f"skipped blank {source.places(trailing)} at the end")
+    return [record for record in body if record.number <= end]
+
+
+def _note_strays(header: Record, body: list[Record], gaps: list[int], source: Source) -> None:
+    """Point out rows that may not be data. They stay, because a dirty table can really hold them."""
+    if repeats := [
+        record for record in body if record.cells[1:] == header.cells[1:] and any(record.cells[1:])
+    ]:
+        source.note(f"kept {source.places(repeats)} as data, though the header is repeated there")
+    if len(set(gaps)) == 1 and 0 < len(body) - gaps[-1] <= min(3, gaps[-1]):
+        tail = body[gaps[-1] :]
+        if all(len(record.values) < len(header.values) for record in tail):
+            source.note(
+                f"kept {source.places(tail)} ({quoted(tail[0].values[0])}) as data; "
+                f"pass --last-row {body[gaps[-1] - 1].number} if that is a footer"
+            )

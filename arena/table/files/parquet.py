@@ -1,0 +1,47 @@
+"""Parquet."""
+
+import re
+from typing import TYPE_CHECKING
+
+from arena.table.files.grid import Grid, Row, Source, quoted
+from arena.table.files.layout import from_named_rows
+from arena.table.files.values import cell_text
+
+if TYPE_CHECKING:
+    import pyarrow
+
+_PANDAS_INDEX = re.compile(r"__index_level_\d+__")
+_ZERO_FRACTION = re.compile(r"\.0+(?!\d)")
+
+
+def read_parquet(data: bytes, source: Source) -> Grid:
+    import pyarrow.parquet
+
+    names, columns = [], []
+    try:
+        table = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(data)).read(use_threads=False)
+        for name, column in zip(table.column_names, table.columns, strict=True):
+            if _PANDAS_INDEX.fullmatch(name) and pyarrow.types.is_integer(column.type):
+                source.note(f"skipped {quoted(name)}, the row numbers that pandas adds")
+            else:
+                names.append(name)
+                columns.append(_texts(column))
+    except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
+        raise source.refusal(f"not a readable Parquet file: {str(error).strip()}") from None
+    return from_named_rows(names, [list(row) for row in zip(*columns, strict=True)], source)
+
+
+def _texts(column: "pyarrow.ChunkedArray") -> Row:
+    from pyarrow import types
+
+    # Through Arrow's own text: Python's types would add digits to a short float, and drop nanoseconds.
+    if types.is_float32(column.type):
+        column = column.cast("string").cast("float64")
+    elif types.is_timestamp(column.type) or types.is_time(column.type):
+        return [text and _iso(text) for text in column.cast("string").to_pylist()]
+    return [cell_text(value) for value in column.to_pylist()]
+
+
+def _iso(arrow_text: str) -> str:
+    text = _ZERO_FRACTION.sub("", arrow_text.replace(" ", "T"))
+    return re.sub(r"([+-]\d\d)(\d\d)$", r"\1:\2", text)

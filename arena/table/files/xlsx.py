@@ -1,0 +1,70 @@
+"""The cells of an .xlsx sheet that calamine would change.
+
+It reads an error such as `#N/A` as empty, a formula with no saved result as empty, and a long whole
+number as the nearest float. Those few cells are taken from the sheet's XML.
+"""
+
+import io
+import re
+import zipfile
+import zlib
+from xml.etree import ElementTree
+
+from arena.table.files.grid import Source, listed
+
+_WORTH_PARSING = re.compile(rb"""t=["']e["']|<(\w+:)?f[ >]|v>-?\d{16,}<""")
+_LONG_INTEGER = re.compile(r"-?\d{16,}")
+_REFERENCE = re.compile(r"([A-Z]{1,3})([1-9]\d{0,6})")
+
+
+def stored_text(data: bytes, sheet: str, source: Source) -> dict[tuple[int, int], str]:
+    """The text of each such cell, by row and column from 0."""
+    try:
+        xml = _sheet_xml(data, sheet)
+        if xml is None:
+            source.note("in this format an error cell, such as #N/A, reads as empty; .xlsx keeps it")
+            return {}
+        return _scan(xml, source) if _WORTH_PARSING.search(xml) else {}
+    except (KeyError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError) as error:
+        raise source.refusal(f"not a readable workbook ({error})") from None
+
+
+def _sheet_xml(data: bytes, sheet: str) -> bytes | None:
+    if not data.startswith(b"PK"):
+        return None
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            return None
+        tabs = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+        links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+        ids = {tab.get("name"): link for tab in tabs for key, link in tab.items() if key.endswith("}id")}
+        target = {link.get("Id"): link.attrib["Target"] for link in links}[ids[sheet]]
+        return archive.read("xl/" + target.removeprefix("/").removeprefix("xl/"))
+
+
+def _scan(xml: bytes, source: Source) -> dict[tuple[int, int], str]:
+    texts, unsaved = {}, []
+    for _, element in ElementTree.iterparse(io.BytesIO(xml)):
+        if element.tag.rpartition("}")[2] != "c":
+            continue
+        kind, value, formula = element.get("t", "n"), element.findtext("{*}v"), element.findtext("{*}f")
+        if reference := _REFERENCE.fullmatch(element.get("r", "")):
+            if value and (kind == "e" or (kind == "n" and _LONG_INTEGER.fullmatch(value))):
+                texts[_position(reference)] = value
+            elif formula is not None and not value and kind == "n":
+                texts[_position(reference)] = f"={formula}"
+                unsaved.append(reference[0])
+        element.clear()
+    if unsaved:
+        source.note(
+            f"read the formula itself in {listed(unsaved)}, which has no saved result; "
+            "open and save the workbook to calculate it"
+        )
+    return texts
+
+
+def _position(reference: re.Match[str]) -> tuple[int, int]:
+    column = 0
+    for letter in reference[1]:
+        column = column * 26 + ord(letter) - ord("A") + 1
+    return int(reference[2]) - 1, column - 1
