@@ -14,7 +14,8 @@ _VIRAMA_CLASS = 9
 _APOSTROPHES = "'’‘ʼ`´"
 _ACCENTS = "\u0300-\u036f\u0483-\u0489\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff\ufe20-\ufe2f"
 _WORD = re.compile(rf"[^\W_](?:[^\W_]|[{_ACCENTS}\u00ad\u200b-\u200d\u2060]|[{_APOSTROPHES}](?=[^\W_]))*")
-_NAME_PREFIX = re.compile(rf"(?:[dlmno]|dell|dall|sant)[{_APOSTROPHES}](?=[^\W\d_]{{2}})|mc(?=[^\W\d_]{{2}})")
+_TWO_LETTERS = rf"[^\W\d_][{_ACCENTS}]*[^\W\d_]"
+_NAME_PREFIX = re.compile(rf"(?:(?:[dlmno]|dell|dall|sant)[{_APOSTROPHES}]|mc)(?={_TWO_LETTERS})")
 # Vi and Xi are names more often than they are numerals.
 _GENERATIONS = frozenset({"ii", "iii", "iv", "vii", "viii", "ix"})
 _FINAL_SIGMA = re.compile(r"(?<=[^\W\d_])σ\b")
@@ -53,16 +54,15 @@ def name_case(text: str) -> str:
 
 def _name_word(match: re.Match[str]) -> str:
     word = match[0]
-    if word in _GENERATIONS and match.start() > 0:
-        return word.upper()
     if prefix := _NAME_PREFIX.match(word):
         return _capitalize(prefix[0]) + _capitalize(word[prefix.end() :])
-    return _capitalize(word)
+    cased = _capitalize(word)
+    return cased.upper() if cased.lower() in _GENERATIONS and match.start() > 0 else cased
 
 
 def _capitalize(word: str) -> str:
     # Lower-casing the Turkish İ leaves an i with a second, combining dot.
-    if word.startswith("i\u0307"):
+    if word.startswith(("i\u0307", "ı\u0307")):
         return "İ" + _DOTTED_I.sub("i", word[2:])
     rest = word[1:] if word.isascii() else _DOTTED_I.sub("i", word[1:])
     return word[0].title() + rest
