@@ -98,7 +98,8 @@ def _as_table(scores: Sequence[Sequence[float]]) -> Floats:
 
 def _means(table: Floats) -> Floats:
     """Each row's mean, with means that differ only by rounding made identical."""
-    means: Floats = np.array([math.fsum(row) for row in table.tolist()]) / max(table.shape[1], 1)
+    drops = max(table.shape[1], 1)
+    means = np.array([math.fsum(row) / drops for row in table.tolist()], dtype=np.float64)
     order = np.argsort(means)
     ascending = means[order]
     starts_a_tie = np.diff(ascending, prepend=-np.inf) > ROUNDING
@@ -112,7 +113,7 @@ def _spreads_of_differences(table: Floats) -> Floats:
     # A row at a time: a covariance matrix would be quicker, but its cancellation fakes a variance.
     gaps = (centred[entrant + 1 :] - row for entrant, row in enumerate(centred))
     squares: Floats = np.concatenate([np.einsum("ij,ij->i", gap, gap) for gap in gaps])
-    return np.sqrt(squares / (table.shape[1] - 1), dtype=np.float64)
+    return np.sqrt(squares / (table.shape[1] - 1))
 
 
 def _paired_p_values(differences: Floats, spreads: Floats, drops: int) -> Floats:
