@@ -112,8 +112,9 @@ def _spreads_of_differences(table: Floats) -> Floats:
     centred = table - table.mean(axis=1, keepdims=True)
     # A row at a time: a covariance matrix would be quicker, but its cancellation fakes a variance.
     gaps = (centred[entrant + 1 :] - row for entrant, row in enumerate(centred))
-    squares: Floats = np.concatenate([np.einsum("ij,ij->i", gap, gap) for gap in gaps])
-    return np.sqrt(squares / (table.shape[1] - 1))
+    squares = np.concatenate([np.einsum("ij,ij->i", gap, gap) for gap in gaps])
+    spreads: Floats = np.sqrt(squares / (table.shape[1] - 1))
+    return spreads
 
 
 def _paired_p_values(differences: Floats, spreads: Floats, drops: int) -> Floats:

@@ -2,6 +2,7 @@
 
 import asyncio
 import fcntl
+import os
 import re
 import shutil
 import subprocess
@@ -86,8 +87,8 @@ def _run_installer(prefix: Path, lock: int) -> None:
 
 def _not_installed(reason: str) -> ArenaError:
     return ArenaError(
-        f"Found no Redis {OLDEST_MAJOR_VERSION} or later on PATH and could not install Valkey ({reason}). "
-        "Install one (`apt install redis-server`, `brew install valkey`) or pass --redis URL.",
+        f"Found no Redis {OLDEST_MAJOR_VERSION} or later on PATH and could not install Valkey from conda-forge: "
+        f"{reason}. Install one (`apt install redis-server`, `brew install valkey`) or pass --redis URL.",
         "UNAVAILABLE",
     )
 
@@ -118,4 +119,7 @@ if __name__ == "__main__":
     try:
         asyncio.run(_install(Path(sys.argv[1])))
     except Exception as failure:  # rattler's errors share no base class.
-        sys.exit(str(failure).strip().partition("\n")[0] or type(failure).__name__)
+        root_cause = str(failure).rpartition("Caused by:")[2]
+        say_on_stderr(" ".join(root_cause.split()) or type(failure).__name__)
+        os._exit(1)
+    os._exit(0)  # Not sys.exit: rattler's threads can abort an interpreter that is shutting down.

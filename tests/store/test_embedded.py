@@ -273,7 +273,9 @@ def test_offline_with_only_an_old_redis_says_what_to_install(bare_machine, offli
     old = bare_machine / "bin" / "redis-server"
     old.write_text("#!/bin/sh\necho 'Redis server v=6.0.16 sha=00000000:0'\n")
     old.chmod(0o755)
-    assert "`apt install redis-server`" in refusal(bare_machine / "data")
+    message = refusal(bare_machine / "data")
+    assert "from conda-forge: Connection refused" in message
+    assert "`apt install redis-server`" in message
 
 
 @linux_only
