@@ -1,0 +1,58 @@
+# Every target builds .venv first if it needs to. To choose the interpreter: make install PYTHON=python3.12
+PYTHON ?= python3.11 python3 python3.12 python3.13 python3.14 python
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+UNFINISHED := .venv/.unfinished
+PIP_INSTALL := -m pip install -qq --disable-pip-version-check --no-compile
+
+# $(call new_venv,FOLDER): an empty virtual environment, from the first of PYTHON that is new enough.
+define new_venv
+for python in $(PYTHON) ""; do \
+	"$$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && break; \
+done; \
+[ -n "$$python" ] || { \
+	echo "Clean Arena needs Python 3.11 or later (tried: $(PYTHON)). Install it, or set PYTHON=/path/to/python." >&2; \
+	exit 1; }; \
+"$$python" -c 'import ensurepip, venv' 2>/dev/null || { \
+	echo "$$python cannot make virtual environments. On Debian or Ubuntu: apt install python3-venv" >&2; \
+	exit 1; }; \
+"$$python" -m venv --clear $(1)
+endef
+
+.PHONY: install demo test lint protocol constraints
+
+install: $(INSTALLED)
+
+demo: $(INSTALLED)
+	@$(BIN)/arena demo
+
+test: $(INSTALLED)
+	$(BIN)/pytest -n 2
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict arena
+	$(BIN)/lint-imports
+
+protocol: $(INSTALLED)
+	$(BIN)/python -m arena.wire.schemas protocol/schemas
+
+# Pins the newest versions that pyproject.toml allows. It resolves them afresh, so nothing stray in .venv gets in.
+constraints:
+	@set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
+	$(call new_venv,"$$scratch/venv"); \
+	echo "Resolving the newest versions into constraints.txt." >&2; \
+	"$$scratch/venv/bin/python" $(PIP_INSTALL) -e '.[dev]'; \
+	{ echo '# The versions that the tests ran against. Written by `make constraints`.'; \
+	  "$$scratch/venv/bin/python" -m pip list --disable-pip-version-check --format freeze \
+		--exclude clean-arena --exclude pip --exclude setuptools; } > "$$scratch/pins"; \
+	cp "$$scratch/pins" constraints.txt
+
+# pip takes a half-written package for an installed one, so an install that did not finish starts from nothing.
+$(INSTALLED): pyproject.toml constraints.txt
+	@if [ -e $(UNFINISHED) ] || ! $(BIN)/python -m pip --version >/dev/null 2>&1; then $(call new_venv,.venv); fi
+	@echo "Installing Clean Arena and its test tools into .venv; the first time takes a minute or two." >&2
+	@rm -f $@ && touch $(UNFINISHED)
+	@$(BIN)/python $(PIP_INSTALL) -c constraints.txt -e '.[dev]'
+	@rm $(UNFINISHED) && touch $@
