@@ -87,7 +87,7 @@ def _run_installer(prefix: Path, lock: int) -> None:
 
 def _not_installed(reason: str) -> ArenaError:
     return ArenaError(
-        f"Found no Redis {OLDEST_MAJOR_VERSION} or later on PATH and could not install Valkey from conda-forge: "
+        f"No Redis {OLDEST_MAJOR_VERSION} or later on PATH, and cannot install Valkey from conda-forge: "
         f"{reason}. Install one (`apt install redis-server`, `brew install valkey`) or pass --redis URL.",
         "UNAVAILABLE",
     )
