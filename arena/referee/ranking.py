@@ -69,7 +69,7 @@ def head_to_head(scores: Sequence[Sequence[float]]) -> HeadToHead:
     Where all n differences are the same t is undefined, and p is the sign test's 2^(1-n), or 1 if
     they are zero.
 
-    Equal entrants are told apart in about 5% of tournaments. The exception is under five drops on
+    Equal entrants are told apart in about 5% of tournaments. The exception is a handful of drops on
     which entrants score either nothing or nearly everything: t then mistakes luck for consistency.
     """
     table = _as_table(scores)
