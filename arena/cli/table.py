@@ -39,7 +39,7 @@ def _preview(grid: Grid) -> None:
     from rich.text import Text
 
     console = Console()
-    rows = [[_shown(cell) for cell in row] for row in [grid.columns, *grid.rows[:_PREVIEW_ROWS]]]
+    rows = [list(map(_shown, grid.columns)), *(list(map(_shown, row)) for row in grid.rows[:_PREVIEW_ROWS])]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     for block in _blocks(widths, console.width):
         preview = Table(box=box.SIMPLE_HEAD, show_edge=False)

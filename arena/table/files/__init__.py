@@ -17,6 +17,7 @@ _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _COMPRESSION_MARKS = (b"\x1f\x8b", b"BZh91AY", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")
 _JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 _JSON_OPENING = re.compile(r'\s*(\[\s*[\[{]|\{\s*")')
+_FENCED = re.compile(r"```\w*([\r\n].*[\r\n])```\s*", re.DOTALL)
 _MARKUP_OPENING = re.compile(r"\s*<(\?xml|!doctype|html|table)\b", re.IGNORECASE)
 
 
@@ -49,10 +50,15 @@ def read_bytes(data: bytes, name: str, options: ReadOptions = _DEFAULTS) -> Grid
 
 
 def _read_text(text: str, source: Source) -> Grid:
+    if fenced := _FENCED.fullmatch(text):
+        source.note("skipped the Markdown fence around the table")
+        text = fenced[1]
     if not text or text.isspace():
         raise source.refusal("the file is empty")
+    if PurePath(source.name).suffix.lower() in _JSON_SUFFIXES:
+        return read_json(text, source)
     if source.options.delimiter is None:
-        if PurePath(source.name).suffix.lower() in _JSON_SUFFIXES or _JSON_OPENING.match(text):
+        if _JSON_OPENING.match(text):
             return read_json(text, source)
         if _MARKUP_OPENING.match(text):
             raise source.refusal("this is HTML or XML; save the table as CSV or as a workbook")

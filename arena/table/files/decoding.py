@@ -15,19 +15,22 @@ _MARKS = {
 }
 _CODE_PAGES = [
     *("cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "koi8_r"),
-    *("cp932", "euc_jp", "gb18030", "big5", "cp949", "mac_roman", "cp850"),
+    *("cp932", "euc_jp", "gb18030", "big5", "cp949", "mac_roman", "cp850", "cp1252"),
 ]
 _SAMPLE = 65_536
+_SAMPLE_WORDS = 2000
 _MIN_COHERENCE = 0.5
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
-_FOREIGN_WORD = re.compile(rb"[A-Za-z]{0,20}[\x80-\xff][A-Za-z\x80-\xff]{0,20}")
+# No code page has a second byte below 0x40, so a word never ends inside a character.
+_WORD = re.compile(rb"[\x40-\xff]+")
 # What other code pages look like when they are read as Windows-1252.
 _NOT_WESTERN = re.compile(
     r"""[\ufffd‚ƒ„†‡ˆ˜¤¦¨¬¯¸]
     | [^\x00-\x7f\xa0]{4} | \b[À-ÿ]{3}\b
     | [a-z][À-ÖØ-ÞŠŒŽŸ]
+    | [ðþýÐÞÝ] | ø[áíé] | [ìù][a-z] | È[a-z]
     | [£¥§©¹³¼½¾±¶‰‹›][a-zß-ÿ]{2} | [a-z][£¥¹³¼½¾±¶‰][a-zß-ÿ] | [a-z]¹""",
     re.VERBOSE,
 )
@@ -102,13 +105,13 @@ def _is_mostly_utf8(data: bytes) -> bool:
 
 def _code_page(data: bytes, first_bad_byte: int, source: Source) -> str:
     """Windows-1252 if the text reads well in it, since statistics cannot place a few accented names."""
-    words: list[bytes] = list(dict.fromkeys(_FOREIGN_WORD.findall(data)))[:2000]
+    words = [word for word in dict.fromkeys(_WORD.findall(data)) if not word.isascii()][:_SAMPLE_WORDS]
     line = line_at(data[:first_bad_byte].decode("latin-1"), first_bad_byte)
     sample = b" ".join(words)
     if not _NOT_WESTERN.search(sample.decode("cp1252", "replace")):
         encoding = "cp1252"
     else:
-        encoding = _likeliest_code_page(data, line, source)
+        encoding = _likeliest_code_page(sample, line, source)
     example = quoted(words[0].decode(encoding, "replace"))
     source.note(
         f"not UTF-8, so read as {encoding}: line {line} has {example}; pass --encoding if that is wrong"
@@ -116,14 +119,12 @@ def _code_page(data: bytes, first_bad_byte: int, source: Source) -> str:
     return encoding
 
 
-def _likeliest_code_page(data: bytes, line: int, source: Source) -> str:
+def _likeliest_code_page(sample: bytes, line: int, source: Source) -> str:
     from charset_normalizer import from_bytes
 
-    sample = b"\n".join([text for text in data.splitlines() if not text.isascii()][:500])
     matches = list(from_bytes(sample, cp_isolation=_CODE_PAGES))
-    coherent = [match for match in matches if match.coherence >= _MIN_COHERENCE]
-    if len(coherent) == 1:
-        return coherent[0].encoding
-    guesses = [match.encoding for match in coherent or matches][:3]
-    message = f"not UTF-8, and the encoding is unclear; pass --encoding, perhaps {' or '.join([*guesses, 'cp1252'])}"
-    raise source.refusal(message, line)
+    likely = [match for match in matches if match.coherence >= _MIN_COHERENCE] or matches
+    if len(likely) == 1:
+        return likely[0].encoding
+    choices = " or ".join(dict.fromkeys([*(match.encoding for match in likely[:3]), "cp1252"]))
+    raise source.refusal(f"not UTF-8, and the encoding is unclear; pass --encoding, perhaps {choices}", line)

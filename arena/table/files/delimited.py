@@ -45,13 +45,22 @@ def read_delimited(text: str, source: Source) -> Grid:
     grid = lay_out(list(_records(text, delimiter, source)), source)
     if len(grid.columns) == 1 and source.options.delimiter is None:
         source.note("read as one column; pass --delimiter if there should be more")
+    elif source.options.delimiter is None and _is_spaced(grid):
+        source.note(f"kept the space after each delimiter; pass --delimiter '{delimiter} ' to skip it")
     return grid
+
+
+def _is_spaced(grid: Grid) -> bool:
+    cells = [cell for row in grid.rows[:_SAMPLE_RECORDS] for cell in row[1:] if cell]
+    return bool(cells) and all(cell.startswith(" ") for cell in cells)
 
 
 def _chosen_delimiter(source: Source) -> str | None:
     chosen = source.options.delimiter
     if chosen is None:
         return None
+    if chosen[1:] == " ":
+        chosen = chosen[0]
     delimiter = "\t" if chosen == r"\t" else _NAMED.get(chosen.lower(), chosen)
     return _character(delimiter, f"--delimiter takes one character or one of {', '.join(_NAMED)}", source)
 
@@ -71,9 +80,13 @@ def _records(text: str, delimiter: str, source: Source, *, strict: bool = True) 
     yield from (
         Record(n, [line.strip() or None]) for n, line in zip(range(1, skipped + 1), lines, strict=False)
     )
-    quoting = csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE
     reader = csv.reader(
-        lines, delimiter=delimiter, quotechar=quote, escapechar=escape, quoting=quoting, strict=strict
+        lines,
+        delimiter=delimiter,
+        quotechar=quote,
+        escapechar=escape,
+        strict=strict,
+        skipinitialspace=(options.delimiter or "")[1:] == " ",
     )
     line = skipped + 1
     try:

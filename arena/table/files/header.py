@@ -6,7 +6,7 @@ from collections import Counter
 from arena.table.files.grid import Record, Row, Source, listed, quoted
 
 _SAMPLE_RECORDS = 200
-_NUMBER_OR_DATE = re.compile(r"\s*[-+$€£(]?\d[\d\s.,:/T-]*[%)Z]?\s*")
+NUMBER_OR_DATE = re.compile(r"\s*+[-+$€£(]?\d[\d\s.,:/T-]*+[%)Z]?\s*")
 
 
 def find_header(records: list[Record], source: Source) -> Record:
@@ -25,8 +25,11 @@ def find_header(records: list[Record], source: Source) -> Record:
             f"or --header-row {header.number}{one_column}",
             first.number,
         )
-    if all(map(_NUMBER_OR_DATE.fullmatch, header.values)) or (header is first and _is_like_data(sample)):
+    if all(map(NUMBER_OR_DATE.fullmatch, header.values)) or (header is first and _is_like_data(sample)):
         source.note(f"took {source.places([header])} as the header; pass --header-row 0 if it is data")
+    below = next((record for record in sample if record.number > header.number), header)
+    if len(below.values) > len(header.values) and not any(map(NUMBER_OR_DATE.fullmatch, below.values)):
+        source.note(f"took {source.places([header])} as the header; pass --header-row if it is a title")
     return header
 
 
@@ -58,9 +61,11 @@ def _free_name(stem: str, number: int, reserved: set[str]) -> str:
 
 
 def _used_columns(sample: list[Record]) -> list[int]:
-    """The columns that hold at least a name and a value; one stray cell does not widen the table."""
+    """The columns that the table uses. One stray cell does not widen it; most lines being longer does."""
     filled = Counter(i for record in sample for i, cell in enumerate(record.cells) if cell is not None)
-    return sorted(i for i, count in filled.items() if count > 1)
+    lengths = sorted(len(record.cells) for record in sample)
+    beyond_first = range(len(sample[0].cells), lengths[len(lengths) // 2])
+    return sorted(i for i, count in filled.items() if count > 1 or i in beyond_first)
 
 
 def _is_title(record: Record, used: list[int], *, above_gap: bool) -> bool:
@@ -68,28 +73,29 @@ def _is_title(record: Record, used: list[int], *, above_gap: bool) -> bool:
     # A data frame saved with its index leaves only the first name empty.
     if not unnamed or unnamed == [0]:
         return False
-    return (
-        2 * len(unnamed) >= len(used)
-        or above_gap
-        or record.values[0].startswith("#")
-        or record.values[0].rstrip().endswith(":")
-    )
+    return 2 * len(unnamed) >= len(used) or above_gap or _is_remark(record)
+
+
+def _is_remark(record: Record) -> bool:
+    """A comment, or a label such as `Exported:`. A lone `#` is a common name for a column."""
+    opening = record.values[0].strip()
+    return (opening.startswith("#") and opening != "#") or opening.endswith(":")
 
 
 def _is_doubtful(header: Record, sample: list[Record], *, after_gap: bool) -> bool:
     position = sample.index(header)
     titles, body = sample[:position], sample[position + 1 :]
     widest_title = max(len(title.values) for title in titles)
-    if after_gap and widest_title == 1 and not all(map(_NUMBER_OR_DATE.fullmatch, header.values)):
+    if after_gap and widest_title == 1 and not all(map(NUMBER_OR_DATE.fullmatch, header.values)):
         return False
-    reads_like_data = any(
-        _NUMBER_OR_DATE.fullmatch(value) or value.startswith(" ") for value in header.values
-    )
-    as_sparse_as_titles = sum(len(record.values) <= widest_title for record in body)
-    return reads_like_data or 2 * as_sparse_as_titles >= len(body)
+    if not after_gap and len(titles[-1].values) > 1 and not _is_remark(titles[-1]):
+        return True
+    reads_like_data = any(NUMBER_OR_DATE.fullmatch(value) or value.startswith(" ") for value in header.values)
+    like_titles = sum(len(r.values) <= widest_title and len(r.cells) == len(titles[-1].cells) for r in body)
+    return reads_like_data or not body or 2 * like_titles > len(body)
 
 
 def _is_like_data(sample: list[Record]) -> bool:
     """Whether the first two records have numbers or dates, and in the same columns."""
-    shapes = [[bool(_NUMBER_OR_DATE.fullmatch(cell or "")) for cell in record.cells] for record in sample[:2]]
+    shapes = [[bool(NUMBER_OR_DATE.fullmatch(cell or "")) for cell in record.cells] for record in sample[:2]]
     return len(shapes) == 2 and any(shapes[0]) and shapes[0] == shapes[1]

@@ -43,16 +43,15 @@ def _documents(text: str, source: Source) -> list[object]:
     decoder = json.JSONDecoder(
         parse_int=Digits, parse_float=Digits, parse_constant=Digits, object_pairs_hook=_unique_keys
     )
-    documents = []
+    documents: list[object] = []
     offset = _after_space(text, 0)
     while offset < len(text):
         try:
             document, end = decoder.raw_decode(text, offset)
         except json.JSONDecodeError as error:
             start, fault = line_at(text, offset), line_at(text, error.pos)
-            within = f" in the value that starts at line {start}" if documents and start != fault else ""
-            message = f"not valid JSON at column {error.colno}{within}: {error.msg.removesuffix(' at')}"
-            raise source.refusal(message, fault) from None
+            within = f", in the value that starts at line {start}" if documents and start != fault else ""
+            raise source.refusal(f"not valid JSON{within}: {_fault(error)}", fault) from None
         except _RepeatedKey as error:
             message = (
                 f"an object that starts here or below has the key {quoted(str(error))} twice; rename one"
@@ -61,6 +60,15 @@ def _documents(text: str, source: Source) -> list[object]:
         documents.append(document)
         offset = _after_space(text, end)
     return documents
+
+
+def _fault(error: json.JSONDecodeError) -> str:
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if not rest:
+        return "the file ends too soon"
+    if before.endswith(",") and rest[0] in "]}":
+        return f"a comma before the closing {rest[0]}; remove it"
+    return f"{error.msg.removesuffix(' at')} at {quoted(rest.splitlines()[0], 20)}"
 
 
 def _after_space(text: str, offset: int) -> int:

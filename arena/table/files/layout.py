@@ -2,6 +2,7 @@
 
 from arena.table.files.grid import EmptyRows, Grid, Record, Row, Source, counted, listed, quoted
 from arena.table.files.header import find_header, name_columns
+from arena.table.files.strays import note_strays
 
 
 def lay_out(records: list[Record], source: Source) -> Grid:
@@ -16,7 +17,7 @@ def lay_out(records: list[Record], source: Source) -> Grid:
     else:
         body = [Record(record.number, []) if _is_blank_line(record) else record for record in body]
         body, gaps = _settle_empty_rows(body, source, "skip")
-        _note_strays(header, body, gaps, source)
+        note_strays(header, body, gaps, source)
     return Grid(columns, [_pick(record.cells, kept) for record in body], source.notes, gaps)
 
 
@@ -77,7 +78,7 @@ def _record_at(number: int, records: list[Record], source: Source) -> Record:
         if record.number == number and record.values:
             return record
     raise source.refusal(
-        f"--header-row {number} is empty or outside the file, whose last {source.unit} is {records[-1].number}"
+        f"--header-row {number} is empty or past the end, which is {source.unit} {records[-1].number}"
     )
 
 
@@ -98,8 +99,8 @@ def _refuse_ragged(header: Record, body: list[Record], source: Source) -> None:
         return
     record = ragged[0]
     raise source.refusal(
-        f"{counted(len(record.cells), 'cell')} where the table has {width}, starting {quoted(record.values[0])}; "
-        f"mend it, or pass {_remedy(header, record, body, len(ragged))}",
+        f"{counted(len(record.cells), 'cell')} where the table has {width}, "
+        f"starting {quoted(record.values[0])}; mend it, or pass {_remedy(header, record, body, len(ragged))}",
         record.number,
     )
 
@@ -157,18 +158,3 @@ def _keep_empty_rows(body: list[Record], empty: list[Record], source: Source) ->
     if trailing := [record for record in empty if record.number > end]:
         source.note(f"skipped blank {source.places(trailing)} at the end")
     return [record for record in body if record.number <= end]
-
-
-def _note_strays(header: Record, body: list[Record], gaps: list[int], source: Source) -> None:
-    """Point out rows that may not be data. They stay, because a dirty table can really hold them."""
-    if repeats := [
-        record for record in body if record.cells[1:] == header.cells[1:] and any(record.cells[1:])
-    ]:
-        source.note(f"kept {source.places(repeats)} as data, though the header is repeated there")
-    if len(set(gaps)) == 1 and 0 < len(body) - gaps[-1] <= min(3, gaps[-1]):
-        tail = body[gaps[-1] :]
-        if all(len(record.values) < len(header.values) for record in tail):
-            source.note(
-                f"kept {source.places(tail)} ({quoted(tail[0].values[0])}) as data; "
-                f"pass --last-row {body[gaps[-1] - 1].number} if that is a footer"
-            )

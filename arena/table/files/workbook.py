@@ -14,6 +14,9 @@ from arena.table.files.xlsx import stored_text
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
+# A sheet of one column and no more rows than this is a cover or a read-me, if there is a larger one.
+_MAX_REMARK_ROWS = 10
+
 
 def read_workbook(data: bytes, source: Source) -> Grid:
     from python_calamine import CalamineError, CalamineWorkbook, PasswordError
@@ -26,8 +29,8 @@ def read_workbook(data: bytes, source: Source) -> Grid:
     except PasswordError:
         raise source.refusal("the workbook has a password; save a copy without one") from None
     except (CalamineError, OSError) as error:
-        message = f"not a readable workbook ({error}); if it is an archive, unpack it first"
-        raise source.refusal(message) from None
+        remedy = "; if it is an archive, unpack it first" if "detect" in str(error) else ""
+        raise source.refusal(f"not a readable workbook ({error}){remedy}") from None
     rows = _texts(values)
     for (row, column), text in stored_text(data, sheet.name, source).items():
         _put(rows, row, column, text)
@@ -50,13 +53,14 @@ def _choose_sheet(book: "CalamineWorkbook", source: Source) -> "CalamineSheet":
         return book.get_sheet_by_name(_named_sheet(source.options.sheet, names, source))
     visible = [book.get_sheet_by_name(tab.name) for tab in tabs if tab.visible == SheetVisibleEnum.Visible]
     filled = [sheet for sheet in visible if sheet.height]
+    filled = [sheet for sheet in filled if sheet.width > 1 or sheet.height > _MAX_REMARK_ROWS] or filled
     if not filled and len(names) == 1:
         return book.get_sheet_by_name(names[0])
     if len(filled) != 1:
         choices = [quoted(name) for name in [sheet.name for sheet in filled] or names]
         raise source.refusal(f"there are several sheets; choose one with --sheet: {listed(choices)}")
     if others := [quoted(name) for name in names if name != filled[0].name]:
-        source.note(f"read sheet {quoted(filled[0].name)}; skipped as empty or hidden: {listed(others)}")
+        source.note(f"read sheet {quoted(filled[0].name)}; pass --sheet for another: {listed(others)}")
     return filled[0]
 
 

@@ -25,7 +25,7 @@ def stored_text(data: bytes, sheet: str, source: Source) -> dict[tuple[int, int]
             source.note("in this format an error cell, such as #N/A, reads as empty; .xlsx keeps it")
             return {}
         return _scan(xml, source) if _WORTH_PARSING.search(xml) else {}
-    except (KeyError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError) as error:
+    except (KeyError, RuntimeError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError) as error:
         raise source.refusal(f"not a readable workbook ({error})") from None
 
 
