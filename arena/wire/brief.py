@@ -27,7 +27,9 @@ class ColumnRule(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_u
     format: Literal["email", "phone"] | None = None
     pattern: Annotated[str, Meta(description="RE2; must match the whole value")] | None = None
     allowed: tuple[Cell, ...] | None = None
-    aliases: Annotated[dict[str, Cell], Meta(description="Other spellings, and what each means")] | None = None
+    aliases: Annotated[dict[str, Cell], Meta(description="Other spellings, and what each means")] | None = (
+        None
+    )
     min: int | float | str | None = None
     max: int | float | str | None = None
     decimals: Annotated[int, Meta(ge=0, le=12)] | None = None
@@ -44,7 +46,9 @@ class TableBrief(Struct, frozen=True, kw_only=True):
     name: str
     min_rows: Annotated[int, Meta(description="The floor: with fewer rows the check score is 0")]
     columns: tuple[ColumnRule, ...]
-    unique: Annotated[tuple[tuple[str, ...], ...], Meta(description="Keys that no two rows share")] = ()
+    unique: Annotated[
+        tuple[tuple[str, ...], ...], Meta(description="Keys; an empty one is the whole row")
+    ] = ()
 
     def rule(self, column: str) -> ColumnRule:
         return next(rule for rule in self.columns if rule.name == column)

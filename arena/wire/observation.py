@@ -9,11 +9,12 @@ from arena.wire.cells import Cell
 
 Row = Annotated[list[Cell], Meta(description="[row id, cell, ...]")]
 Dimension = Literal["completeness", "validity", "consistency", "uniqueness"]
+ColumnType = Literal["text", "integer", "number", "boolean", "mixed", "empty"]
 
 
 class ColumnSummary(Struct, frozen=True):
     name: str
-    type: Literal["text", "integer", "number", "boolean", "mixed", "empty"]
+    type: ColumnType
     nulls: int
     distinct: int
 

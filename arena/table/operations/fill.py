@@ -1,0 +1,88 @@
+"""Operations that fill nulls."""
+
+import numpy as np
+
+from arena.table import statistics
+from arena.table.operations.target import Change, Target
+from arena.table.table import Tally
+from arena.table.values.numbers import read_number, round_half_away
+from arena.wire import operations as op
+from arena.wire.brief import ColumnRule
+from arena.wire.cells import Cell
+from arena.wire.errors import BadAction
+
+
+def fill_missing(target: Target, operation: op.FillMissing) -> Change:
+    column, strategy = operation.column, operation.strategy
+    if (operation.value is None) == (strategy is None):
+        raise BadAction(
+            "Give either `value` or `strategy` (mean, median, mode, forward_fill, backward_fill)."
+        )
+    if strategy == "forward_fill" or strategy == "backward_fill":
+        return _carry(target, column, backward=strategy == "backward_fill")
+    if strategy is None:
+        return _fill(target, column, operation.value)
+    tally = target.table.tally(column)
+    if strategy == "mode":
+        return _fill(target, column, typical(tally, strategy, target.rule(column)))
+    mark = target.brief.locale.decimal
+    read = [(read_number(value, mark), count) for value, count in tally]
+    unreadable = sum(count for number, count in read if number is None)
+    return _fill(target, column, typical(list(read), strategy, target.rule(column))) + Change(
+        unreadable=unreadable
+    )
+
+
+def typical(tally: Tally, strategy: str, rule: ColumnRule) -> Cell:
+    """The `mean`, `median` or `mode` of a column, as a value fit for it.
+
+    Halves round away from zero: to the column's declared decimals, else to an integer among integers.
+    """
+    if strategy == "mode":
+        if not tally:
+            raise BadAction(f"{rule.name} has no values to take the mode of. Fill it with a `value`.")
+        return statistics.mode(tally)
+    numbers = statistics.numbers_in(tally)
+    if not numbers:
+        raise BadAction(f"{rule.name} has no numbers to take the {strategy} of. Use `mode` or a `value`.")
+    middle = statistics.mean(numbers) if strategy == "mean" else statistics.median(numbers)
+    if rule.decimals is not None:
+        return round_half_away(middle, rule.decimals)
+    whole = rule.type == "integer" or (rule.type != "number" and all(type(n) is int for n, _ in numbers))
+    return round_half_away(middle, 0) if whole else float(middle)
+
+
+def infer_values(target: Target, operation: op.InferValues) -> Change:
+    table, column = target.table, target.table.columns[operation.column]
+    if operation.column in operation.by:
+        raise BadAction("`by` names the columns that determine `column`, so it cannot hold `column` itself.")
+    groups = table.groups(operation.by)
+    known = ~table.incomplete(operation.by)
+    missing = column.nulls[table.rows]
+    voting = known & ~missing
+    values = column.groups[table.rows]
+    ballots, first, votes = np.unique(
+        groups[voting] * len(column.values) + values[voting], return_index=True, return_counts=True
+    )
+    voters = np.bincount(groups[voting], minlength=groups.max(initial=0) + 1)
+    won = votes * 2 > voters[ballots // len(column.values)]
+    # For each group, the place of a row that holds the value with an outright majority.
+    witness = np.full(len(voters), -1)
+    witness[ballots[won] // len(column.values)] = np.flatnonzero(voting)[first[won]]
+    source = witness[groups]
+    wanted = known & (source >= 0) & (values != values[source]) & (missing | operation.overwrite)
+    cells = column.cells(table.rows[source[wanted]])
+    return target.assign(operation.column, zip(table.rows[wanted].tolist(), cells, strict=True))
+
+
+def _fill(target: Target, column: str, value: Cell) -> Change:
+    return target.replace(column, lambda cell: value if cell is None else cell)
+
+
+def _carry(target: Target, name: str, *, backward: bool) -> Change:
+    column = target.table.columns[name]
+    rows = target.table.rows[::-1] if backward else target.table.rows
+    missing = column.nulls[rows]
+    source = np.maximum.accumulate(np.where(missing, -1, np.arange(len(rows))))
+    filled = missing & (source >= 0)
+    return target.assign(name, zip(rows[filled].tolist(), column.cells(rows[source[filled]]), strict=True))

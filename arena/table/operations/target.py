@@ -1,0 +1,143 @@
+"""What an operation is aimed at, and the ways to say what it changed."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+
+from msgspec import Struct
+
+from arena.table.table import Table, Tables
+from arena.wire.brief import Brief, ColumnRule
+from arena.wire.cells import MAX_CELL_LENGTH, Cell, identity
+from arena.wire.effects import CellsSet, Effect, RowsDropped, ValuesMapped
+from arena.wire.errors import BadAction
+from arena.wire.operations import Op, SetCells
+from arena.wire.spelling import quoted, unknown
+
+
+class Change(Struct, frozen=True):
+    """The effects of an operation, and their size. No effects means that nothing would change."""
+
+    effects: tuple[Effect, ...] = ()
+    changed: int = 0
+    dropped: int = 0
+    unreadable: int = 0
+
+    def __add__(self, other: "Change") -> "Change":
+        return Change(
+            self.effects + other.effects,
+            self.changed + other.changed,
+            self.dropped + other.dropped,
+            self.unreadable + other.unreadable,
+        )
+
+
+class Target(Struct, frozen=True):
+    """A table, with the brief that says how to read it."""
+
+    table: Table
+    brief: Brief
+
+    def rule(self, column: str) -> ColumnRule:
+        return self.brief.table(self.table.name).rule(column)
+
+    def values(self, column: str) -> list[Cell]:
+        return [value for value, _ in self.table.tally(column)]
+
+    def rewrite(self, column: str, rewritten: Callable[[Cell], Cell]) -> Change:
+        """Pass each distinct value through a function that returns None for one that it cannot read."""
+        pairs: list[tuple[Cell, Cell]] = []
+        changed = unreadable = 0
+        for value, count in self.table.tally(column):
+            new = rewritten(value)
+            if new is None:
+                unreadable += count
+            elif new != value or type(new) is not type(value):
+                pairs.append((value, new))
+                changed += count
+        return self._mapped(column, pairs, changed) + Change(unreadable=unreadable)
+
+    def replace(self, column: str, replacement: Callable[[Cell], Cell]) -> Change:
+        """Pass each distinct value, null included, through a function whose result may be null."""
+        pairs: list[tuple[Cell, Cell]] = []
+        changed = 0
+        values = self.table.columns[column].values
+        for value, count in zip(values, self.table.counts(column).tolist(), strict=True):
+            if count and identity(new := replacement(value)) != identity(value):
+                pairs.append((value, new))
+                changed += count
+        return self._mapped(column, pairs, changed)
+
+    def assign(self, column: str, cells: Iterable[tuple[int, Cell]]) -> Change:
+        """Give remaining rows new values; a row that holds its value already is left out."""
+        coded = self.table.columns[column]
+        new = {row: cell for row, cell in cells if identity(cell) != identity(coded.values[coded.codes[row]])}
+        if not new:
+            return Change()
+        _require_storable(new.values())
+        return Change((CellsSet(self.table.name, column, list(new), list(new.values())),), changed=len(new))
+
+    def drop(self, rows: list[int]) -> Change:
+        return Change((RowsDropped(self.table.name, rows),), dropped=len(rows)) if rows else Change()
+
+    def require_rows(self, rows: Iterable[int]) -> None:
+        remaining = self.table.remaining()
+        for row in rows:
+            if not 0 <= row < len(remaining):
+                raise BadAction(
+                    f"There is no row {quoted(row)} in {self.table.name}: ids run from 0 to {len(remaining) - 1}."
+                )
+            if not remaining[row]:
+                raise BadAction(f"Row {row} of {self.table.name} has been dropped. Rows keep their ids.")
+
+    def _mapped(self, column: str, pairs: list[tuple[Cell, Cell]], changed: int) -> Change:
+        if not pairs:
+            return Change()
+        _require_storable(new for _, new in pairs)
+        return Change((ValuesMapped(self.table.name, column, pairs),), changed=changed)
+
+
+def aim(tables: Tables, brief: Brief, operation: Op) -> Target:
+    """Find an operation's table, and make sure that it has every column that the operation names."""
+    columns = _columns_named(operation)
+    table = _table(tables, operation.table, columns)
+    for column in columns:
+        if column not in table.columns:
+            raise BadAction(unknown("column", column, table.columns))
+    return Target(table, brief)
+
+
+def _columns_named(operation: Op) -> list[str]:
+    if isinstance(operation, SetCells):
+        return list(dict.fromkeys(column for _, column, _ in operation.cells))
+    single = getattr(operation, "column", None)
+    several = (getattr(operation, "columns", None) or ()) + getattr(operation, "by", ())
+    return [*several] if single is None else [single, *several]
+
+
+def _table(tables: Tables, name: str | None, columns: Sequence[str]) -> Table:
+    if name is not None:
+        if name not in tables:
+            raise BadAction(unknown("table", name, tables))
+        return tables[name]
+    if len(tables) == 1:
+        return next(iter(tables.values()))
+    everywhere = dict.fromkeys(column for table in tables.values() for column in table.columns)
+    for column in columns:
+        if column not in everywhere:
+            raise BadAction(unknown("column", column, everywhere))
+    fitting = [table for table in tables.values() if all(column in table.columns for column in columns)]
+    if len(fitting) != 1:
+        raise BadAction(f"Say which table you mean: add `table`, one of {', '.join(tables)}.")
+    return fitting[0]
+
+
+def _require_storable(cells: Iterable[Cell]) -> None:
+    for cell in cells:
+        if type(cell) is str and len(cell) > MAX_CELL_LENGTH:
+            raise BadAction(
+                f"A cell holds at most {MAX_CELL_LENGTH:,} characters, and one would get {len(cell):,}."
+            )
+        if type(cell) is float and not math.isfinite(cell):
+            raise BadAction("A number must be finite. Use null for a missing one.")
+        if type(cell) is int and cell.bit_length() > 256:
+            raise BadAction("That integer is too large for a cell. Keep it as text.")

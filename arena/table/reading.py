@@ -1,0 +1,101 @@
+"""What an agent may read of a table: pages of rows, a column's description, a summary."""
+
+from collections import Counter
+
+import msgspec
+import numpy as np
+
+from arena.table import statistics
+from arena.table.column import Column, Indexes
+from arena.table.table import Table
+from arena.table.values.text import shape
+from arena.wire import operations as op
+from arena.wire.cells import Cell
+from arena.wire.observation import ColumnSummary, ColumnType, Result, TableSummary
+
+# Some OpenEnv clients close on a reply of over 1 MiB, and the rest of the observation needs room too.
+PAGE_BYTES = 800_000
+PAGE_ROWS = 10_000
+PREVIEW_ROWS = 5
+PREVIEW_BYTES = 20_000
+MOST_VALUES = 50
+
+_TYPES: tuple[ColumnType, ...] = ("empty", "text", "integer", "number", "boolean")
+_TYPE_CODES = {type(None): 0, str: 1, int: 2, float: 3, bool: 4}
+
+
+def view(table: Table, rows: Indexes, operation: op.View) -> Result:
+    """One page of `rows`."""
+    columns = list(dict.fromkeys(operation.columns or table.columns))
+    start = min(operation.offset, len(rows))
+    limit = PAGE_ROWS if operation.limit is None else min(operation.limit, PAGE_ROWS)
+    page = _page(table, rows[start : start + limit], columns, PAGE_BYTES)
+    end = start + len(page)
+    more = end < len(rows)
+    message = f"{len(page)} of {len(rows)} rows." + (f" Continue at offset {end}." if more else "")
+    return Result(
+        True, message, columns=columns, rows=page, total=len(rows), next_offset=end if more else None
+    )
+
+
+def describe(table: Table, operation: op.Describe) -> Result:
+    tally = sorted(table.tally(operation.column), key=lambda pair: -pair[1])
+    shapes: Counter[str] = Counter()
+    for value, count in tally:
+        shapes[shape(value)[:100] if isinstance(value, str) else f"<{_TYPES[_TYPE_CODES[type(value)]]}>"] += (
+            count
+        )
+    summary = summarise_column(table, operation.column)
+    figures: dict[str, Cell] = {"rows": len(table), "nulls": summary.nulls, "distinct": summary.distinct}
+    if numbers := statistics.numbers_in(tally):
+        figures |= {
+            "min": min(numbers)[0],
+            "max": max(numbers)[0],
+            "mean": float(statistics.mean(numbers)),
+            "median": float(statistics.median(numbers)),
+        }
+    return Result(
+        True,
+        f"{operation.column}: {summary.type}, {summary.distinct} distinct values, {summary.nulls} nulls.",
+        values=tally[:MOST_VALUES],
+        patterns=shapes.most_common(MOST_VALUES),
+        statistics=figures,
+    )
+
+
+def summarise(table: Table, earlier: tuple[Table, TableSummary] | None = None) -> TableSummary:
+    """The table in short. Given an earlier state of it, only the columns that differ are looked at."""
+    known: dict[Column, ColumnSummary] = {}
+    if earlier is not None and earlier[0] is table:
+        return earlier[1]
+    if earlier is not None and earlier[0].rows is table.rows:
+        known = dict(zip(earlier[0].columns.values(), earlier[1].columns, strict=True))
+    columns = [known.get(column) or summarise_column(table, name) for name, column in table.columns.items()]
+    preview = _page(table, table.rows[:PREVIEW_ROWS], list(table.columns), PREVIEW_BYTES)
+    return TableSummary(table.name, len(table), columns, preview)
+
+
+def summarise_column(table: Table, name: str) -> ColumnSummary:
+    column = table.columns[name]
+    counts = table.counts(name)
+    nulls, *typed = np.bincount(column.memo("types", lambda: _types(column)), counts, len(_TYPES)).tolist()
+    present = [kind for kind, count in zip(_TYPES[1:], typed, strict=True) if count]
+    if len(present) > 1:
+        present = ["number" if present == ["integer", "number"] else "mixed"]
+    distinct = int(np.count_nonzero(counts)) - bool(nulls)
+    return ColumnSummary(name, present[0] if present else "empty", int(nulls), distinct)
+
+
+def _types(column: Column) -> Indexes:
+    return np.fromiter(map(_TYPE_CODES.__getitem__, map(type, column.values)), np.intp, len(column.values))
+
+
+def _page(table: Table, rows: Indexes, columns: list[str], most_bytes: int) -> list[list[Cell]]:
+    """As many of the rows as fit, and at least one."""
+    page = table.read(rows, columns)
+    size = 0
+    for count, row in enumerate(page):
+        size += len(msgspec.json.encode(row)) + 1
+        if size > most_bytes:
+            return page[: max(count, 1)]
+    return page

@@ -1,0 +1,57 @@
+"""Exact statistics of a tally, so that no summation order or library version can change them."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from decimal import Decimal
+from fractions import Fraction
+
+from arena.table.table import Tally
+from arena.wire.cells import Cell, as_text, by_value, is_number
+
+NumberTally = list[tuple[int | float, int]]
+
+
+def numbers_in(tally: Tally) -> NumberTally:
+    return [(value, count) for value, count in tally if is_number(value)]
+
+
+def exact(number: int | float) -> Fraction:
+    """The number as it is written: 0.1 is a tenth, not the nearest binary fraction."""
+    return Fraction(Decimal(repr(number)))
+
+
+def mean(numbers: NumberTally) -> Fraction:
+    return sum((exact(value) * count for value, count in numbers), Fraction()) / sum(n for _, n in numbers)
+
+
+def quantile(numbers: NumberTally, share: Fraction) -> Fraction:
+    """Linear interpolation between the two nearest ranks, as NumPy and pandas do by default."""
+    ordered = sorted(numbers)
+    rank, rest = divmod(share * (sum(count for _, count in ordered) - 1), 1)
+    below = exact(_at_rank(ordered, rank))
+    return below + (exact(_at_rank(ordered, rank + 1)) - below) * rest if rest else below
+
+
+def median(numbers: NumberTally) -> Fraction:
+    return quantile(numbers, Fraction(1, 2))
+
+
+def mode(tally: Tally) -> Cell:
+    """The most frequent value; of several, the smallest, with numbers before text."""
+    counts: Counter[Hashable] = Counter()
+    for value, count in tally:
+        counts[by_value(value)] += count
+    most = max(counts.values())
+    return smallest(value for value, _ in tally if counts[by_value(value)] == most)
+
+
+def smallest(cells: Iterable[Cell]) -> Cell:
+    return min(cells, key=lambda cell: (0, cell, "") if is_number(cell) else (1, 0, as_text(cell)))
+
+
+def _at_rank(ordered: NumberTally, rank: int) -> int | float:
+    for value, count in ordered:
+        rank -= count
+        if rank < 0:
+            return value
+    raise IndexError(rank)

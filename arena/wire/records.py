@@ -1,0 +1,63 @@
+"""What is stored and exported. A later release must open all of it, so fields are only ever added."""
+
+import hashlib
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from arena.wire.brief import Brief
+from arena.wire.cells import Cell
+from arena.wire.effects import Effect
+from arena.wire.observation import Action, Result
+
+FORMAT = 1
+
+
+class ColumnRecord(Struct, frozen=True):
+    name: str
+    dirty: list[Cell]
+    truth: list[Cell]
+
+
+class FaultRecord(Struct, frozen=True):
+    family: str
+    column: Annotated[str | None, Meta(description="Null where the fault is that the rows should be gone")]
+    rows: list[int]
+
+
+class TableRecord(Struct, frozen=True):
+    name: str
+    columns: list[ColumnRecord]
+    origin: Annotated[list[int], Meta(description="For each row, the real row that it shows, or -1")]
+    faults: list[FaultRecord]
+
+
+class DropRecord(Struct, frozen=True, kw_only=True):
+    task: str
+    version: int
+    seed: Annotated[str, Meta(description="32 hex digits")]
+    fingerprint: str
+    max_steps: int
+    brief: Brief
+    tables: list[TableRecord]
+
+
+class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One step in an episode's log."""
+
+    action: Action
+    effects: tuple[Effect, ...] = ()
+    undo: Annotated[bool, Meta(description="The step took back the last one that had effects")] = False
+    result: Annotated[Result, Meta(description="Without what was read, which the tables give again")]
+    reward: float
+    done: bool = False
+
+
+def canonical(document: object) -> bytes:
+    """JSON with sorted keys and no spaces: one spelling for one document."""
+    return msgspec.json.encode(document, order="sorted")
+
+
+def digest(document: object) -> str:
+    return hashlib.sha256(canonical(document)).hexdigest()
