@@ -1,0 +1,89 @@
+"""The kinds of check."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+import numpy as np
+
+from arena.table.column import Indexes
+from arena.table.table import Tables
+from arena.wire.cells import Cell, by_value
+from arena.wire.observation import Dimension
+
+
+class Check(ABC):
+    """A rule from the brief. It is handed the visible tables and nothing else."""
+
+    def __init__(self, kind: str, dimension: Dimension, table: str, columns: tuple[str, ...]) -> None:
+        self.id = f"{table}.{'+'.join(columns) or '*'}:{kind}"
+        self.kind = kind
+        self.dimension = dimension
+        self.table = table
+        self.columns = columns
+        self.reads = [(table, column) for column in columns]
+
+    @abstractmethod
+    def failing(self, tables: Tables) -> Indexes:
+        """The ids of the rows that break the rule."""
+
+
+class CellCheck(Check):
+    """A rule that each cell of one column keeps or breaks by itself."""
+
+    def __init__(
+        self, kind: str, dimension: Dimension, table: str, column: str, breaks: Callable[[Cell], bool]
+    ) -> None:
+        super().__init__(kind, dimension, table, (column,))
+        self.breaks = breaks
+
+    def failing(self, tables: Tables) -> Indexes:
+        table = tables[self.table]
+        column = table.columns[self.columns[0]]
+        return table.select(column.memo(self, lambda: column.where(self.breaks)))
+
+
+class Unique(Check):
+    """No two rows share a key. Every row of a clash fails; a key with a null in it clashes with none."""
+
+    def __init__(self, table: str, key: tuple[str, ...], every_column: tuple[str, ...]) -> None:
+        super().__init__("unique", "uniqueness", table, key)
+        self.reads = [(table, column) for column in key or every_column]
+
+    def failing(self, tables: Tables) -> Indexes:
+        table = tables[self.table]
+        groups = table.groups(self.columns or table.columns)
+        return table.rows[(np.bincount(groups)[groups] > 1) & ~table.incomplete(self.columns)]
+
+
+class References(Check):
+    """Each value is one that another column holds."""
+
+    def __init__(self, table: str, column: str, referenced: tuple[str, str]) -> None:
+        super().__init__("references", "consistency", table, (column,))
+        self.referenced = referenced
+        self.reads.append(referenced)
+
+    def failing(self, tables: Tables) -> Indexes:
+        other, key = self.referenced
+        known = {None, *(by_value(value) for value, _ in tables[other].tally(key))}
+        table = tables[self.table]
+        return table.select(table.columns[self.columns[0]].where(lambda cell: by_value(cell) not in known))
+
+
+class DeterminedBy(Check):
+    """Rows that agree in some columns agree in another. Every row of a disagreement fails."""
+
+    def __init__(self, table: str, column: str, by: tuple[str, ...]) -> None:
+        super().__init__("determined_by", "consistency", table, (column,))
+        self.by = by
+        self.reads += [(table, each) for each in by]
+
+    def failing(self, tables: Tables) -> Indexes:
+        table = tables[self.table]
+        judged = ~table.incomplete(self.columns + self.by)
+        rows, groups = table.rows[judged], table.groups(self.by)[judged]
+        values = table.columns[self.columns[0]].groups[rows]
+        one_of = np.zeros(groups.max(initial=0) + 1, np.intp)
+        one_of[groups] = values
+        split = np.bincount(groups, values != one_of[groups]) > 0
+        return rows[split[groups]]

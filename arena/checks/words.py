@@ -1,0 +1,104 @@
+"""A brief's rules and policies in words, for people and language models."""
+
+from collections.abc import Iterator, Sequence
+
+import msgspec
+
+from arena.wire.brief import ColumnRule, Locale, TableBrief
+from arena.wire.cells import Cell
+
+_TYPES = {
+    "text": "text",
+    "integer": "an integer, not text",
+    "number": "a number, not text",
+    "boolean": "true or false, not text",
+    "date": "a date as YYYY-MM-DD",
+}
+_FORMATS = {"email": "an email address", "phone": "a phone number in E.164, such as +12025550143"}
+_CASES = {
+    "lowercase": "in lower case",
+    "uppercase": "in upper case",
+    "title_case": "in Title Case",
+    "name": "cased as a name (O'Neill, McDonald)",
+}
+_IF_INVALID = {
+    "null": "Make a value that cannot be mended null.",
+    "absolute": "A negative value has lost its sign: take the absolute value.",
+    "clamp": "Move a value that is out of range to the nearer bound.",
+    "drop_row": "Drop a row whose value cannot be mended.",
+}
+
+
+def instructions(tables: Sequence[TableBrief], locale: Locale, *, as_written: bool) -> tuple[str, ...]:
+    lines = [line for table in tables for line in _table(table, as_written)]
+    if as_written:
+        lines.append(
+            "Cells are graded as exact text: null is empty, and a number is its shortest text, as in 12."
+        )
+    else:
+        order = "day" if locale.day_first else "month"
+        lines.append(
+            f"The source writes the {order} first in dates, and {locale.decimal!r} as its decimal mark."
+        )
+    if any(rule.if_missing in ("mean", "median", "mode") for table in tables for rule in table.columns):
+        lines.append(
+            "Take a mean, median or mode last: over the valid values, once every surplus row is gone. "
+            "Halves round away from zero, and of tied modes the smallest wins."
+        )
+    lines.append("Leave right cells as they are: changing one, or losing a real row, counts against you.")
+    return tuple(lines)
+
+
+def _table(table: TableBrief, as_written: bool) -> Iterator[str]:
+    for key in table.unique:
+        shared = f"the same {' and '.join(key)}" if key else "every cell alike"
+        yield f"{table.name}: rows with {shared} are one record; keep one of them."
+    yield f"{table.name}: the check score is 0 with fewer than {table.min_rows} rows."
+    for rule in table.columns:
+        wanted = "; ".join(_requirements(rule, as_written))
+        parts = [rule.description, f"Must be {wanted}." if wanted else "", *_policies(rule)]
+        if any(parts):
+            yield f"{table.name}.{rule.name}: {' '.join(filter(None, parts))}"
+
+
+def _requirements(rule: ColumnRule, as_written: bool) -> Iterator[str]:
+    if rule.required:
+        yield "present"
+    if rule.type is not None:
+        yield _TYPES[rule.type].removesuffix(", not text" if as_written else "")
+    if rule.decimals is not None:
+        yield f"right to {rule.decimals} decimals"
+    if rule.format is not None:
+        yield _FORMATS[rule.format]
+    if rule.pattern is not None:
+        yield f"a match for {rule.pattern}"
+    if rule.allowed is not None:
+        yield f"one of {', '.join(map(_json, rule.allowed))}"
+    if rule.min is not None:
+        yield f"at least {rule.min}"
+    if rule.max is not None:
+        yield f"at most {rule.max}"
+    if rule.trimmed:
+        yield "free of stray spaces"
+    if rule.case is not None:
+        yield _CASES[rule.case]
+    if rule.references is not None:
+        yield f"found in {'.'.join(rule.references)}"
+    if rule.determined_by:
+        yield f"the same in all rows with the same {' and '.join(rule.determined_by)}"
+
+
+def _policies(rule: ColumnRule) -> Iterator[str]:
+    if rule.aliases:
+        yield f"Other spellings: {', '.join(f'{_json(k)} is {_json(v)}' for k, v in rule.aliases.items())}."
+    if rule.if_invalid is not None:
+        yield _IF_INVALID[rule.if_invalid]
+    if rule.if_missing == "drop_row":
+        yield "Drop a row where it is null and nothing else tells the value."
+    elif rule.if_missing is not None:
+        filler = _json(rule.default) if rule.if_missing == "default" else f"the column's {rule.if_missing}"
+        yield f"Where it is null and nothing else tells the value, fill in {filler}."
+
+
+def _json(cell: Cell) -> str:
+    return msgspec.json.encode(cell).decode()
