@@ -1,0 +1,90 @@
+"""A drop: dirty tables, a brief, and the hidden truth."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+
+from arena.checks.report import Checklist, Report
+from arena.drops.truth import Truth
+from arena.table.column import Column, Indexes
+from arena.table.table import Table, Tables
+from arena.wire.brief import Brief
+from arena.wire.records import ColumnRecord, DropRecord, TableRecord, digest
+
+
+class Drop:
+    """Immutable, so that every episode on it shares its columns and all that was worked out for them."""
+
+    def __init__(
+        self, task: str, version: int, seed: int, max_steps: int, brief: Brief, tables: list[TableRecord]
+    ) -> None:
+        self.task = task
+        self.version = version
+        self.seed = seed
+        self.max_steps = max_steps
+        self.brief = brief
+        self.tables: Tables = {
+            table.name: Table.of(table.name, {column.name: column.dirty for column in table.columns})
+            for table in tables
+        }
+        self.truths: Mapping[str, Truth] = {table.name: self._truth(table) for table in tables}
+        self.size = sum(len(table) * len(table.columns) for table in self.tables.values())
+        self.fingerprint = digest([brief, max_steps, [[each.dirty for each in t.columns] for t in tables]])
+
+    @classmethod
+    def from_record(cls, record: DropRecord) -> "Drop":
+        drop = cls(
+            record.task, record.version, int(record.seed, 16), record.max_steps, record.brief, record.tables
+        )
+        # A later release may give the brief more fields. The drop is still the one that was dealt.
+        drop.fingerprint = record.fingerprint
+        return drop
+
+    def record(self) -> DropRecord:
+        return DropRecord(
+            task=self.task,
+            version=self.version,
+            seed=f"{self.seed:032x}",
+            fingerprint=self.fingerprint,
+            max_steps=self.max_steps,
+            brief=self.brief,
+            tables=[self._table_record(name) for name in self.tables],
+        )
+
+    @cached_property
+    def checklist(self) -> Checklist:
+        return Checklist(self.brief)
+
+    @cached_property
+    def report(self) -> Report:
+        """The checks on the tables as dealt."""
+        return self.checklist.run(self.tables)
+
+    def has_errors(self) -> bool:
+        return any(
+            truth.real_rows < len(self.tables[name])
+            or any(truth.wrong(column, coded).any() for column, coded in self.tables[name].columns.items())
+            for name, truth in self.truths.items()
+        )
+
+    def clean_tables(self) -> Tables:
+        """The truth as tables: one row for each real row."""
+        return {name: Table(name, truth.columns, _one_of_each(truth)) for name, truth in self.truths.items()}
+
+    def _truth(self, table: TableRecord) -> Truth:
+        columns = {column.name: Column.of(column.truth) for column in table.columns}
+        return Truth(table.name, self.brief, columns, np.array(table.origin, np.intp), table.faults)
+
+    def _table_record(self, name: str) -> TableRecord:
+        truth = self.truths[name]
+        columns = [
+            ColumnRecord(column, coded.cells(), truth.columns[column].cells())
+            for column, coded in self.tables[name].columns.items()
+        ]
+        return TableRecord(name, columns, truth.origin.tolist(), list(truth.faults))
+
+
+def _one_of_each(truth: Truth) -> Indexes:
+    origins, first = np.unique(truth.origin, return_index=True)
+    return np.sort(first[origins >= 0])

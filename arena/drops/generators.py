@@ -1,0 +1,193 @@
+"""The generators of clean columns. A new one is a struct with a tag, added to `AnyGenerator`."""
+
+import unicodedata
+from collections.abc import Mapping
+from datetime import date
+from functools import lru_cache
+from itertools import accumulate
+from string import Formatter
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from arena.drops.stream import Stream
+from arena.wire.cells import Cell, as_text
+
+# The columns made so far: this table's by their names, and earlier tables' as `table.column`.
+Made = Mapping[str, list[Cell]]
+Amount = Annotated[int, Meta(ge=-(10**15), le=10**15)]
+
+
+class Generator(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_field="kind"):
+    """The `generate` key of a column."""
+
+    per: Annotated[str | None, Meta(description="Make one value for each value of this column")] = None
+    blank: Annotated[float, Meta(ge=0, lt=1, description="The share of cells that are rightly null")] = 0
+
+    def inputs(self) -> list[str]:
+        """The columns that must have been made before this one."""
+        return []
+
+    def reaches_other_tables(self, name: str) -> bool:
+        """Whether this input may be a column of another length."""
+        return False
+
+    def make(self, count: int, stream: Stream, made: Made) -> list[Cell]:
+        raise NotImplementedError
+
+    def generate(self, count: int, stream: Stream, made: Made) -> list[Cell]:
+        if self.per is None:
+            return self._with_blanks(self.make(count, stream, made), stream)
+        keys = list(dict.fromkeys(made[self.per]))
+        values = dict(zip(keys, self._with_blanks(self.make(len(keys), stream, made), stream), strict=True))
+        return list(map(values.__getitem__, made[self.per]))
+
+    def _with_blanks(self, cells: list[Cell], stream: Stream) -> list[Cell]:
+        if self.blank:
+            for row in stream.shuffled(range(len(cells)))[: int(self.blank * len(cells))]:
+                cells[row] = None
+        return cells
+
+
+class Serial(Generator, frozen=True, kw_only=True, tag="serial"):
+    """Distinct rising numbers from somewhere between `start` and twice that; text if there is a `prefix`."""
+
+    start: Annotated[int, Meta(ge=1, le=10**15)] = 1000
+    prefix: str | None = None
+
+    def make(self, count: int, stream: Stream, made: Made) -> list[Cell]:
+        first = stream.between(self.start, 2 * self.start, 1)[0]
+        numbers = accumulate(stream.between(1, 3, count - 1), initial=first)
+        return list(numbers) if self.prefix is None else [f"{self.prefix}{number}" for number in numbers]
+
+
+class Choice(Generator, frozen=True, kw_only=True, tag="choice"):
+    """One of `values`, as often as its weight says; with `among`, from only that many of them in a drop."""
+
+    values: Annotated[tuple[Cell, ...], Meta(min_length=1)]
+    weights: tuple[Annotated[int, Meta(ge=1, le=1000)], ...] | None = None
+    among: Annotated[int, Meta(ge=1)] | None = None
+
+    def __post_init__(self) -> None:
+        if self.weights is not None and len(self.weights) != len(self.values):
+            raise ValueError(f"Expected {len(self.values)} `weights`, one for each value")
+
+    def make(self, count: int, stream: Stream, made: Made) -> list[Cell]:
+        if self.weights is None and self.among is None:
+            return stream.choices(self.values, count)
+        options = list(zip(self.values, self.weights or [1] * len(self.values), strict=True))
+        if self.among is not None:
+            options = stream.shuffled(options)[: self.among]
+        return stream.choices([value for value, weight in options for _ in range(weight)], count)
+
+
+class Number(Generator, frozen=True, kw_only=True, tag="number"):
+    """A multiple of `step` from `min` to `max`: an integer, or a number with `decimals`."""
+
+    min: Amount | float
+    max: Amount | float
+    decimals: Annotated[int, Meta(ge=0, le=6)] = 0
+    step: Annotated[int, Meta(ge=1, description="In units of the last decimal")] = 1
+
+    def __post_init__(self) -> None:
+        if not 0 <= (self.max - self.min) * 10**self.decimals < 2**62:
+            raise ValueError("Expected `min` to be at most `max`, and within 18 digits of it")
+
+    def make(self, count: int, stream: Stream, made: Made) -> list[Cell]:
+        scale = 10**self.decimals
+        low, high = round(self.min * scale), round(self.max * scale)
+        units = [low + drawn * self.step for drawn in stream.below((high - low) // self.step + 1, count)]
+        return [unit / scale for unit in units] if self.decimals else list(units)
+
+
+class Day(Generator, frozen=True, kw_only=True, tag="date"):
+    """A date from `min` to `max`."""
+
+    min: date
+    max: date
+
+    def __post_init__(self) -> None:
+        if self.min > self.max:
+            raise ValueError("Expected `min` to be at most `max`")
+
+    def make(self, count: int, stream: Stream, made: Made) -> list[Cell]:
+        days = stream.between(self.min.toordinal(), self.max.toordinal(), count)
+        return [date.fromordinal(day).isoformat() for day in days]
+
+
+class Derived(Generator, frozen=True, kw_only=True):
+    """A generator that works row by row from other columns."""
+
+    def __post_init__(self) -> None:
+        if self.per is not None:
+            raise ValueError("`per` does not go with a generator that is made from other columns")
+
+
+class Lookup(Derived, frozen=True, kw_only=True, tag="lookup"):
+    """What `values` gives for the row's cell in `column`; null if it gives nothing."""
+
+    column: str
+    values: dict[str, Cell]
+
+    def inputs(self) -> list[str]:
+        return [self.column]
+
+    def make(self, count: int, stream: Stream, made: Made) -> list[Cell]:
+        return [self.values.get(as_text(cell)) for cell in made[self.column]]
+
+
+class Template(Derived, frozen=True, kw_only=True, tag="template"):
+    """`text` with each `{column}` filled in; with `slug`, in lower-case ASCII, as for an address."""
+
+    text: str
+    slug: bool = False
+
+    def __post_init__(self) -> None:
+        Derived.__post_init__(self)
+        if any(spec or conversion for _, _, spec, conversion in Formatter().parse(self.text)):
+            raise ValueError("Expected only plain `{column}` fields in `text`")
+
+    def inputs(self) -> list[str]:
+        return [name for _, name, _, _ in Formatter().parse(self.text) if name is not None]
+
+    def make(self, count: int, stream: Stream, made: Made) -> list[Cell]:
+        parts: list[list[str]] = [[""] * count]
+        for literal, name, _, _ in Formatter().parse(self.text):
+            parts.append([literal] * count)
+            if name is not None:
+                texts = map(as_text, made[name])
+                parts.append(list(map(_slug, texts) if self.slug else texts))
+        return list(map("".join, zip(*parts, strict=True)))
+
+
+class Reference(Generator, frozen=True, kw_only=True, tag="reference"):
+    """A value of `column` (or `table.column`), from the first `share` of its rows.
+
+    With `earlier`, a row points only at a row made before it, so a hierarchy has one root and no cycle.
+    """
+
+    column: str
+    share: Annotated[float, Meta(gt=0, le=1)] = 1
+    earlier: bool = False
+
+    def inputs(self) -> list[str]:
+        return [self.column]
+
+    def reaches_other_tables(self, name: str) -> bool:
+        return name != self.per
+
+    def make(self, count: int, stream: Stream, made: Made) -> list[Cell]:
+        keys = made[self.column]
+        drawn = stream.below(max(1, int(self.share * len(keys))), count)
+        if self.earlier:
+            return [keys[draw % row] if row else None for row, draw in enumerate(drawn)]
+        return list(map(keys.__getitem__, drawn))
+
+
+@lru_cache(maxsize=4096)
+def _slug(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text.lower())
+    return "".join(char for char in letters if char.isascii() and (char.isalnum() or char in ".-"))
+
+
+AnyGenerator = Serial | Choice | Number | Day | Lookup | Template | Reference

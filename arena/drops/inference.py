@@ -1,0 +1,75 @@
+"""Rules for a real column, inferred from its truth.
+
+The rules go into the brief, so they must not hand out answers: they describe a column's form, and name a
+value only if it is one of a few categories that the dirty table shows as well.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from arena.checks.cells import cell_rules
+from arena.wire.brief import ColumnRule
+from arena.wire.cells import Cell, as_text
+
+_MOST_CATEGORIES = 30
+_LEAST_ROWS_A_CATEGORY = 10
+_MOST_SHAPES = 3
+_LEAST_ROWS_A_SHAPE = 10
+
+# Of each group, the first that the whole truth keeps is taken.
+_CANDIDATES: tuple[tuple[dict[str, Any], ...], ...] = (
+    ({"required": True},),
+    ({"type": "integer"}, {"type": "number"}, {"type": "date"}, {"type": "boolean"}, {"format": "email"}),
+    ({"trimmed": True},),
+    ({"case": "lowercase"}, {"case": "uppercase"}, {"case": "name"}, {"case": "title_case"}),
+)
+_RUNS = re.compile(r"([0-9]+)|([a-z]+)|([A-Z]+)|(.)", re.DOTALL)
+
+
+def infer_rule(name: str, truth: Sequence[Cell], dirty: Sequence[Cell]) -> ColumnRule:
+    counts = Counter(filter(None, map(as_text, truth)))
+    if not counts:
+        return ColumnRule(name=name)
+    values = set(map(as_text, truth))
+    found: dict[str, Any] = {}
+    for group in _CANDIDATES:
+        found |= next((fields for fields in group if _holds(ColumnRule(name=name, **fields), values)), {})
+    if "type" in found or not any(value.lower() != value.upper() for value in counts):
+        found.pop("case", None)
+    if "type" in found:
+        found.pop("trimmed", None)
+    elif _are_categories(counts, set(map(as_text, dirty))):
+        found["allowed"] = tuple(sorted(counts))
+    elif "format" not in found:
+        found["pattern"] = _pattern(counts)
+    return ColumnRule(name=name, **found)
+
+
+def _holds(rule: ColumnRule, values: set[str]) -> bool:
+    return not any(any(map(breaks, values)) for _, _, breaks in cell_rules(rule, as_written=True))
+
+
+def _are_categories(counts: Counter[str], shown: set[str]) -> bool:
+    few = len(counts) <= min(_MOST_CATEGORIES, counts.total() // _LEAST_ROWS_A_CATEGORY)
+    return few and shown.issuperset(counts)
+
+
+def _pattern(counts: Counter[str]) -> str | None:
+    """A pattern for a column of codes, whose values come in very few shapes."""
+    shapes = sorted(set(map(_shape, counts)))
+    if len(shapes) > min(_MOST_SHAPES, counts.total() // _LEAST_ROWS_A_SHAPE):
+        return None
+    return "|".join(shapes)
+
+
+def _shape(value: str) -> str:
+    classes = {1: "[0-9]+", 2: "[a-z]+", 3: "[A-Z]+"}
+    return "".join(classes.get(run.lastindex or 0) or _literal(run[0]) for run in _RUNS.finditer(value))
+
+
+def _literal(char: str) -> str:
+    if char.isalpha():
+        return r"\pL"
+    return re.escape(char) if char.isascii() and char.isprintable() and char != " " else char

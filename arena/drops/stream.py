@@ -1,0 +1,69 @@
+"""The one source of randomness for drops.
+
+It is SHAKE-256 over labels and a counter, followed by integer arithmetic only, so the same seed gives the same
+bytes in any process, on any platform and with any library version.
+"""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.wire.errors import ArenaError
+from arena.wire.spelling import quoted
+
+T = TypeVar("T")
+
+SEED_BITS = 128
+# Larger integers do not survive a JSON parser that has only doubles.
+JSON_SAFE_BITS = 53
+
+
+def read_seed(seed: int | str) -> int:
+    if isinstance(seed, str) and re.fullmatch(r"[0-9a-fA-F]{32}", seed):
+        return int(seed, 16)
+    if isinstance(seed, int) and 0 <= seed < 1 << SEED_BITS:
+        return seed
+    raise ArenaError(
+        f"A seed is an integer from 0 below 2^128, or 32 hex digits as text, not {quoted(seed)}."
+    )
+
+
+def write_seed(seed: int) -> int | str:
+    return seed if seed < 1 << JSON_SAFE_BITS else f"{seed:032x}"
+
+
+class Stream:
+    def __init__(self, *labels: str | int) -> None:
+        self._labels = labels
+        self._key = "".join(f"{len(str(label))}:{label}" for label in labels).encode()
+        self._draws = 0
+
+    def fork(self, *labels: str | int) -> "Stream":
+        """An independent stream: what is drawn from one never shifts the other."""
+        return Stream(*self._labels, *labels)
+
+    def below(self, bound: int, count: int) -> list[int]:
+        """`count` integers from 0 below `bound`."""
+        drawn: list[int] = (self._words(count) % np.uint64(bound)).tolist()
+        return drawn
+
+    def between(self, low: int, high: int, count: int) -> list[int]:
+        """`count` integers from `low` to `high`, both included."""
+        return [low + drawn for drawn in self.below(high - low + 1, count)]
+
+    def choices(self, options: Sequence[T], count: int) -> list[T]:
+        return list(map(options.__getitem__, self.below(len(options), count)))
+
+    def choice(self, options: Sequence[T]) -> T:
+        return self.choices(options, 1)[0]
+
+    def shuffled(self, items: Sequence[T]) -> list[T]:
+        return list(map(items.__getitem__, np.argsort(self._words(len(items)), kind="stable").tolist()))
+
+    def _words(self, count: int) -> NDArray[np.uint64]:
+        self._draws += 1
+        return np.frombuffer(hashlib.shake_256(b"%b#%d" % (self._key, self._draws)).digest(8 * count), "<u8")

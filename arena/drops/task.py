@@ -1,0 +1,86 @@
+"""A task, as its TOML file states it."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from arena.drops.faults import AnyFault
+from arena.drops.generators import AnyGenerator
+from arena.wire.brief import ColumnRule, Locale, Name
+from arena.wire.cells import Cell
+from arena.wire.hosting import TaskInfo
+
+TASK_ID = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}\Z"
+MAX_ROWS = 1_000_000
+
+
+class ColumnSpec(ColumnRule, frozen=True, kw_only=True):
+    generate: AnyGenerator | None = None
+    hidden: Annotated[bool, Meta(description="Made only so that other columns can be made from it")] = False
+
+    def rule(self) -> ColumnRule:
+        return ColumnRule(**{field: getattr(self, field) for field in ColumnRule.__struct_fields__})
+
+
+class Sheet(Struct, frozen=True, forbid_unknown_fields=True):
+    """A fixed table. In a task file it is the name of a JSON file beside it."""
+
+    columns: list[str]
+    rows: list[list[Cell]]
+
+
+class Pair(Struct, frozen=True, forbid_unknown_fields=True):
+    """Real dirty data and its truth, row for row."""
+
+    dirty: Sheet
+    truth: Sheet
+
+
+class TableSpec(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    name: Name
+    columns: Annotated[tuple[ColumnSpec, ...], Meta(min_length=1)]
+    scale: Annotated[float, Meta(gt=0, le=10, description="Its rows, as a multiple of the task's")] = 1
+    floor: Annotated[float, Meta(ge=0, le=1, description="The share of dealt rows that must remain")] = 0.7
+    unique: tuple[tuple[str, ...], ...] = ()
+    faults: tuple[AnyFault, ...] = ()
+    pair: Pair | None = None
+
+    def rules(self) -> tuple[ColumnRule, ...]:
+        return tuple(column.rule() for column in self.columns if not column.hidden)
+
+
+class Task(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    format: Literal[1] = 1
+    id: Annotated[str, Meta(pattern=TASK_ID)]
+    version: Annotated[int, Meta(ge=1)] = 1
+    title: str = ""
+    description: str = ""
+    difficulty: str = "unrated"
+    profile: str = "native"
+    private: bool = False
+    rows: Annotated[int, Meta(ge=1, le=MAX_ROWS)] = 100
+    max_steps: Annotated[int, Meta(ge=1, le=10_000)] = 30
+    locale: Locale = Locale()
+    tables: Annotated[tuple[TableSpec, ...], Meta(min_length=1)]
+
+    @property
+    def key(self) -> str:
+        return f"{self.id}@{self.version}"
+
+    @property
+    def pair(self) -> Pair | None:
+        """The fixed table, if the task deals one rather than generating its own."""
+        return self.tables[0].pair
+
+    def info(self) -> TaskInfo:
+        return TaskInfo(
+            id=self.id,
+            version=self.version,
+            title=self.title or self.id,
+            description=self.description,
+            difficulty=self.difficulty,
+            profile=self.profile,
+            rows=len(self.pair.dirty.rows) if self.pair else self.rows,
+            max_steps=self.max_steps,
+            private=self.private,
+        )

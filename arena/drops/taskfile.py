@@ -1,0 +1,100 @@
+"""Reading a task from its TOML file. Every error names the file and the key."""
+
+import math
+import re
+import tomllib
+from collections.abc import Sequence
+from datetime import date
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from arena.drops.task import Task
+from arena.drops.validation import problems
+from arena.wire.errors import ArenaError
+from arena.wire.records import FORMAT
+from arena.wire.spelling import unknown
+
+_PLAIN_NAME = re.compile(r"\w[\w.-]*")
+_SHEET_KEY = re.compile(r"tables\[\d+\]\.pair\.(dirty|truth)")
+
+
+def load_task(path: Path, vocabularies: Sequence[Path] = ()) -> Task:
+    """Read a task. Vocabularies are looked for in `vocabularies/` beside it, then in the folders given."""
+    document = _read_toml(path)
+    if isinstance(document.get("format"), int) and document["format"] > FORMAT:
+        raise _mistake(path, "format", f"This release reads format {FORMAT}. Upgrade clean-arena.")
+    resolved = _Resolver(path, [path.parent / "vocabularies", *vocabularies]).resolve(document, "")
+    try:
+        task = msgspec.convert(resolved, Task)
+    except msgspec.ValidationError as error:
+        reason, _, key = str(error).partition(" - at `$.")
+        raise _mistake(path, key.removesuffix("`") or "top level", f"{reason}.") from None
+    for key, reason in problems(task):
+        raise _mistake(path, key, reason)
+    return task
+
+
+class _Resolver:
+    """Replaces what a task file points at, vocabularies and sheets, with their contents."""
+
+    def __init__(self, path: Path, vocabularies: Sequence[Path]) -> None:
+        self._path = path
+        self._vocabularies = vocabularies
+        self._read = cache(_read_toml)
+
+    def resolve(self, value: Any, key: str) -> Any:
+        if isinstance(value, dict) and "vocabulary" in value and value.keys() <= {"vocabulary", "take"}:
+            return self._vocabulary(str(value["vocabulary"]), value.get("take"), key)
+        if isinstance(value, dict):
+            return {name: self.resolve(item, f"{key}.{name}".lstrip(".")) for name, item in value.items()}
+        if isinstance(value, list):
+            return [self.resolve(item, f"{key}[{index}]") for index, item in enumerate(value)]
+        if isinstance(value, str) and _SHEET_KEY.fullmatch(key):
+            return self._sheet(value, key)
+        if isinstance(value, float) and not math.isfinite(value):
+            raise _mistake(self._path, key, "Expected a finite number.")
+        return value.isoformat() if isinstance(value, date) else value
+
+    def _vocabulary(self, name: str, take: object, key: str) -> Any:
+        stem, _, entry = name.partition(".")
+        files = {file.stem: file for folder in reversed(self._vocabularies) for file in folder.glob("*.toml")}
+        if stem not in files:
+            raise _mistake(self._path, key, unknown("vocabulary", stem, sorted(files)))
+        entries = self._read(files[stem])
+        if entry not in entries:
+            raise _mistake(self._path, key, unknown(f"entry of {stem}", entry, entries))
+        words = entries[entry]
+        if take is None:
+            return words
+        if take not in ("keys", "values") or not isinstance(words, dict):
+            raise _mistake(self._path, key, '`take` is "keys" or "values", of an entry that is a table.')
+        taken = list(words if take == "keys" else words.values())
+        return [word for index, word in enumerate(taken) if word not in taken[:index]]
+
+    def _sheet(self, name: str, key: str) -> Any:
+        if not _PLAIN_NAME.fullmatch(name):
+            raise _mistake(self._path, key, f"Expected the name of a file beside this one, not {name!r}.")
+        try:
+            return msgspec.json.decode((self._path.parent / name).read_bytes())
+        except OSError as error:
+            raise _mistake(self._path, key, f"Cannot read {name}: {error.strerror}.") from None
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise _mistake(self._path, key, f"Cannot read {name}: {error}.") from None
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise ArenaError(f"{path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise ArenaError(f"{path}: not UTF-8 text, which TOML must be. Save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise ArenaError(f"{path}: not valid TOML: {error}.") from None
+
+
+def _mistake(path: Path, key: str, reason: str) -> ArenaError:
+    return ArenaError(f"{path}: {key}: {reason}")

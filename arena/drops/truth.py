@@ -1,0 +1,58 @@
+"""The right answers for one table."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import partial
+
+import numpy as np
+
+from arena.table.column import Column, Indexes, Mask, encode
+from arena.table.values.numbers import round_half_away
+from arena.wire.brief import Brief
+from arena.wire.cells import Cell, as_text, by_value
+from arena.wire.records import FaultRecord
+
+SURPLUS = -1
+
+
+class Truth:
+    """For each dealt row, its right cells and its `origin`: the real row that it shows, or `SURPLUS`.
+
+    Real rows are numbered from 0, and duplicates share an origin.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        brief: Brief,
+        columns: Mapping[str, Column],
+        origin: Indexes,
+        faults: Sequence[FaultRecord],
+    ) -> None:
+        self.columns = columns
+        self.origin = origin
+        self.faults = faults
+        self.real_rows = int(origin.max(initial=SURPLUS)) + 1
+        self._keys = {rule.name: _key(brief, rule.decimals) for rule in brief.table(name).columns}
+
+    def wrong(self, name: str, column: Column) -> Mask:
+        """For each row id, whether a state of the column differs from the truth there."""
+        return column.memo((self, name), lambda: np.not_equal(*self.alike(name, column, self.columns[name])))
+
+    def alike(self, name: str, one: Column, other: Column) -> tuple[Indexes, Indexes]:
+        """Two states of a column as numbers that are equal exactly where the cells grade as equal."""
+        if one is other:
+            return one.codes, one.codes
+        _, places = encode(list(map(self._keys[name], one.values + other.values)))
+        return places[one.codes], places[len(one.values) :][other.codes]
+
+
+def _key(brief: Brief, decimals: int | None) -> Callable[[Cell], Hashable]:
+    if brief.compare == "text":
+        return as_text
+    return by_value if decimals is None else partial(_at_decimals, decimals)
+
+
+def _at_decimals(decimals: int, cell: Cell) -> Hashable:
+    if type(cell) is float and round(cell, decimals) != cell:
+        return round_half_away(cell, decimals)
+    return by_value(cell)

@@ -1,0 +1,92 @@
+"""What a task file must get right beyond the types of its keys."""
+
+from collections.abc import Iterator
+
+from arena.drops.task import ColumnSpec, TableSpec, Task
+from arena.table.patterns import compile_pattern
+from arena.table.ranges import range_problem
+from arena.wire.errors import ArenaError
+from arena.wire.spelling import unknown
+
+Problems = Iterator[tuple[str, str]]
+
+
+def problems(task: Task) -> Problems:
+    """Each mistake in a task, as the key that it is at and what is wrong there."""
+    earlier: list[str] = []
+    for index, table in enumerate(task.tables):
+        at = f"tables[{index}]"
+        if table.name in (other.name for other in task.tables[:index]):
+            yield f"{at}.name", f"Two tables are named {table.name!r}."
+        yield from _table(task, table, at)
+        yield from _pair(task, table, at) if table.pair else _generators(table, at, earlier)
+        earlier += [f"{table.name}.{column.name}" for column in table.columns]
+
+
+def _table(task: Task, table: TableSpec, at: str) -> Problems:
+    rules = {rule.name: rule for rule in table.rules()}
+    if not rules:
+        yield f"{at}.columns", "Every column is hidden."
+    for index, column in enumerate(table.columns):
+        if column.name in (other.name for other in table.columns[:index]):
+            yield f"{at}.columns[{index}].name", f"Two columns are named {column.name!r}."
+        for key, problem in _column(task, column, list(rules)):
+            yield f"{at}.columns[{index}].{key}", problem
+    for index, names in enumerate(table.unique):
+        yield from ((f"{at}.unique[{index}]", unknown("column", n, rules)) for n in names if n not in rules)
+    for index, fault in enumerate(table.faults):
+        if reason := fault.problem(rules):
+            yield f"{at}.faults[{index}]", reason
+
+
+def _column(task: Task, column: ColumnSpec, siblings: list[str]) -> Problems:
+    if column.pattern is not None:
+        try:
+            compile_pattern(column.pattern)
+        except ArenaError as error:
+            yield "pattern", error.message
+    if problem := range_problem(column.min, column.max):
+        yield "min", f"{problem}."
+    if (column.if_missing == "default") != (column.default is not None):
+        yield "default", '`default` and `if_missing = "default"` go together.'
+    if column.if_missing in ("mean", "median") and column.type not in ("integer", "number"):
+        yield "if_missing", f"A {column.if_missing} needs a `type` of integer or number."
+    yield from (
+        ("determined_by", unknown("column", n, siblings)) for n in column.determined_by if n not in siblings
+    )
+    if column.references is not None:
+        known = {(table.name, rule.name) for table in task.tables for rule in table.rules()}
+        if column.references not in known:
+            yield "references", unknown("column", ".".join(column.references), sorted(map(".".join, known)))
+
+
+def _generators(table: TableSpec, at: str, earlier: list[str]) -> Problems:
+    made = list(earlier)
+    for index, column in enumerate(table.columns):
+        key, generator = f"{at}.columns[{index}].generate", column.generate
+        if generator is None:
+            yield key, f"Column {column.name!r} needs a generator."
+            continue
+        for name in (*generator.inputs(), *([generator.per] if generator.per is not None else [])):
+            if name not in made:
+                yield key, unknown("earlier column", name, made)
+            elif name in earlier and not generator.reaches_other_tables(name):
+                yield key, f"Only a `reference` can draw on another table's column, such as {name!r}."
+        made.append(column.name)
+    if sum(fault.share for fault in table.faults if fault.rows_added(1)) > 0.75:
+        yield f"{at}.faults", "Added rows may make up at most 0.75 of a table."
+
+
+def _pair(task: Task, table: TableSpec, at: str) -> Problems:
+    assert table.pair is not None
+    if len(task.tables) > 1 or table.faults:
+        yield f"{at}.pair", "A task with a pair has one table and no faults."
+    names = [column.name for column in table.columns]
+    for side, sheet in (("dirty", table.pair.dirty), ("truth", table.pair.truth)):
+        if sheet.columns != names or any(column.hidden for column in table.columns):
+            yield (
+                f"{at}.pair.{side}",
+                f"Expected the task to list, and hide none of, the columns {sheet.columns}.",
+            )
+        if len(sheet.rows) != len(table.pair.dirty.rows) or any(len(row) != len(names) for row in sheet.rows):
+            yield f"{at}.pair.{side}", f"Expected {len(table.pair.dirty.rows)} rows of {len(names)} cells."
