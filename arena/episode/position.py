@@ -1,0 +1,68 @@
+"""The tables at one moment of an episode, with all that is worked out from them."""
+
+from arena.checks.report import Report, check_score
+from arena.drops.drop import Drop
+from arena.referee import grading
+from arena.table.reading import summarise
+from arena.table.table import Tables
+from arena.wire.observation import Grade, TableSummary
+
+
+class Position:
+    """Immutable. Each figure is worked out when it is first wanted, from the earlier position's where it can be.
+
+    Positions form a chain back to the dealt one, which is what makes undo free.
+    """
+
+    def __init__(self, drop: Drop, tables: Tables, earlier: "Position | None" = None) -> None:
+        self.drop = drop
+        self.tables = tables
+        self.earlier = earlier
+        self._dealt = earlier and earlier.dealt
+        self._report: Report | None = None if earlier else drop.report
+        self._summaries: list[TableSummary] | None = None
+        self._errors: int | None = None
+        self._grade: Grade | None = None
+
+    @property
+    def dealt(self) -> "Position":
+        return self._dealt or self
+
+    @property
+    def report(self) -> Report:
+        if self._report is None:
+            assert self.earlier is not None
+            self._report = self.drop.checklist.run(self.tables, self.earlier._report)
+        return self._report
+
+    @property
+    def check_score(self) -> float:
+        return check_score(self.drop.report, self.report)
+
+    @property
+    def summaries(self) -> list[TableSummary]:
+        if self._summaries is None:
+            known = {}
+            if self.earlier is not None and self.earlier._summaries is not None:
+                known = {
+                    each.name: (self.earlier.tables[each.name], each) for each in self.earlier._summaries
+                }
+            self._summaries = [summarise(table, known.get(name)) for name, table in self.tables.items()]
+        return self._summaries
+
+    @property
+    def errors(self) -> int:
+        """From the truth, as are `error_drop` and `grade`: none may reach a competitor."""
+        if self._errors is None:
+            self._errors = grading.count_errors(self.drop, self.tables)
+        return self._errors
+
+    @property
+    def error_drop(self) -> float:
+        return grading.error_drop(self.dealt.errors, self.errors)
+
+    @property
+    def grade(self) -> Grade:
+        if self._grade is None:
+            self._grade = grading.grade(self.drop, self.report)
+        return self._grade

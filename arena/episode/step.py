@@ -1,0 +1,147 @@
+"""The one step function. Sockets, HTTP, in-process play and replays all go through it."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from arena.episode.dialects import translate
+from arena.episode.episode import Episode
+from arena.episode.position import Position
+from arena.table import reading
+from arena.table.operations import Change, aim, edit
+from arena.table.table import apply
+from arena.wire import operations as op
+from arena.wire.errors import ArenaError, BadAction
+from arena.wire.observation import Action, Result
+from arena.wire.records import Entry, canonical
+from arena.wire.spelling import quoted, unknown
+
+# Keys that may ride along with an action in any dialect, and are no part of it.
+_ENVELOPE = ("step", "metadata")
+
+
+class Outcome(Struct, frozen=True):
+    """`entry` is for the log, and None if the step was a repeat. `result` includes what was read."""
+
+    entry: Entry | None
+    result: Result
+    reward: float
+    done: bool
+
+
+def step(episode: Episode, action: Action) -> tuple[Episode, Outcome]:
+    """Apply one action. A refused action uses a step and changes no table; a repeat of the last applies nothing.
+
+    Raises `ArenaError` if the episode is over, or if the action carries a step number that it cannot have.
+    """
+    number = action.get("step")
+    action = {key: value for key, value in action.items() if key not in _ENVELOPE}
+    if _is_repeat(episode, action, number):
+        return episode, last_outcome(episode)
+    try:
+        entry, result = _perform(episode, action)
+    except BadAction as refusal:
+        result = Result(False, refusal.message)
+        entry = Entry(action=action, result=result, reward=0.0)
+    after = replay(episode, entry)
+    done = entry.done or after.step_count >= episode.drop.max_steps or episode.profile.is_finished(after)
+    after = replace(after, done=done)
+    entry = replace(entry, reward=episode.profile.reward(episode, after, result), done=done)
+    return replace(after, last=entry), Outcome(entry, result, entry.reward, done)
+
+
+def replay(episode: Episode, entry: Entry) -> Episode:
+    """Apply a logged step by its effects alone, so that a corrected parser never rewrites history."""
+    position = episode.position
+    if entry.undo:
+        position = position.earlier or position
+    if entry.effects:
+        position = Position(position.drop, apply(position.tables, entry.effects), position)
+    return replace(episode, position=position, step_count=episode.step_count + 1, done=entry.done, last=entry)
+
+
+def last_outcome(episode: Episode) -> Outcome:
+    """The outcome of the last step once more. The log leaves out what was read, so it is read again."""
+    entry = episode.last
+    assert entry is not None
+    was_reading = entry.result.ok and entry.result.changed is None and not entry.undo
+    result = _perform(episode, entry.action)[1] if was_reading else entry.result
+    return Outcome(None, result, entry.reward, entry.done)
+
+
+def _is_repeat(episode: Episode, action: Action, number: object) -> bool:
+    if number is not None and type(number) is not int:
+        raise ArenaError(f"`step` is the number that this step will have, from 1, not {quoted(number)}.")
+    if number == episode.step_count and episode.last is not None:
+        if canonical(action) == canonical(episode.last.action):
+            return True
+        raise ArenaError(f"Step {number} was taken with another action.", "STEP_CONFLICT")
+    if episode.done:
+        raise ArenaError("This episode is over. Reset to start another.", "EPISODE_OVER")
+    if number is not None and number != episode.step_count + 1:
+        raise ArenaError(
+            f"The next step is number {episode.step_count + 1}, not {quoted(number)}.", "STEP_CONFLICT"
+        )
+    return False
+
+
+def _perform(episode: Episode, action: Action) -> tuple[Entry, Result]:
+    """The entry for an action, but for its reward, and its whole result."""
+    position = episode.position
+    operations = translate(action, episode)
+    match operations:
+        case [op.Submit()]:
+            result = Result(True, "Submitted.")
+            return Entry(action=action, result=result, reward=0.0, done=True), result
+        case [op.Undo()]:
+            if position.earlier is None:
+                raise BadAction("There is nothing to undo: the tables are as they were dealt.")
+            result = Result(True, "Took back the last change.")
+            return Entry(action=action, result=result, reward=0.0, undo=True), result
+        case [op.View() | op.Describe() as operation]:
+            result = _read(position, operation)
+            return Entry(action=action, result=Result(True, result.message), reward=0.0), result
+    change = _edit(position, operations)
+    result = _report(change)
+    return Entry(action=action, effects=change.effects, result=result, reward=0.0), result
+
+
+def _read(position: Position, operation: op.Reading) -> Result:
+    if isinstance(operation, op.Describe):
+        return reading.describe(aim(position.tables, position.drop.brief, operation).table, operation)
+    if operation.failing is None:
+        table = aim(position.tables, position.drop.brief, operation).table
+        return reading.view(table, table.rows, operation)
+    checks = {check.id: check for check in position.drop.checklist.checks}
+    if operation.failing not in checks:
+        raise BadAction(unknown("check", operation.failing, checks))
+    check = checks[operation.failing]
+    table = aim(position.tables, position.drop.brief, replace(operation, table=check.table)).table
+    return reading.view(table, check.failing(position.tables), operation)
+
+
+def _edit(position: Position, operations: Sequence[op.Operation]) -> Change:
+    """Each operation sees the tables as the one before left them. If one is refused, all are."""
+    tables, total, last = position.tables, Change(), Change()
+    for operation in operations:
+        assert isinstance(operation, op.Edit)
+        tables = apply(tables, last.effects)
+        last = edit(aim(tables, position.drop.brief, operation), operation)
+        total += last
+    return total
+
+
+def _report(change: Change) -> Result:
+    parts = [
+        f"Changed {_many(change.changed, 'cell')}." if change.changed else "",
+        f"Dropped {_many(change.dropped, 'row')}." if change.dropped else "",
+        "" if change.effects else "Nothing changed.",
+        f"Left {_many(change.unreadable, 'cell')} that could not be read." if change.unreadable else "",
+    ]
+    message = " ".join(filter(None, parts))
+    return Result(True, message, changed=change.changed, dropped=change.dropped, unreadable=change.unreadable)
+
+
+def _many(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
