@@ -21,7 +21,4 @@ export function countdown(seconds) {
 export const moment = (seconds) =>
   new Date(seconds * 1000).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-export const joinCommand = (tournament) =>
-  `arena play --agent rules --url ${location.origin} --tournament ${tournament} --token TOKEN`;
-
 const twoDigits = (number) => String(number).padStart(2, "0");

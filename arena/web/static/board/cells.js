@@ -36,8 +36,8 @@ export function progressCell(standing, { phase, round, rounds }, drops = []) {
   if (phase === "waiting") return [note("Waiting")];
   if (phase === "over") {
     const [played, dealt] = [standing?.played ?? 0, dropsInOrder(rounds).length];
-    const filled = svg("rect", { class: "done", width: played, height: 1 });
-    return [meter(dealt, svg("rect", { class: "track", width: dealt, height: 1 }), filled), note(`${played} of ${dealt} played`)];
+    const bar = (name, width) => svg("rect", { class: name, width, height: 1 });
+    return [meter(dealt, bar("track", dealt), bar("done", played)), note(`${played} of ${dealt} played`)];
   }
   const dealt = rounds[round - 1].drops;
   return [segments(dealt, drops), note(activity(dealt, drops))];
@@ -54,9 +54,9 @@ const currentDrop = (drops) => drops.find(({ done }) => !done) ?? drops.at(-1);
 function activity(dealt, drops) {
   if (!drops.length) return "Not started";
   const finished = drops.filter(({ done }) => done).length;
-  const { done, step_count, max_steps } = currentDrop(drops);
+  const { done, step_count } = currentDrop(drops);
   if (finished === dealt) return `✓ ${count(dealt, "drop")} done`;
-  return `${finished}/${dealt} done${done ? "" : ` · step ${step_count}/${max_steps}`}`;
+  return `${finished}/${dealt} done${done ? "" : ` · step ${step_count}`}`;
 }
 
 /** A segment for each drop: full when it is done, else filled to the share of its steps that is used. */

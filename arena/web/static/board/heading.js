@@ -1,7 +1,8 @@
 // What frames the board: the tournament's name, its rounds and the clock.
 
 import { byId, html, setText, userText } from "../dom.js";
-import { count, countdown, joinCommand } from "../format.js";
+import { count, countdown } from "../format.js";
+import { joinCommand } from "../join.js";
 
 const LAST_SECONDS = 10;
 const MOST_ROUNDS_NAMED = 4;
@@ -14,7 +15,7 @@ export function drawHeading(tournament) {
   byId("rounds").replaceChildren(...rounds.map((_, index) => roundChip(tournament, index + 1)));
   byId("join").hidden = phase !== "waiting";
   setText(byId("phase"), caption(tournament));
-  setText(byId("join-command"), joinCommand(id));
+  byId("join-command").replaceChildren(...joinCommand(id));
   byId("commitment").replaceChildren("Commitment to the drops: ", html("code", {}, commitment));
 }
 

@@ -1,6 +1,6 @@
 // Entrants by drops. Each cell has its figure, so the shade is only an aid.
 
-import { byId, html, userText } from "../dom.js";
+import { byId, html, setText, userText } from "../dom.js";
 import { percent } from "../format.js";
 import { dropsInOrder, revealedDrops } from "./state.js";
 
@@ -10,14 +10,13 @@ const MOST_CELLS = 6_000;
 
 export function drawHeatMap(standings, rounds) {
   const revealed = revealedDrops(standings);
-  if (!revealed) {
-    return byId("heat").replaceChildren(html("p", { class: "empty" }, "No scores have been revealed yet."));
-  }
+  if (!revealed) return;
   const shown = Math.min(revealed, Math.ceil(MOST_CELLS / standings.length));
   const drops = dropsInOrder(rounds).slice(revealed - shown, revealed);
   const body = html("tbody", {}, ...standings.map(({ name, scores }) => row(name, scores.slice(-shown), drops)));
-  const caption = shown < revealed ? [html("caption", {}, `The latest ${shown} of ${revealed} drops`)] : [];
-  byId("heat").replaceChildren(html("table", {}, ...caption, head(drops), body));
+  setText(byId("heat-key"), `Score on each ${shown < revealed ? `of the latest ${shown} drops` : "drop"}, in percent`);
+  byId("heat").replaceChildren(html("table", {}, head(drops), body));
+  byId("heat").scrollLeft = byId("heat").scrollWidth; // Nobody scrolls a projector to the newest round.
 }
 
 function head(drops) {

@@ -5,7 +5,7 @@ import { drawClock, drawHeading } from "./heading.js";
 import { drawHeatMap } from "./heatmap.js";
 import { drawRace } from "./race.js";
 import { drawStandings } from "./standings.js";
-import { applyEvent } from "./state.js";
+import { applyEvent, revealedDrops } from "./state.js";
 
 const TICK_MS = 250;
 const NOTICES = {
@@ -25,6 +25,7 @@ const repaint = oncePerFrame(() => {
   if (!board) return;
   const { tournament, standings } = board;
   byId("board").hidden = false;
+  byId("charts").hidden = !revealedDrops(standings);
   heading(tournament);
   drawClock(board);
   drawStandings(board);

@@ -1,12 +1,12 @@
 // Each entrant's drop scores, added up. The leaders have a colour, a marker and a name; the rest are grey.
 
-import { byId, html, svg, userText } from "../dom.js";
+import { byId, svg, userText } from "../dom.js";
 import { count } from "../format.js";
 import { dropsInOrder, revealedDrops } from "./state.js";
 
 // Lengths are in sixteenths of a rem, so the chart grows with the text around it.
 const UNITS_PER_REM = 16;
-const HEIGHT = 230;
+const HEIGHT = 205;
 const MARGIN = { top: 12, bottom: 26, left: 32 };
 const LABEL_GAP = 19;
 const ROUND_LABEL_WIDTH = 36;
@@ -21,9 +21,7 @@ const MARKERS = [
 
 export function drawRace(standings, rounds, pixelsWide) {
   const revealed = revealedDrops(standings);
-  if (!revealed || !pixelsWide) {
-    return byId("race").replaceChildren(html("p", { class: "empty" }, "The race appears when the first round closes."));
-  }
+  if (!revealed || !pixelsWide) return;
   const width = (pixelsWide * UNITS_PER_REM) / parseFloat(getComputedStyle(document.documentElement).fontSize);
   const runners = standings.map(({ name, scores }) => ({ name, totals: runningTotals(scores) }));
   const plot = createPlot(width, revealed, Math.max(...runners.map(({ totals }) => totals.at(-1))));

@@ -1,5 +1,5 @@
 import { byId, setText } from "../dom.js";
-import { joinCommand } from "../format.js";
+import { joinCommand } from "../join.js";
 import { whenChanged } from "../paint.js";
 import { tournamentGroups } from "./tournaments.js";
 
@@ -25,5 +25,5 @@ async function refresh() {
   setTimeout(() => requestAnimationFrame(refresh), REFRESH_MS);
 }
 
-setText(byId("join-command"), joinCommand("ID"));
+byId("join-command").append(...joinCommand("ID"));
 refresh();
