@@ -1,0 +1,60 @@
+"""The blocking client."""
+
+from contextlib import ExitStack
+
+from websockets.sync.client import ClientConnection, connect
+
+from arena.client import sockets
+from arena.client.address import Address
+from arena.client.commands import Setback
+from arena.client.player import Player
+from arena.client.playing import Agent, OnDrop, OnWait, play_tournament
+from arena.client.retry import PATIENCE, TIMEOUT, Retries
+from arena.client.session import Session, StepResult
+
+
+class Client(Player):
+    """A player on a server. It connects when first used, and reconnects and resumes by itself.
+
+    A reply that takes over `timeout` seconds counts as lost. An outage is borne for `patience` seconds.
+    """
+
+    def __init__(self, url: str, *, timeout: float = TIMEOUT, patience: float = PATIENCE) -> None:
+        self._address = Address.parse(url)
+        self._timeout = timeout
+        self._socket: ClientConnection | None = None
+        self._opened = ExitStack()
+        super().__init__(Session(Retries(self._address.http(), patience)))
+
+    def play_tournament(
+        self,
+        agent: Agent,
+        tournament: str,
+        token: str,
+        on_drop: OnDrop | None = None,
+        on_wait: OnWait | None = None,
+    ) -> list[StepResult]:
+        """Play every drop that is still to play, until the tournament is over.
+
+        Each drop's last result goes to `on_drop` and into the list; it is not `done` if a deadline cut the
+        drop short. `on_wait` is given the server's reason once for each wait.
+        """
+        return self._run(play_tournament(self._session, agent, tournament, token, on_drop, on_wait))
+
+    def close(self) -> None:
+        super().close()
+        self._socket = None
+        self._opened.close()
+
+    def _exchange(self, frame: bytes) -> bytes | str | Setback:
+        try:
+            if self._socket is None:
+                opening = connect(self._address.websocket(), **sockets.options(self._address, self._timeout))
+                self._socket = self._opened.enter_context(opening)
+            self._socket.send(frame, text=True)
+            return self._socket.recv(self._timeout, decode=False)
+        except BaseException as failure:
+            self.close()
+            if not isinstance(failure, sockets.FAILURES):
+                raise
+            return sockets.setback_from(failure, self._address)

@@ -1,0 +1,87 @@
+"""Watching a tournament."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from typing import get_args
+from urllib.parse import urlencode
+
+import msgspec
+from websockets.asyncio.client import ClientConnection, connect
+
+from arena.client import sockets
+from arena.client.address import Address, tournament_path
+from arena.client.commands import Setback
+from arena.client.retry import PASSING, PATIENCE, TIMEOUT, Retries
+from arena.wire.errors import ArenaError
+from arena.wire.feed import FeedEvent
+from arena.wire.frames import ErrorFrame
+
+_DECODER: msgspec.json.Decoder[FeedEvent | ErrorFrame] = msgspec.json.Decoder(FeedEvent | ErrorFrame)
+_KNOWN = {kind.__struct_config__.tag for kind in get_args(FeedEvent | ErrorFrame)}
+_SETTLED = 10.0
+
+
+class _Typed(msgspec.Struct):
+    type: str
+
+
+async def follow(
+    url: str, tournament: str, *, since: str = "", patience: float = PATIENCE
+) -> AsyncGenerator[FeedEvent, None]:
+    """A snapshot, then each event as it happens. After an outage: all that was missed, or a fresh snapshot.
+
+    The feed stays open after the end, so stop at `standings.final`. Raises `ArenaError` for an unknown
+    tournament, and after `patience` seconds without the server.
+    """
+    address = Address.parse(url)
+    path = tournament_path(tournament, "/feed")
+    retries = Retries(address.http(), patience)
+    while True:
+        query = f"?{urlencode({'since': since})}" if since else ""
+        async with aclosing(_listen(address, path + query, retries)) as heard:
+            async for each in heard:
+                if isinstance(each, Setback):
+                    setback = each
+                else:
+                    since = each.cursor or since
+                    yield each
+        await asyncio.sleep(retries.delay_after(setback))
+
+
+async def _listen(address: Address, path: str, retries: Retries) -> AsyncGenerator[FeedEvent | Setback, None]:
+    """The events of one connection, and last the setback that ended it."""
+    try:
+        async with connect(address.websocket(path), **sockets.options(address, TIMEOUT)) as socket:
+            retries.reached = True
+            while not isinstance(event := _read(await _receive(socket, retries)), Setback):
+                retries.start_afresh()
+                if event is not None:
+                    yield event
+    except sockets.FAILURES as failure:
+        event = sockets.setback_from(failure, address)
+    yield event
+
+
+async def _receive(socket: ClientConnection, retries: Retries) -> str | bytes:
+    """A feed may have nothing to say. A connection that stays open for a while ends an outage too."""
+    try:
+        return await asyncio.wait_for(socket.recv(), _SETTLED)
+    except TimeoutError:
+        retries.start_afresh()
+        return await socket.recv()
+
+
+def _read(frame: str | bytes) -> FeedEvent | Setback | None:
+    """None for a kind of event that a later release has added."""
+    try:
+        if msgspec.json.decode(frame, type=_Typed).type not in _KNOWN:
+            return None
+        event = _DECODER.decode(frame)
+    except msgspec.DecodeError:
+        raise ArenaError("The server's feed is not one that an arena gives. Check the URL.") from None
+    if not isinstance(event, ErrorFrame):
+        return event
+    if event.data.code in PASSING:
+        return Setback(event.data.message, event.data.code)
+    raise ArenaError(event.data.message, event.data.code)

@@ -1,0 +1,84 @@
+"""The blocking interface that `Client` and `Local` share."""
+
+import time
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+from arena.client.commands import Call, Command, Exchange, Pause, Script, Setback, T
+from arena.client.playing import Agent, play_episode
+from arena.client.session import Session, StepResult
+from arena.wire.frames import Feedback, State
+from arena.wire.observation import Action
+
+
+class Player(ABC):
+    """Plays one episode at a time. Every method raises `ArenaError` for a refusal."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def reset(
+        self,
+        task: str | None = None,
+        *,
+        seed: int | str | None = None,
+        rows: int | None = None,
+        profile: str | None = "native",
+        feedback: Feedback | None = None,
+        **fields: object,
+    ) -> StepResult:
+        """Start an episode. `fields` are the protocol's other fields, such as `episode_id`."""
+        return self._run(
+            self._session.reset(task=task, seed=seed, rows=rows, profile=profile, feedback=feedback, **fields)
+        )
+
+    def resume(self, episode_key: str) -> StepResult:
+        """Continue an episode from where it stands."""
+        return self._run(self._session.reset(resume=episode_key))
+
+    def step(self, action: Action) -> StepResult:
+        """Apply an action, exactly once. A bad one uses a step, and `observation["result"]` says why."""
+        return self._run(self._session.step(action))
+
+    def state(self) -> State:
+        return self._run(self._session.state())
+
+    def play(self, agent: Agent, task: str | None = None, **terms: Any) -> StepResult:
+        """Let an agent play one episode, and return its last result. `terms` are those of `reset`."""
+        return self._run(play_episode(self._session, agent, self.reset(task, **terms)))
+
+    def close(self) -> None:
+        """Hang up. The episode stays as it is, and a later call continues it."""
+        self._session.detach()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @abstractmethod
+    def _exchange(self, frame: bytes) -> bytes | str | Setback:
+        """Carry out an `Exchange`."""
+
+    def _run(self, script: Script[T]) -> T:
+        outcome = None
+        while True:
+            try:
+                command = script.send(outcome)
+            except StopIteration as end:
+                result: T = end.value
+                return result
+            outcome = self._obey(command)
+
+    def _obey(self, command: Command) -> object:
+        match command:
+            case Exchange(frame):
+                return self._exchange(frame)
+            case Call(function):
+                return function()
+            case Pause(seconds, hang_up):
+                if hang_up:
+                    self.close()
+                time.sleep(seconds)
+                return None

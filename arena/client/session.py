@@ -1,0 +1,125 @@
+"""The rules of `/ws` for a player, with no sockets: number each step; after a setback, resume and resend."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from arena.client.commands import Exchange, Pause, Script, Setback
+from arena.client.retry import PASSING, Retries
+from arena.wire.errors import ArenaError
+from arena.wire.frames import ErrorFrame, ObservationFrame, State, StateFrame
+from arena.wire.observation import Action
+
+Observation = dict[str, Any]
+_Answer = ObservationFrame[Observation] | StateFrame
+_FrameT = TypeVar("_FrameT")
+
+_DECODER: msgspec.json.Decoder[_Answer | ErrorFrame] = msgspec.json.Decoder(_Answer | ErrorFrame)
+_NOT_AN_ARENA = "The server's reply is not one that an arena gives. Check the URL."
+
+
+class StepResult(Struct, frozen=True):
+    """The answer to a reset or a step. `reward` is None after a reset."""
+
+    observation: Observation
+    reward: float | None
+    done: bool
+
+    def __repr__(self) -> str:
+        """Leaves out the observation, which holds the episode's secret key."""
+        return f"StepResult(observation={{...}}, reward={self.reward}, done={self.done})"
+
+
+class Session:
+    """One player's place in one episode at a time. Its scripts raise `ArenaError` for a refusal."""
+
+    def __init__(self, retries: Retries) -> None:
+        self._retries = retries
+        self._key: str | None = None
+        self._step_count = 0
+        self._attached = False
+
+    def reset(self, **fields: object) -> Script[StepResult]:
+        request = _frame("reset", {name: value for name, value in fields.items() if value is not None})
+        answer = yield from self._ask(request, in_episode=False)
+        return self._adopt(answer)
+
+    def step(self, action: Action) -> Script[StepResult]:
+        if not isinstance(action, Mapping):
+            raise ArenaError(f'An action is a dict such as {{"op": "submit"}}, not {type(action).__name__}.')
+        answer = yield from self._ask(_frame("step", {**action, "step": self._step_count + 1}))
+        return self._adopt(answer)
+
+    def state(self) -> Script[State]:
+        answer = yield from self._ask(b'{"type":"state"}')
+        return _expect(answer, StateFrame).data
+
+    def detach(self) -> None:
+        """Note that the shell has hung up. The next request resumes the episode first."""
+        self._attached = False
+
+    def _adopt(self, answer: _Answer) -> StepResult:
+        reply = _expect(answer, ObservationFrame).data
+        try:
+            self._key, self._step_count = reply.observation["episode_key"], reply.observation["step_count"]
+        except KeyError:
+            raise ArenaError(_NOT_AN_ARENA) from None
+        return StepResult(reply.observation, reply.reward, reply.done)
+
+    def _ask(self, request: bytes, *, in_episode: bool = True) -> Script[_Answer]:
+        if in_episode and self._key is None:
+            raise ArenaError("There is no episode yet. Call reset() first.", "NO_EPISODE")
+        self._retries.start_afresh()
+        while True:
+            answer = yield from self._attempt(request, in_episode)
+            if not isinstance(answer, Setback):
+                return answer
+            yield Pause(self._retries.delay_after(answer), hang_up=True)
+
+    def _attempt(self, request: bytes, in_episode: bool) -> Script[_Answer | Setback]:
+        if in_episode and not self._attached:
+            # Its step count is not adopted: if the lost step was applied, the resend must be its repeat.
+            resumed = yield from self._exchange(_frame("reset", {"resume": self._key}))
+            if isinstance(resumed, Setback):
+                return resumed
+        return (yield from self._exchange(request))
+
+    def _exchange(self, request: bytes) -> Script[_Answer | Setback]:
+        # Only an answer proves which episode the connection holds; an interrupt may come before one.
+        self._attached = False
+        reply: bytes | str | Setback = yield Exchange(request)
+        if isinstance(reply, Setback):
+            return reply
+        try:
+            answer = _DECODER.decode(reply)
+        except msgspec.DecodeError:
+            raise ArenaError(_NOT_AN_ARENA) from None
+        self._retries.reached = True
+        if not isinstance(answer, ErrorFrame):
+            self._attached = True
+            return answer
+        if answer.data.code in PASSING:
+            return Setback(answer.data.message, answer.data.code)
+        raise ArenaError(answer.data.message, answer.data.code)
+
+
+def _expect(answer: object, kind: type[_FrameT]) -> _FrameT:
+    if not isinstance(answer, kind):
+        raise ArenaError(_NOT_AN_ARENA)
+    return answer
+
+
+def _frame(kind: str, data: Mapping[str, object]) -> bytes:
+    try:
+        return msgspec.json.encode({"type": kind, "data": data}, enc_hook=_plain)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise ArenaError(f"This {kind} cannot be sent as JSON: {error}.") from None
+
+
+def _plain(value: Any) -> object:
+    """NumPy's scalars and arrays, and pandas' series, as plain values, without importing either."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError(f"it holds a value of type {type(value).__name__}")
