@@ -56,7 +56,7 @@ function activity(dealt, drops) {
   const finished = drops.filter(({ done }) => done).length;
   const { done, step_count } = currentDrop(drops);
   if (finished === dealt) return `✓ ${count(dealt, "drop")} done`;
-  return `${finished}/${dealt} done${done ? "" : ` · step ${step_count}`}`;
+  return `${finished}/${dealt} done${done ? "" : ` · step\u00a0${step_count}`}`;
 }
 
 /** A segment for each drop: full when it is done, else filled to the share of its steps that is used. */

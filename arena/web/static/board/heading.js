@@ -39,7 +39,7 @@ function roundChip({ phase, round, rounds }, number) {
   const current = !played && number === round;
   const chip = html("li", { title: `Round ${number}: ${task}, ${count(drops, "drop")}` });
   chip.append(html("b", {}, played ? `✓ ${number}` : number));
-  if (current || rounds.length <= MOST_ROUNDS_NAMED) chip.append(userText(task));
+  if (current || rounds.length <= MOST_ROUNDS_NAMED) chip.append(userText(task.split("@")[0]));
   if (current) chip.setAttribute("aria-current", "step");
   return chip;
 }

@@ -6,7 +6,7 @@ import { whenChanged } from "../paint.js";
 import { checksCell, intervalCell, placeCell, progressCell, scoreCell } from "./cells.js";
 import { dropsInOrder, revealedDrops } from "./state.js";
 
-const MOST_ROOMY_ROWS = 6;
+const MOST_ROOMY_ROWS = 7;
 const SLIDE = { duration: 600, easing: "ease-in-out" };
 
 let rows = new Map();

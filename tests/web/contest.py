@@ -1,0 +1,51 @@
+"""A tournament on a real server, hosted over HTTP and played over `/ws`."""
+
+import json
+
+import httpx
+from websockets.asyncio.client import connect
+
+SUBMIT = {"op": "submit"}
+TRIM = {"op": "standardize", "column": "name", "method": "trim"}
+DEDUPLICATE = {"op": "remove_duplicates"}
+
+# Servers come and go, so no connection is kept.
+_HTTP = httpx.Client(timeout=60, limits=httpx.Limits(max_keepalive_connections=0))
+
+
+class Contest:
+    def __init__(self, server, name="Autumn Open", *, rounds=1, drops=1, duration_s=600):
+        self.server = server
+        self.tokens = {}
+        each = {"task": "customer_contacts", "drops": drops, "duration_s": duration_s}
+        self.id = self._post("/tournaments", {"name": name, "rounds": [each] * rounds})["id"]
+        self.path = f"/tournaments/{self.id}"
+        self.board = f"{server.url}{self.path}/board"
+
+    def invite(self, *names):
+        for name in names:
+            self.tokens[name] = self._post(f"{self.path}/entrants", {"name": name})["token"]
+        return self
+
+    def start(self):
+        self._post(f"{self.path}/start")
+        return self
+
+    def standings(self):
+        return _HTTP.get(f"{self.server.url}{self.path}/standings").json()["standings"]
+
+    async def play(self, name, *actions):
+        """Take these steps on the entrant's first unfinished drop, and return the last observation."""
+        reset = {"type": "reset", "data": {"tournament": self.id, "token": self.tokens[name]}}
+        async with connect(f"{self.server.ws_url}/ws") as socket:
+            for frame in [reset, *({"type": "step", "data": action} for action in actions)]:
+                await socket.send(json.dumps(frame))
+                reply = json.loads(await socket.recv())
+                assert reply["type"] == "observation", reply
+                assert reply["data"]["observation"]["result"]["ok"], reply
+        return reply["data"]["observation"]
+
+    def _post(self, path, body=None):
+        headers = {"Authorization": f"Bearer {self.server.host_token}"}
+        response = _HTTP.post(self.server.url + path, json=body, headers=headers)
+        return response.raise_for_status().json()
