@@ -1,0 +1,47 @@
+"""Every key in Redis. A user's text is never part of one.
+
+All the keys of a tournament share a hash tag, so that one script can write to any of them on Redis Cluster.
+"""
+
+import hashlib
+
+from arena.tournament.plan import Slot
+
+FORMAT = "arena:format"
+TOURNAMENTS = "arena:tournaments"
+UNFINISHED = "arena:unfinished"
+
+
+def secret_hash(secret: str) -> str:
+    """What stands in for a token or an episode key. They are long and random, so a plain hash will do."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def practice_log(episode_key: str) -> str:
+    return f"arena:practice:{secret_hash(episode_key)[:32]}"
+
+
+class TournamentKeys:
+    def __init__(self, tournament: str) -> None:
+        self._prefix = f"arena:{{{tournament}}}"
+        self.plan = f"{self._prefix}:plan"
+        self.state = f"{self._prefix}:state"
+        self.entrants = f"{self._prefix}:entrants"
+        self.tokens = f"{self._prefix}:tokens"
+        self.names = f"{self._prefix}:names"
+        self.progress = f"{self._prefix}:progress"
+        self.feed = f"{self._prefix}:feed"
+
+    def drop(self, slot: Slot) -> str:
+        return f"{self._prefix}:drop:{slot[0]}:{slot[1]}"
+
+    def log(self, entrant: int, slot: Slot) -> str:
+        return f"{self._prefix}:log:{entrant}:{slot[0]}:{slot[1]}"
+
+    def results(self, round_: int) -> str:
+        return f"{self._prefix}:results:{round_}"
+
+
+def episode_field(entrant: int, drop: int) -> str:
+    """An episode's field in the hashes of its round's progress and results."""
+    return f"{entrant}:{drop}"

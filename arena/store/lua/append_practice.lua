@@ -1,0 +1,9 @@
+local log = KEYS[1]
+local place, entry, lifetime_ms = unpack(ARGV)
+
+local refused = refusal(log, place, entry)
+if refused then return refused end
+
+redis.call('RPUSH', log, entry)
+redis.call('PEXPIRE', log, lifetime_ms)
+return 'stored'

@@ -1,0 +1,1 @@
+return last_cursor(KEYS[1])

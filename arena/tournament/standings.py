@@ -1,0 +1,70 @@
+"""Standings. They are derived from the results each time, and never patched."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from arena.referee.ranking import rank
+from arena.tournament.plan import Slot
+from arena.wire.feed import Progress
+from arena.wire.hosting import Standing
+from arena.wire.observation import Grade
+
+
+class EpisodeResult(Struct, frozen=True, kw_only=True):
+    entrant: int
+    round: int
+    drop: int
+    steps: int
+    grade: Grade
+
+
+def rank_results(
+    names: Sequence[str], drops: Sequence[Slot], results: Iterable[EpisodeResult]
+) -> list[Standing]:
+    """The standings over some drops. Entrant 1 is `names[0]`, and a drop that was missed scores 0."""
+    grades: dict[int, dict[Slot, Grade]] = defaultdict(dict)
+    for result in results:
+        grades[result.entrant][result.round, result.drop] = result.grade
+    played = [[grades[number].get(slot) for slot in drops] for number in range(1, len(names) + 1)]
+    scores = [[grade.score if grade else 0.0 for grade in row] for row in played]
+    return _ordered(
+        Standing(
+            rank=placing.rank,
+            name=name,
+            score=placing.score,
+            check_score=sum(grade.check_score for grade in row if grade) / max(1, len(drops)),
+            played=sum(grade is not None for grade in row),
+            interval=placing.interval,
+            rank_range=placing.rank_range,
+            scores=its_scores,
+        )
+        for name, row, its_scores, placing in zip(names, played, scores, rank(scores), strict=True)
+    )
+
+
+def with_live_round(
+    standings: Sequence[Standing], drops: int, progress: Iterable[Progress]
+) -> list[Standing]:
+    """Bring in the check scores and the finished drops of a round of `drops` that is not yet revealed."""
+    check_scores: dict[str, float] = defaultdict(float)
+    finished: Counter[str] = Counter()
+    for each in progress:
+        check_scores[each.name] += each.check_score
+        finished[each.name] += each.done
+    return _ordered(
+        replace(
+            row,
+            check_score=(row.check_score * len(row.scores) + check_scores[row.name])
+            / (len(row.scores) + drops),
+            played=row.played + finished[row.name],
+        )
+        for row in standings
+    )
+
+
+def _ordered(standings: Iterable[Standing]) -> list[Standing]:
+    """The check score orders those who share a rank. It never changes one."""
+    return sorted(standings, key=lambda row: (row.rank, -round(row.check_score, 9), row.name))
