@@ -1,0 +1,56 @@
+"""Who is the host."""
+
+import hmac
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from starlette.requests import HTTPConnection
+
+from arena.server.services import services
+from arena.store.keys import secret_hash
+from arena.wire.errors import ArenaError
+
+TOKEN_FILE = "host-token"
+
+
+def new_token(kind: str) -> str:
+    return f"{kind}_{secrets.token_hex(24)}"
+
+
+def kept_host_token(data_dir: Path) -> str:
+    """The token in the data folder, which is made at the first start."""
+    path = data_dir / TOKEN_FILE
+    try:
+        if not path.exists():
+            _write_once(path, new_token("host"))
+        token = path.read_text(encoding="utf-8", errors="replace").strip()
+    except OSError as error:
+        raise ArenaError(f"Cannot keep the host token in {path}: {error.strerror}.") from None
+    if not token:
+        raise ArenaError(f"{path} is empty. Remove it to get a new host token.")
+    return token
+
+
+def is_host(connection: HTTPConnection) -> bool:
+    scheme, _, token = connection.headers.get("authorization", "").partition(" ")
+    expected = services(connection).settings.host_token_hash
+    return scheme.lower() == "bearer" and hmac.compare_digest(secret_hash(token.strip()), expected)
+
+
+def require_host(connection: HTTPConnection) -> None:
+    if not is_host(connection):
+        raise ArenaError(
+            "This is for the host: send `Authorization: Bearer` with the host token.", "UNAUTHORIZED"
+        )
+
+
+def _write_once(path: Path, token: str) -> None:
+    """Two servers that start together end up with one token, and neither reads half of it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
+        print(token, file=draft, flush=True)
+        os.fsync(draft.fileno())
+        os.link(draft.name, path)

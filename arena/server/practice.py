@@ -1,0 +1,76 @@
+"""Practice episodes on a server."""
+
+import secrets
+from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from arena.drops.catalogue import Catalogue
+from arena.drops.deal import deal
+from arena.drops.drop import Drop
+from arena.episode.episode import Episode, Identity
+from arena.episode.practice import Terms, settle_terms
+from arena.server.cache import Cache
+from arena.server.offload import compute
+from arena.server.seats import Seat, no_episode, replayed
+from arena.store import keys
+from arena.store.logs import Header, Logs, Verdict
+from arena.wire.errors import ArenaError
+from arena.wire.frames import Reset
+from arena.wire.records import Entry
+
+
+class Practice:
+    def __init__(self, logs: Logs, catalogue: Catalogue, drops: Cache[Drop], default_task: str) -> None:
+        self.logs = logs
+        self._catalogue = catalogue
+        self._drops = drops
+        self._default_task = default_task
+
+    async def begin(self, reset: Reset) -> Seat:
+        terms = settle_terms(reset, self._catalogue, self._default_task)
+        drop = await self._deal(terms)
+        key = f"p.{secrets.token_hex(16)}"
+        await self.logs.begin_practice(keys.practice_log(key), Header(terms, drop.fingerprint))
+        return self._seat(key, terms, terms.begin(drop))
+
+    async def resume(self, key: str) -> Seat:
+        log = keys.practice_log(key)
+        header, entries = await self.logs.header(log), await self.logs.entries(log)
+        if header is None or entries is None:
+            raise no_episode()
+        drop = await self._deal(header.terms)
+        if drop.fingerprint != header.fingerprint:
+            raise ArenaError(
+                f"Task {header.terms.task} was edited after this episode was dealt, so it cannot go on.",
+                "NO_EPISODE",
+            )
+        return self._seat(key, header.terms, await replayed(header.terms.begin(drop), entries))
+
+    def _seat(self, key: str, terms: Terms, episode: Episode) -> Seat:
+        return Seat(_Ledger(self, keys.practice_log(key)), Identity(terms.label, key), episode)
+
+    async def _deal(self, terms: Terms) -> Drop:
+        task = self._catalogue.get(terms.task)
+        if task.private:
+            raise ArenaError(f"Task {task.id} is private: it is played in tournaments only.", "UNAUTHORIZED")
+        cells = (terms.rows or task.info().rows) * sum(len(table.columns) for table in task.tables)
+        dealing = partial(deal, task, int(terms.seed, 16), terms.rows)
+        return await self._drops.get(
+            (terms.task, terms.seed, terms.rows), lambda: compute(cells * 4, dealing)
+        )
+
+
+class _Ledger(Struct, frozen=True):
+    practice: Practice
+    log: str
+
+    async def append(self, episode: Episode, entry: Entry) -> Verdict:
+        return await self.practice.logs.append_practice(self.log, episode.step_count, entry)
+
+    async def refresh(self, seat: Seat) -> Seat:
+        entries = await self.practice.logs.entries(self.log, seat.episode.step_count)
+        if entries is None:
+            return await self.practice.resume(seat.identity.key)
+        return replace(seat, episode=await replayed(seat.episode, entries))

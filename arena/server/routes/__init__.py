@@ -1,0 +1,1 @@
+"""Routes and sockets. They read a request, call a service, and write its answer."""

@@ -1,0 +1,104 @@
+"""Running workers on a port."""
+
+import asyncio
+import errno
+import socket
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
+import uvicorn
+from uvicorn.supervisors import Multiprocess
+
+from arena.server.app import create_app
+from arena.server.settings import Settings
+from arena.store.connection import Connection
+from arena.wire.errors import ArenaError
+
+_BACKLOG = 4096
+# A client that is busy generating text may not answer a ping for minutes.
+_PONG_PATIENCE_S = 900
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Take the port before anything else is started, so that a taken one costs nothing."""
+    try:
+        family, _, _, _, address = socket.getaddrinfo(
+            host, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE
+        )[0]
+        return socket.create_server(address, family=family, backlog=_BACKLOG)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise ArenaError(
+                f"Port {port} on {host} is in use. Stop what holds it, or choose another --port."
+            ) from None
+        raise ArenaError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
+    except UnicodeError:
+        raise ArenaError(f"Cannot listen on {host!r}: it is not a host name or an address.") from None
+
+
+def address_of(listener: socket.socket) -> str:
+    """A URL that reaches the listener from this machine."""
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def check_redis(url: str) -> None:
+    """Raise `ArenaError` now for a Redis that the workers could not use."""
+
+    async def try_it() -> None:
+        redis = Connection(url)
+        try:
+            await redis.open()
+        finally:
+            await redis.close()
+
+    asyncio.run(try_it())
+
+
+def serve(settings: Settings, listener: socket.socket, workers: int) -> None:
+    """Serve until a signal says to stop."""
+    config = _config(settings, workers)
+    if workers > 1:
+        Multiprocess(config, sockets=[listener]).run()
+    else:
+        uvicorn.Server(config).run([listener])
+
+
+@contextmanager
+def serving(settings: Settings, listener: socket.socket) -> Iterator[None]:
+    """Serve from a thread for as long as the context lasts."""
+    server = uvicorn.Server(_config(settings, 1))
+    thread = threading.Thread(target=server.run, args=([listener],), name="arena-server")
+    thread.start()
+    try:
+        while not server.started:
+            if not thread.is_alive():
+                raise ArenaError("The server did not start.", "UNAVAILABLE")
+            time.sleep(0.01)
+        yield
+    finally:
+        server.should_exit = True
+        thread.join()
+
+
+def _config(settings: Settings, workers: int) -> uvicorn.Config:
+    return uvicorn.Config(
+        partial(create_app, settings),
+        factory=True,
+        workers=workers,
+        loop="uvloop",
+        http="httptools",
+        ws="websockets-sansio",
+        ws_ping_timeout=_PONG_PATIENCE_S,
+        # Compression would more than quadruple the memory of an idle socket.
+        ws_per_message_deflate=False,
+        backlog=_BACKLOG,
+        timeout_graceful_shutdown=10,
+        log_level="warning",
+        access_log=False,
+        server_header=False,
+    )

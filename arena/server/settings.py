@@ -1,0 +1,18 @@
+"""What a worker needs to know."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from arena.drops.catalogue import DEFAULT_TASK, Catalogue
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    redis_url: str
+    host_token_hash: str
+    task_folders: tuple[Path, ...] = ()
+    default_task: str = DEFAULT_TASK
+    practice_lifetime_s: float = 24 * 3600
+
+    def catalogue(self) -> Catalogue:
+        return Catalogue(self.task_folders)

@@ -1,0 +1,25 @@
+import pytest
+
+from tests.servers import Server
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """One real `arena serve` for the tests that neither stop it nor need flags of their own."""
+    running = Server(tmp_path_factory.mktemp("server")).start()
+    yield running
+    running.stop()
+
+
+@pytest.fixture
+def start_server(tmp_path_factory):
+    """Start servers of this test's own: `start_server("--workers", "2", env={...}, data_dir=...)`."""
+    servers = []
+
+    def start(*flags, env=None, data_dir=None):
+        servers.append(Server(tmp_path_factory.mktemp("server"), *flags, env=env, data_dir=data_dir))
+        return servers[-1].start()
+
+    yield start
+    for each in reversed(servers):
+        each.stop()
