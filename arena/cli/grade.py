@@ -1,0 +1,45 @@
+"""`arena grade`: the grade of a table that was cleaned elsewhere."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from arena.cli.options import Json
+from arena.cli.output import print_json, print_table
+from arena.cli.reading import reads_files
+from arena.table.files import ReadOptions
+
+
+@reads_files
+def grade(
+    dirty: Annotated[Path, Argument(help="The table before it was cleaned.")],
+    repaired: Annotated[Path, Argument(help="The table after. Rows match by position.")],
+    truth: Annotated[Path, Option(metavar="CLEAN", help="The table as it should be.")],
+    as_json: Json = False,
+    *,
+    options: ReadOptions,
+) -> None:
+    """Grade a table that was cleaned elsewhere."""
+    from arena.cli.sheets import read_aligned
+    from arena.drops.deal import deal
+    from arena.drops.importing import task_from_pair
+    from arena.drops.task import Pair
+    from arena.referee import grading
+    from arena.table.table import Table
+
+    before, right, after = read_aligned([dirty, truth, repaired], options)
+    drop = deal(task_from_pair("table", Pair(before, right)), 0)
+    cells = {name: [row[at] for row in after.rows] for at, name in enumerate(after.columns)}
+    result = grading.grade(drop, drop.checklist.run({"table": Table.of("table", cells)}))
+    if as_json:
+        print_json(result)
+        return
+    shares = ("score", "error_drop", "precision", "recall", "f1", "accuracy")
+    rows = [[name, f"{getattr(result, name):.6f}"] for name in shares] + [
+        ["wrong cells", str(result.cells_wrong)],
+        ["changed", str(result.cells_changed)],
+        ["repaired", str(result.cells_repaired)],
+        ["broken", str(result.damage.cells_broken)],
+    ]
+    print_table("Grade", ["Measure", "Value"], rows)

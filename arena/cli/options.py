@@ -1,0 +1,12 @@
+"""Flags that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+Json = Annotated[bool, Option("--json", help="Print JSON and nothing else.")]
+TaskFolders = Annotated[
+    list[Path] | None,
+    Option("--tasks", envvar="ARENA_TASKS", metavar="FOLDER", help="Add a folder of tasks. May be repeated."),
+]

@@ -1,0 +1,51 @@
+"""Printing for people and for programs."""
+
+import sys
+
+import msgspec
+
+from arena.table.files import printable
+from arena.wire.hosting import Standings
+
+
+def say(line: str) -> None:
+    """Progress and notices go to standard error, which leaves standard output to the result."""
+    print(printable(line), file=sys.stderr, flush=True)
+
+
+def print_json(document: object) -> None:
+    sys.stdout.flush()
+    sys.stdout.buffer.write(msgspec.json.encode(document) + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def print_table(title: str, header: list[str], rows: list[list[str]], *, left: int = 0) -> None:
+    """A table whose cells are always shown as the text they are. Column `left` is left-aligned."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(title=Text(printable(title), "bold"), title_justify="left", box=box.SIMPLE_HEAD)
+    for index, name in enumerate(header):
+        table.add_column(Text(name), justify="left" if index == left else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    Console().print(table)
+
+
+def print_standings(standings: Standings) -> None:
+    rows = [
+        [
+            str(row.rank),
+            row.name,
+            f"{row.score:.3f}",
+            "{:.2f} to {:.2f}".format(*row.interval),
+            "{} to {}".format(*row.rank_range),
+            f"{row.check_score:.3f}",
+            str(row.played),
+        ]
+        for row in standings.standings
+    ]
+    header = ["Rank", "Entrant", "Score", "95% interval", "Rank range", "Checks", "Played"]
+    print_table("Final standings" if standings.final else "Provisional standings", header, rows, left=1)
