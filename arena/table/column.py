@@ -65,7 +65,7 @@ class Column:
         return self.memo("groups", self._groups)
 
     def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Work something out once for this column. `compute` may depend on nothing but the column and `key`."""
+        """Work something out once for this column. `compute` may depend only on the column and `key`."""
         try:
             known: T = self._memo[key]
         except KeyError:

@@ -1,6 +1,7 @@
 """What an agent may read of a table: pages of rows, a column's description, a summary."""
 
 from collections import Counter
+from typing import TypeVar
 
 import msgspec
 import numpy as np
@@ -11,7 +12,10 @@ from arena.table.table import Table
 from arena.table.values.text import shape
 from arena.wire import operations as op
 from arena.wire.cells import Cell
+from arena.wire.errors import BadAction
 from arena.wire.observation import ColumnSummary, ColumnType, Result, TableSummary
+
+T = TypeVar("T")
 
 # Some OpenEnv clients close on a reply of over 1 MiB, and the rest of the observation needs room too.
 PAGE_BYTES = 800_000
@@ -29,7 +33,12 @@ def view(table: Table, rows: Indexes, operation: op.View) -> Result:
     columns = list(dict.fromkeys(operation.columns or table.columns))
     start = min(operation.offset, len(rows))
     limit = PAGE_ROWS if operation.limit is None else min(operation.limit, PAGE_ROWS)
-    page = _page(table, rows[start : start + limit], columns, PAGE_BYTES)
+    wanted = rows[start : start + limit]
+    page = _fitting(table.read(wanted, columns), PAGE_BYTES)
+    if len(wanted) and not page:
+        raise BadAction(
+            f"Row {wanted[0]} is too large for one reply. Name fewer `columns`, or use offset {start + 1}."
+        )
     end = start + len(page)
     more = end < len(rows)
     message = f"{len(page)} of {len(rows)} rows." + (f" Continue at offset {end}." if more else "")
@@ -42,9 +51,7 @@ def describe(table: Table, operation: op.Describe) -> Result:
     tally = sorted(table.tally(operation.column), key=lambda pair: -pair[1])
     shapes: Counter[str] = Counter()
     for value, count in tally:
-        shapes[shape(value)[:100] if isinstance(value, str) else f"<{_TYPES[_TYPE_CODES[type(value)]]}>"] += (
-            count
-        )
+        shapes[_shape(value)] += count
     summary = summarise_column(table, operation.column)
     figures: dict[str, Cell] = {"rows": len(table), "nulls": summary.nulls, "distinct": summary.distinct}
     if numbers := statistics.numbers_in(tally):
@@ -57,7 +64,7 @@ def describe(table: Table, operation: op.Describe) -> Result:
     return Result(
         True,
         f"{operation.column}: {summary.type}, {summary.distinct} distinct values, {summary.nulls} nulls.",
-        values=tally[:MOST_VALUES],
+        values=_fitting(tally[:MOST_VALUES], PAGE_BYTES),
         patterns=shapes.most_common(MOST_VALUES),
         statistics=figures,
     )
@@ -71,7 +78,7 @@ def summarise(table: Table, earlier: tuple[Table, TableSummary] | None = None) -
     if earlier is not None and earlier[0].rows is table.rows:
         known = dict(zip(earlier[0].columns.values(), earlier[1].columns, strict=True))
     columns = [known.get(column) or summarise_column(table, name) for name, column in table.columns.items()]
-    preview = _page(table, table.rows[:PREVIEW_ROWS], list(table.columns), PREVIEW_BYTES)
+    preview = _fitting(table.read(table.rows[:PREVIEW_ROWS]), PREVIEW_BYTES)
     return TableSummary(table.name, len(table), columns, preview)
 
 
@@ -90,12 +97,15 @@ def _types(column: Column) -> Indexes:
     return np.fromiter(map(_TYPE_CODES.__getitem__, map(type, column.values)), np.intp, len(column.values))
 
 
-def _page(table: Table, rows: Indexes, columns: list[str], most_bytes: int) -> list[list[Cell]]:
-    """As many of the rows as fit, and at least one."""
-    page = table.read(rows, columns)
+def _shape(cell: Cell) -> str:
+    return shape(cell)[:100] if isinstance(cell, str) else f"<{_TYPES[_TYPE_CODES[type(cell)]]}>"
+
+
+def _fitting(items: list[T], most_bytes: int) -> list[T]:
+    """As many of the first items as fit, once written as JSON."""
     size = 0
-    for count, row in enumerate(page):
-        size += len(msgspec.json.encode(row)) + 1
+    for count, item in enumerate(items):
+        size += len(msgspec.json.encode(item)) + 1
         if size > most_bytes:
-            return page[: max(count, 1)]
-    return page
+            return items[:count]
+    return items

@@ -7,6 +7,7 @@ from typing import TypeGuard
 Cell = None | bool | int | float | str
 
 MAX_CELL_LENGTH = 10_000
+MAX_INTEGER_BITS = 256
 
 
 def is_number(cell: Cell) -> TypeGuard[int | float]:
@@ -15,8 +16,9 @@ def is_number(cell: Cell) -> TypeGuard[int | float]:
 
 def identity(cell: Cell) -> Hashable:
     """A key that tells `1`, `1.0` and `true` apart, which Python's own equality does not."""
-    kind = type(cell)
-    return (kind, cell) if kind is float or kind is bool else cell
+    if type(cell) is float:
+        return float, cell
+    return (bool, cell) if type(cell) is bool else cell
 
 
 def by_value(cell: Cell) -> Hashable:

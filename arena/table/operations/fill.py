@@ -25,7 +25,7 @@ def fill_missing(target: Target, operation: op.FillMissing) -> Change:
     tally = target.table.tally(column)
     if strategy == "mode":
         return _fill(target, column, typical(tally, strategy, target.rule(column)))
-    mark = target.brief.locale.decimal
+    mark = target.decimal_mark(column)
     read = [(read_number(value, mark), count) for value, count in tally]
     unreadable = sum(count for number, count in read if number is None)
     return _fill(target, column, typical(list(read), strategy, target.rule(column))) + Change(

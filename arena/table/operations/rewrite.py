@@ -5,10 +5,10 @@ from datetime import date
 from functools import partial
 
 from arena.table.operations.target import Change, Target
-from arena.table.patterns import compile_pattern
+from arena.table.patterns import substitution
 from arena.table.values import contacts, dates, numbers, text
 from arena.wire import operations as op
-from arena.wire.cells import MAX_CELL_LENGTH, Cell, as_text, by_value
+from arena.wire.cells import Cell, as_text, by_value
 from arena.wire.errors import BadAction
 from arena.wire.spelling import quoted
 
@@ -73,17 +73,7 @@ def map_values(target: Target, operation: op.MapValues) -> Change:
 
 
 def replace_pattern(target: Target, operation: op.ReplacePattern) -> Change:
-    pattern = compile_pattern(operation.pattern)
-
-    def substitute(value: str) -> str:
-        try:
-            replaced: str = pattern.sub(operation.replacement, value)
-        except (IndexError, ValueError) as error:
-            raise BadAction(f"The replacement does not fit the pattern: {error}.") from None
-        if len(replaced) > MAX_CELL_LENGTH:
-            raise BadAction(f"The replacement would make a cell of over {MAX_CELL_LENGTH:,} characters.")
-        return replaced
-
+    substitute = substitution(operation.pattern, operation.replacement)
     return target.replace(operation.column, partial(_on_text, substitute))
 
 
@@ -92,7 +82,7 @@ def _on_text(function: Callable[[str], str], cell: Cell) -> Cell:
 
 
 def _rewrite_numbers(target: Target, column: str, read: Callable[[Cell, str], Cell]) -> Change:
-    mark = numbers.decimal_mark(target.values(column), target.brief.locale.decimal)
+    mark = target.decimal_mark(column)
     return target.rewrite(column, lambda cell: read(cell, mark))
 
 

@@ -6,12 +6,16 @@ from collections.abc import Callable, Iterable, Sequence
 from msgspec import Struct
 
 from arena.table.table import Table, Tables
+from arena.table.values import numbers
 from arena.wire.brief import Brief, ColumnRule
-from arena.wire.cells import MAX_CELL_LENGTH, Cell, identity
+from arena.wire.cells import MAX_CELL_LENGTH, MAX_INTEGER_BITS, Cell, identity
 from arena.wire.effects import CellsSet, Effect, RowsDropped, ValuesMapped
 from arena.wire.errors import BadAction
 from arena.wire.operations import Op, SetCells
 from arena.wire.spelling import quoted, unknown
+
+# A short action must not make a log entry of gigabytes.
+MAX_GROWTH = 32_000_000
 
 
 class Change(Struct, frozen=True):
@@ -43,13 +47,16 @@ class Target(Struct, frozen=True):
     def values(self, column: str) -> list[Cell]:
         return [value for value, _ in self.table.tally(column)]
 
+    def decimal_mark(self, column: str) -> str:
+        return numbers.decimal_mark(self.values(column), self.brief.locale.decimal)
+
     def rewrite(self, column: str, rewritten: Callable[[Cell], Cell]) -> Change:
         """Pass each distinct value through a function that returns None for one that it cannot read."""
         pairs: list[tuple[Cell, Cell]] = []
         changed = unreadable = 0
         for value, count in self.table.tally(column):
             new = rewritten(value)
-            if new is None:
+            if new is None or _why_unstorable(value, new):
                 unreadable += count
             elif new != value or type(new) is not type(value):
                 pairs.append((value, new))
@@ -59,10 +66,11 @@ class Target(Struct, frozen=True):
     def replace(self, column: str, replacement: Callable[[Cell], Cell]) -> Change:
         """Pass each distinct value, null included, through a function whose result may be null."""
         pairs: list[tuple[Cell, Cell]] = []
-        changed = 0
+        changed, room = 0, _Room()
         values = self.table.columns[column].values
         for value, count in zip(values, self.table.counts(column).tolist(), strict=True):
             if count and identity(new := replacement(value)) != identity(value):
+                room.take(value, new)
                 pairs.append((value, new))
                 changed += count
         return self._mapped(column, pairs, changed)
@@ -70,10 +78,14 @@ class Target(Struct, frozen=True):
     def assign(self, column: str, cells: Iterable[tuple[int, Cell]]) -> Change:
         """Give remaining rows new values; a row that holds its value already is left out."""
         coded = self.table.columns[column]
-        new = {row: cell for row, cell in cells if identity(cell) != identity(coded.values[coded.codes[row]])}
+        new: dict[int, Cell] = {}
+        room = _Room()
+        for row, cell in cells:
+            if identity(cell) != identity(old := coded.values[coded.codes[row]]):
+                room.take(old, cell)
+                new[row] = cell
         if not new:
             return Change()
-        _require_storable(new.values())
         return Change((CellsSet(self.table.name, column, list(new), list(new.values())),), changed=len(new))
 
     def drop(self, rows: list[int]) -> Change:
@@ -84,7 +96,8 @@ class Target(Struct, frozen=True):
         for row in rows:
             if not 0 <= row < len(remaining):
                 raise BadAction(
-                    f"There is no row {quoted(row)} in {self.table.name}: ids run from 0 to {len(remaining) - 1}."
+                    f"There is no row {quoted(row)} in {self.table.name}: "
+                    f"ids run from 0 to {len(remaining) - 1}."
                 )
             if not remaining[row]:
                 raise BadAction(f"Row {row} of {self.table.name} has been dropped. Rows keep their ids.")
@@ -92,7 +105,6 @@ class Target(Struct, frozen=True):
     def _mapped(self, column: str, pairs: list[tuple[Cell, Cell]], changed: int) -> Change:
         if not pairs:
             return Change()
-        _require_storable(new for _, new in pairs)
         return Change((ValuesMapped(self.table.name, column, pairs),), changed=changed)
 
 
@@ -131,13 +143,30 @@ def _table(tables: Tables, name: str | None, columns: Sequence[str]) -> Table:
     return fitting[0]
 
 
-def _require_storable(cells: Iterable[Cell]) -> None:
-    for cell in cells:
-        if type(cell) is str and len(cell) > MAX_CELL_LENGTH:
-            raise BadAction(
-                f"A cell holds at most {MAX_CELL_LENGTH:,} characters, and one would get {len(cell):,}."
-            )
-        if type(cell) is float and not math.isfinite(cell):
-            raise BadAction("A number must be finite. Use null for a missing one.")
-        if type(cell) is int and cell.bit_length() > 256:
-            raise BadAction("That integer is too large for a cell. Keep it as text.")
+class _Room:
+    """Refuses a new cell that cannot be stored, as soon as it is made."""
+
+    def __init__(self) -> None:
+        self._left = MAX_GROWTH
+
+    def take(self, old: Cell, new: Cell) -> None:
+        if reason := _why_unstorable(old, new):
+            raise BadAction(reason)
+        self._left -= _length(new) - _length(old)
+        if self._left < 0:
+            raise BadAction(f"One step may add at most {MAX_GROWTH:,} characters. Use shorter values.")
+
+
+def _why_unstorable(old: Cell, new: Cell) -> str | None:
+    # A real table may be dealt with a longer cell, which must not block work on its column.
+    if type(new) is str and len(new) > MAX_CELL_LENGTH and len(new) > _length(old):
+        return f"A cell holds at most {MAX_CELL_LENGTH:,} characters, and one would get {len(new):,}."
+    if type(new) is float and not math.isfinite(new):
+        return "A number must be finite. Use null for a missing one."
+    if type(new) is int and new.bit_length() > MAX_INTEGER_BITS:
+        return "That integer is too large for a cell. Keep it as text."
+    return None
+
+
+def _length(cell: Cell) -> int:
+    return len(cell) if type(cell) is str else 0
