@@ -52,16 +52,18 @@ def _table(
 ) -> TableRecord:
     """Deal one table, and add its clean columns to `made` for the tables after it."""
     dealt = max(1, int(rows * table.scale + 0.5))
-    real = dealt - sum(fault.rows_added(dealt) for fault in table.faults)
+    faults = table.faults
+    real = dealt - sum(fault.rows_added(dealt) for fault in faults)
     if real < 1:
-        raise ArenaError(f"Task {task.id} needs more than {rows} `rows`: none would be left for real ones.")
+        # Too few rows to hold both a real one and the added ones.
+        real, faults = dealt, tuple(fault for fault in faults if not fault.rows_added(dealt))
     clean = dict(made)
     for column in table.columns:
         assert column.generate is not None
         clean[column.name] = column.generate.generate(real, stream.fork("column", column.name), clean)
         made[f"{table.name}.{column.name}"] = clean[column.name]
     draft = Draft(table.name, table.rules(), task.locale, clean)
-    for index, fault in enumerate(table.faults):
+    for index, fault in enumerate(faults):
         fault.inflict(draft, stream.fork("fault", index), dealt)
     return draft.finish(stream.fork("order"))
 

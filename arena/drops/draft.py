@@ -10,6 +10,7 @@ from arena.table.ranges import compare
 from arena.table.table import Table
 from arena.wire.brief import ColumnRule, Locale
 from arena.wire.cells import Cell
+from arena.wire.errors import ArenaError, BadAction
 from arena.wire.records import ColumnRecord, FaultRecord, TableRecord
 
 
@@ -90,7 +91,13 @@ class Draft:
         for column, unfilled in self._unfilled.items():
             rule, truth = self.rules[column], self.truth[column]
             tally = Table.of(self.name, {column: [truth[real] for real in kept]}).tally(column)
-            filler = typical(tally, str(rule.if_missing), rule)
+            try:
+                filler = typical(tally, str(rule.if_missing), rule)
+            except BadAction:
+                raise ArenaError(
+                    f"The task leaves {self.name}.{column} no values to take the {rule.if_missing} of. "
+                    "Check its generator, or deal more rows."
+                ) from None
             for real in unfilled:
                 truth[real] = filler
 

@@ -11,11 +11,14 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from arena.drops.stream import Stream
-from arena.wire.cells import Cell, as_text
+from arena.wire.cells import MAX_CELL_LENGTH, Cell, as_text
+from arena.wire.errors import ArenaError
+from arena.wire.spelling import quoted
 
 # The columns made so far: this table's by their names, and earlier tables' as `table.column`.
 Made = Mapping[str, list[Cell]]
 Amount = Annotated[int, Meta(ge=-(10**15), le=10**15)]
+Measure = Annotated[float, Meta(ge=-1e15, le=1e15)]
 
 
 class Generator(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_field="kind"):
@@ -84,8 +87,8 @@ class Choice(Generator, frozen=True, kw_only=True, tag="choice"):
 class Number(Generator, frozen=True, kw_only=True, tag="number"):
     """A multiple of `step` from `min` to `max`: an integer, or a number with `decimals`."""
 
-    min: Amount | float
-    max: Amount | float
+    min: Amount | Measure
+    max: Amount | Measure
     decimals: Annotated[int, Meta(ge=0, le=6)] = 0
     step: Annotated[int, Meta(ge=1, description="In units of the last decimal")] = 1
 
@@ -157,6 +160,10 @@ class Template(Derived, frozen=True, kw_only=True, tag="template"):
             if name is not None:
                 texts = map(as_text, made[name])
                 parts.append(list(map(_slug, texts) if self.slug else texts))
+        if sum(max(map(len, part)) for part in parts) > MAX_CELL_LENGTH:
+            raise ArenaError(
+                f"The template {quoted(self.text)} makes cells of over {MAX_CELL_LENGTH:,} characters."
+            )
         return list(map("".join, zip(*parts, strict=True)))
 
 

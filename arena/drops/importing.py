@@ -8,6 +8,7 @@ import tomli_w
 
 from arena.drops.inference import infer_rule
 from arena.drops.task import MAX_ROWS, TASK_ID, ColumnSpec, Pair, Sheet, TableSpec, Task
+from arena.drops.validation import problems
 from arena.wire.errors import ArenaError
 from arena.wire.records import FORMAT
 from arena.wire.spelling import quoted
@@ -41,12 +42,14 @@ def task_from_pair(task_id: str, pair: Pair, *, private: bool = True) -> Task:
         raise ArenaError(
             f"A task has from 1 to {MAX_ROWS:,} rows, and this table has {len(pair.dirty.rows):,}."
         )
+    if not all(pair.dirty.columns):
+        raise ArenaError("Every column needs a name.")
     rules = [
         infer_rule(name, [row[at] for row in pair.truth.rows], [row[at] for row in pair.dirty.rows])
         for at, name in enumerate(pair.dirty.columns)
     ]
     columns = tuple(ColumnSpec(**msgspec.structs.asdict(rule)) for rule in rules)
-    return Task(
+    task = Task(
         id=task_id,
         description="A real table with real errors. Repair the wrong cells, and keep every row.",
         private=private,
@@ -54,6 +57,9 @@ def task_from_pair(task_id: str, pair: Pair, *, private: bool = True) -> Task:
         max_steps=min(10_000, 20 + 5 * len(columns) + len(pair.dirty.rows) // 500),
         tables=(TableSpec(name=task_id, columns=columns, floor=0.9, pair=pair),),
     )
+    for _, reason in problems(task):
+        raise ArenaError(reason)
+    return task
 
 
 def save_task(task: Task, folder: Path) -> Path:

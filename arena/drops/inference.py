@@ -17,6 +17,9 @@ _MOST_CATEGORIES = 30
 _LEAST_ROWS_A_CATEGORY = 10
 _MOST_SHAPES = 3
 _LEAST_ROWS_A_SHAPE = 10
+# Longer text is prose: neither a category nor a code.
+_LONGEST_LABEL = 100
+_LONGEST_PATTERN = 200
 
 # Of each group, the first that the whole truth keeps is taken.
 _CANDIDATES: tuple[tuple[dict[str, Any], ...], ...] = (
@@ -25,7 +28,7 @@ _CANDIDATES: tuple[tuple[dict[str, Any], ...], ...] = (
     ({"trimmed": True},),
     ({"case": "lowercase"}, {"case": "uppercase"}, {"case": "name"}, {"case": "title_case"}),
 )
-_RUNS = re.compile(r"([0-9]+)|([a-z]+)|([A-Z]+)|(.)", re.DOTALL)
+_RUNS = re.compile(r"([0-9]+)|([a-z]+)|([A-Z]+)|([^\W\d_a-zA-Z]+)|(.)", re.DOTALL)
 
 
 def infer_rule(name: str, truth: Sequence[Cell], dirty: Sequence[Cell]) -> ColumnRule:
@@ -53,7 +56,7 @@ def _holds(rule: ColumnRule, values: set[str]) -> bool:
 
 def _are_categories(counts: Counter[str], shown: set[str]) -> bool:
     few = len(counts) <= min(_MOST_CATEGORIES, counts.total() // _LEAST_ROWS_A_CATEGORY)
-    return few and shown.issuperset(counts)
+    return few and shown.issuperset(counts) and max(map(len, counts)) <= _LONGEST_LABEL
 
 
 def _pattern(counts: Counter[str]) -> str | None:
@@ -61,15 +64,15 @@ def _pattern(counts: Counter[str]) -> str | None:
     shapes = sorted(set(map(_shape, counts)))
     if len(shapes) > min(_MOST_SHAPES, counts.total() // _LEAST_ROWS_A_SHAPE):
         return None
-    return "|".join(shapes)
+    pattern = "|".join(shapes)
+    fits = len(pattern) <= _LONGEST_PATTERN and _holds(ColumnRule(name="code", pattern=pattern), set(counts))
+    return pattern if fits else None
 
 
 def _shape(value: str) -> str:
-    classes = {1: "[0-9]+", 2: "[a-z]+", 3: "[A-Z]+"}
+    classes = {1: "[0-9]+", 2: "[a-z]+", 3: "[A-Z]+", 4: r"\pL+"}
     return "".join(classes.get(run.lastindex or 0) or _literal(run[0]) for run in _RUNS.finditer(value))
 
 
 def _literal(char: str) -> str:
-    if char.isalpha():
-        return r"\pL"
     return re.escape(char) if char.isascii() and char.isprintable() and char != " " else char

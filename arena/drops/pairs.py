@@ -14,13 +14,13 @@ FAMILY = "imported"
 
 
 def share_out(task: str, pair: Pair, sizes: Sequence[int | None], stream: Stream) -> list[list[int]]:
-    """Disjoint sets of rows, each in the file's order and with an error. Those with no size split the rest."""
+    """Disjoint sets of rows in the file's order, each with an error. Those with no size split the rest."""
     total = len(pair.dirty.rows)
     order = stream.shuffled(range(total))
     starters = list(islice((row for row in order if _is_wrong(pair, row)), len(sizes)))
     if len(starters) < len(sizes):
         raise ArenaError(
-            f"Task {task} has {len(starters)} rows with errors, too few for {len(sizes)} drops of disjoint rows."
+            f"Task {task} has {len(starters)} rows with errors, too few for {len(sizes)} disjoint drops."
         )
     open_ended = sizes.count(None)
     spare = total - sum(size or 1 for size in sizes)
@@ -46,6 +46,10 @@ def record(name: str, pair: Pair, rows: Sequence[int]) -> TableRecord:
     ]
     faults = [FaultRecord(FAMILY, column.name, wrong) for column in columns if (wrong := _wrong_rows(column))]
     return TableRecord(name, columns, list(range(len(rows))), faults)
+
+
+def has_errors(pair: Pair) -> bool:
+    return any(_is_wrong(pair, row) for row in range(len(pair.dirty.rows)))
 
 
 def _is_wrong(pair: Pair, row: int) -> bool:

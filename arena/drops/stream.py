@@ -1,7 +1,7 @@
 """The one source of randomness for drops.
 
-It is SHAKE-256 over labels and a counter, followed by integer arithmetic only, so the same seed gives the same
-bytes in any process, on any platform and with any library version.
+It is SHAKE-256 over labels and a counter, followed by integer arithmetic only, so the same seed gives the
+same bytes in any process, on any platform and with any library version.
 """
 
 import hashlib

@@ -15,7 +15,7 @@ from arena.drops.task import Task
 from arena.drops.validation import problems
 from arena.wire.errors import ArenaError
 from arena.wire.records import FORMAT
-from arena.wire.spelling import unknown
+from arena.wire.spelling import one_line, unknown
 
 _PLAIN_NAME = re.compile(r"\w[\w.-]*")
 _SHEET_KEY = re.compile(r"tables\[\d+\]\.pair\.(dirty|truth)")
@@ -26,9 +26,11 @@ def load_task(path: Path, vocabularies: Sequence[Path] = ()) -> Task:
     document = _read_toml(path)
     if isinstance(document.get("format"), int) and document["format"] > FORMAT:
         raise _mistake(path, "format", f"This release reads format {FORMAT}. Upgrade clean-arena.")
-    resolved = _Resolver(path, [path.parent / "vocabularies", *vocabularies]).resolve(document, "")
+    resolver = _Resolver(path, [path.parent / "vocabularies", *vocabularies])
     try:
-        task = msgspec.convert(resolved, Task)
+        task = msgspec.convert(resolver.resolve(document, ""), Task)
+    except RecursionError:
+        raise _mistake(path, "top level", "Nested too deeply, or a vocabulary names itself.") from None
     except msgspec.ValidationError as error:
         reason, _, key = str(error).partition(" - at `$.")
         raise _mistake(path, key.removesuffix("`") or "top level", f"{reason}.") from None
@@ -47,7 +49,7 @@ class _Resolver:
 
     def resolve(self, value: Any, key: str) -> Any:
         if isinstance(value, dict) and "vocabulary" in value and value.keys() <= {"vocabulary", "take"}:
-            return self._vocabulary(str(value["vocabulary"]), value.get("take"), key)
+            return self.resolve(self._vocabulary(str(value["vocabulary"]), value.get("take"), key), key)
         if isinstance(value, dict):
             return {name: self.resolve(item, f"{key}.{name}".lstrip(".")) for name, item in value.items()}
         if isinstance(value, list):
@@ -56,6 +58,8 @@ class _Resolver:
             return self._sheet(value, key)
         if isinstance(value, float) and not math.isfinite(value):
             raise _mistake(self._path, key, "Expected a finite number.")
+        if isinstance(value, int) and not -(2**63) <= value < 2**63:
+            raise _mistake(self._path, key, "Expected an integer of at most 64 bits, as TOML requires.")
         return value.isoformat() if isinstance(value, date) else value
 
     def _vocabulary(self, name: str, take: object, key: str) -> Any:
@@ -81,7 +85,7 @@ class _Resolver:
             return msgspec.json.decode((self._path.parent / name).read_bytes())
         except OSError as error:
             raise _mistake(self._path, key, f"Cannot read {name}: {error.strerror}.") from None
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise _mistake(self._path, key, f"Cannot read {name}: {error}.") from None
 
 
@@ -92,9 +96,9 @@ def _read_toml(path: Path) -> dict[str, Any]:
         raise ArenaError(f"{path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise ArenaError(f"{path}: not UTF-8 text, which TOML must be. Save it as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise ArenaError(f"{path}: not valid TOML: {error}.") from None
 
 
 def _mistake(path: Path, key: str, reason: str) -> ArenaError:
-    return ArenaError(f"{path}: {key}: {reason}")
+    return ArenaError(f"{path}: {one_line(key)}: {one_line(reason, 2000)}")

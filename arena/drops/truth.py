@@ -40,8 +40,6 @@ class Truth:
 
     def alike(self, name: str, one: Column, other: Column) -> tuple[Indexes, Indexes]:
         """Two states of a column as numbers that are equal exactly where the cells grade as equal."""
-        if one is other:
-            return one.codes, one.codes
         _, places = encode(list(map(self._keys[name], one.values + other.values)))
         return places[one.codes], places[len(one.values) :][other.codes]
 

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 
+from arena.drops.faults.rows import Duplicates
+from arena.drops.pairs import has_errors
 from arena.drops.task import ColumnSpec, TableSpec, Task
 from arena.table.patterns import compile_pattern
 from arena.table.ranges import range_problem
+from arena.wire.cells import MAX_INTEGER_BITS
 from arena.wire.errors import ArenaError
 from arena.wire.spelling import unknown
 
@@ -37,6 +40,8 @@ def _table(task: Task, table: TableSpec, at: str) -> Problems:
     for index, fault in enumerate(table.faults):
         if reason := fault.problem(rules):
             yield f"{at}.faults[{index}]", reason
+        if isinstance(fault, Duplicates) and not table.unique:
+            yield f"{at}.faults[{index}]", "Nothing tells an agent that rows repeat: give the table `unique`."
 
 
 def _column(task: Task, column: ColumnSpec, siblings: list[str]) -> Problems:
@@ -51,6 +56,8 @@ def _column(task: Task, column: ColumnSpec, siblings: list[str]) -> Problems:
         yield "default", '`default` and `if_missing = "default"` go together.'
     if column.if_missing in ("mean", "median") and column.type not in ("integer", "number"):
         yield "if_missing", f"A {column.if_missing} needs a `type` of integer or number."
+    if column.generate and column.generate.blank and (column.required or column.if_missing):
+        yield "generate.blank", "A cell cannot be rightly null in a column with `required` or `if_missing`."
     yield from (
         ("determined_by", unknown("column", n, siblings)) for n in column.determined_by if n not in siblings
     )
@@ -90,3 +97,9 @@ def _pair(task: Task, table: TableSpec, at: str) -> Problems:
             )
         if len(sheet.rows) != len(table.pair.dirty.rows) or any(len(row) != len(names) for row in sheet.rows):
             yield f"{at}.pair.{side}", f"Expected {len(table.pair.dirty.rows)} rows of {len(names)} cells."
+        if any(
+            type(cell) is int and cell.bit_length() > MAX_INTEGER_BITS for row in sheet.rows for cell in row
+        ):
+            yield f"{at}.pair.{side}", "An integer is too large for a cell. Write it as text."
+    if not has_errors(table.pair):
+        yield f"{at}.pair", "The dirty table equals the truth, so there is nothing to repair."

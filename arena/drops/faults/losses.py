@@ -22,6 +22,8 @@ def _missing_policy(rule: ColumnRule) -> str | None:
 
 
 def _invalid_policy(rule: ColumnRule) -> str | None:
+    if rule.if_invalid == "null" and rule.determined_by:
+        return '`if_invalid = "drop_row"`, as other rows may or may not tell a value that is made null'
     if rule.if_invalid == "null":
         return _missing_policy(rule)
     return None if rule.if_invalid == "drop_row" else _NO_POLICY

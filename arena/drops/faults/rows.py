@@ -8,7 +8,7 @@ from arena.drops.stream import Stream
 
 
 class Duplicates(Fault, frozen=True, kw_only=True, tag="duplicates"):
-    """Copies of rows as they now stand. Faults listed later fall on each copy alone, making near duplicates."""
+    """Copies of rows as they now stand. Later faults fall on each copy alone, making near duplicates."""
 
     family: ClassVar[str] = "duplicates"
 
