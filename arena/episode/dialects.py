@@ -6,11 +6,11 @@ from arena.episode.episode import Episode
 from arena.wire.errors import BadAction
 from arena.wire.observation import Action
 from arena.wire.operations import OPERATIONS, Operation
-from arena.wire.spelling import unknown
+from arena.wire.spelling import one_line, unknown
 
 
 def translate(action: Action, episode: Episode) -> list[Operation]:
-    """The operations that an action stands for. Raises `BadAction` with a message that says how to mend it."""
+    """The operations that an action stands for. Raises `BadAction`, which says how to mend it."""
     return [read_operation(action)]
 
 
@@ -27,7 +27,7 @@ def read_operation(action: Action) -> Operation:
         # Typed clients send null for every field that they leave out.
         return msgspec.convert({key: value for key, value in action.items() if value is not None}, kind)
     except msgspec.ValidationError as error:
-        reason = str(error).replace("$.", "")[:300]
+        reason = one_line(str(error).replace("$.", ""))
         raise BadAction(f"{reason}. {name} takes: {usage(kind)}.") from None
 
 

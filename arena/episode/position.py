@@ -9,7 +9,7 @@ from arena.wire.observation import Grade, TableSummary
 
 
 class Position:
-    """Immutable. Each figure is worked out when it is first wanted, from the earlier position's where it can be.
+    """Immutable. Each figure is worked out when first wanted, from the earlier position's if possible.
 
     Positions form a chain back to the dealt one, which is what makes undo free.
     """

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from arena.episode.actions import as_json
 from arena.episode.dialects import translate
 from arena.episode.episode import Episode
 from arena.episode.position import Position
@@ -31,10 +32,11 @@ class Outcome(Struct, frozen=True):
 
 
 def step(episode: Episode, action: Action) -> tuple[Episode, Outcome]:
-    """Apply one action. A refused action uses a step and changes no table; a repeat of the last applies nothing.
+    """Apply one action. A refused one uses a step and changes no table; a repeat applies nothing.
 
-    Raises `ArenaError` if the episode is over, or if the action carries a step number that it cannot have.
+    Raises `ArenaError` if the episode is over, the action is not JSON, or its step number is out of turn.
     """
+    action = as_json(action)
     number = action.get("step")
     action = {key: value for key, value in action.items() if key not in _ENVELOPE}
     if _is_repeat(episode, action, number):
@@ -77,9 +79,14 @@ def _is_repeat(episode: Episode, action: Action, number: object) -> bool:
         if canonical(action) == canonical(episode.last.action):
             return True
         raise ArenaError(f"Step {number} was taken with another action.", "STEP_CONFLICT")
-    if episode.done:
+    in_turn = number is None or number == episode.step_count + 1
+    if episode.done and in_turn:
         raise ArenaError("This episode is over. Reset to start another.", "EPISODE_OVER")
-    if number is not None and number != episode.step_count + 1:
+    if episode.done:
+        raise ArenaError(
+            f"The episode ended at step {episode.step_count}, not {quoted(number)}.", "STEP_CONFLICT"
+        )
+    if not in_turn:
         raise ArenaError(
             f"The next step is number {episode.step_count + 1}, not {quoted(number)}.", "STEP_CONFLICT"
         )

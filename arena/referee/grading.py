@@ -87,7 +87,7 @@ def _survivors(truth: Truth, table: Table) -> _Survivors:
     wrong = np.zeros(table.dealt, np.intp)
     for name, column in table.columns.items():
         wrong += truth.wrong(name, column)
-    # One number orders a real row's copies by their wrong cells, then by id. Surplus rows fall in the last slot.
+    # One number orders a real row's copies by wrong cells, then by id. Surplus rows fall in the last slot.
     width, stride = len(table.columns), table.dealt
     nobody = (width + 1) * stride
     best = np.full(truth.real_rows + 1, nobody)
