@@ -1,0 +1,56 @@
+"""JSON Schemas of the wire types. `python -m arena.wire.schemas FOLDER` writes them."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from arena.wire import feed, frames, hosting, observation, operations
+
+DOCUMENTS: dict[str, Any] = {
+    "request": frames.Request,
+    "response": frames.NativeResponse,
+    "operation": operations.Operation,
+    "observation": observation.Observation,
+    "grade": observation.Grade,
+    "problem": frames.Problem,
+    "feed-event": feed.FeedEvent,
+    "tournament-spec": hosting.TournamentSpec,
+    "created": hosting.Created,
+    "entrant-spec": hosting.EntrantSpec,
+    "invitation": hosting.Invitation,
+    "tournament": hosting.TournamentInfo,
+    "tournament-list": hosting.TournamentList,
+    "standings": hosting.Standings,
+    "task-list": hosting.TaskList,
+}
+
+# What may ride along with an operation, and is taken off before it is read.
+_ENVELOPE = {
+    "step": {"description": "The number that this step will have", "type": "integer", "minimum": 1},
+    "metadata": {"description": "Ignored", "type": "object"},
+}
+
+
+def schema_of(kind: Any) -> dict[str, Any]:
+    schema = msgspec.json.schema(kind)
+    for operation in operations.OPERATIONS.values():
+        if operation.__name__ in schema.get("$defs", ()):
+            schema["$defs"][operation.__name__]["properties"] |= _ENVELOPE
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
+
+
+def files() -> dict[str, str]:
+    return {f"{name}.json": json.dumps(schema_of(kind), indent=1) + "\n" for name, kind in DOCUMENTS.items()}
+
+
+def write(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in files().items():
+        (folder / name).write_text(text)
+
+
+if __name__ == "__main__":
+    write(Path(sys.argv[1]))
