@@ -4,7 +4,7 @@ import sys
 
 from typer import Typer
 
-from arena.cli import demo, grade, play, serve, table, task
+from arena.cli import demo, evaluate, export, grade, play, serve, table, task, tournament, watch
 from arena.table.files import printable
 from arena.wire.errors import ArenaError
 
@@ -21,7 +21,8 @@ app.command()(serve.serve)
 app.command()(play.play)
 app.command()(grade.grade)
 app.command()(table.table)
-app.add_typer(task.app)
+for module in (evaluate, watch, task, tournament, export):
+    app.add_typer(module.app)
 
 
 def main() -> None:

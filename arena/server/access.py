@@ -1,4 +1,4 @@
-"""Who is the host."""
+"""Who is the host, and what others may see."""
 
 import hmac
 import os
@@ -11,6 +11,7 @@ from starlette.requests import HTTPConnection
 
 from arena.server.services import services
 from arena.store.keys import secret_hash
+from arena.tournament.plan import Plan
 from arena.wire.errors import ArenaError
 
 TOKEN_FILE = "host-token"
@@ -45,6 +46,14 @@ def require_host(connection: HTTPConnection) -> None:
         raise ArenaError(
             "This is for the host: send `Authorization: Bearer` with the host token.", "UNAUTHORIZED"
         )
+
+
+async def require_published(connection: HTTPConnection, plan: Plan) -> None:
+    """Guard seeds, truths and actions: anyone's once a tournament is over, unless a task in it is private."""
+    if (await services(connection).tournaments.look(plan.id)).state.phase != "over":
+        raise ArenaError("This is published once the tournament is over.", "CONFLICT")
+    if plan.private:
+        require_host(connection)
 
 
 def _write_once(path: Path, token: str) -> None:

@@ -8,10 +8,12 @@ from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 
 from arena.server.messages import error_response
-from arena.server.routes import about, hosting, pages, play, watching
+from arena.server.routes import about, feed, hosting, pages, play, watching
 from arena.server.services import Services
 from arena.server.settings import Settings
 from arena.wire.errors import ArenaError
+
+_ROUTED = (play, hosting, watching, feed, about, pages)
 
 
 def create_app(settings: Settings) -> Starlette:
@@ -28,7 +30,7 @@ def create_app(settings: Settings) -> Starlette:
             await services.redis.close()
 
     return Starlette(
-        routes=[*play.ROUTES, *hosting.ROUTES, *watching.ROUTES, *about.ROUTES, *pages.ROUTES],
+        routes=[route for module in _ROUTED for route in module.ROUTES],
         exception_handlers=dict.fromkeys((ArenaError, HTTPException, Exception), error_response),
         lifespan=lifespan,
     )

@@ -21,6 +21,15 @@ def practice_log(episode_key: str) -> str:
     return f"arena:practice:{secret_hash(episode_key)[:32]}"
 
 
+def session(name: str) -> str:
+    """Holds the key of the practice episode that a name such as a `session_id` stands for."""
+    return f"arena:session:{secret_hash(name)[:32]}"
+
+
+def shared_seed(session_id: str) -> str:
+    return f"arena:shared:{secret_hash(session_id)[:32]}"
+
+
 class TournamentKeys:
     def __init__(self, tournament: str) -> None:
         self._prefix = f"arena:{{{tournament}}}"

@@ -1,0 +1,58 @@
+import pytest
+from msgspec.structs import replace
+
+from arena.drops.catalogue import Catalogue
+from arena.tournament import state as moves
+from arena.tournament.plan import commitment, draw_up
+from arena.wire.errors import ArenaError
+from arena.wire.hosting import RoundSpec, Standings, TournamentSpec
+from arena.wire.records import digest
+
+SPEC = TournamentSpec("Test", (RoundSpec("customer_contacts", 2, 60), RoundSpec("customer_contacts", 1, 30)))
+PLAN, DROPS = draw_up(SPEC, Catalogue(), 0)
+NOBODY = Standings(False, [])
+
+
+def opened(entrants):
+    return moves.start(PLAN, moves.State(entrants=entrants), now=1000).state
+
+
+@pytest.mark.parametrize(
+    ("entrants", "finished", "now", "sealed"),
+    [
+        (2, 3, 1059.999, False),
+        (2, 3, 1060, True),
+        (2, 4, 1001, True),
+        (0, 0, 1001, False),
+        (0, 0, 1060, True),
+    ],
+)
+def test_round_is_sealed_at_its_deadline_or_when_all_have_finished(entrants, finished, now, sealed):
+    assert (moves.seal_if_due(PLAN, opened(entrants), finished, now) is not None) == sealed
+
+
+def test_late_entrant_keeps_the_round_open():
+    state = moves.enrol(opened(1), "late", "hash").state
+    assert moves.seal_if_due(PLAN, state, finished=2, now=1001) is None
+
+
+def test_next_round_gets_its_whole_time_however_long_the_closing_took():
+    sealed = moves.seal_if_due(PLAN, opened(1), 0, 1060).state
+    assert (sealed.revealed, sealed.takes_steps(1, 1000)) == (0, False)
+    second = moves.close(PLAN, sealed, NOBODY, now=2000).state
+    assert (second.round, second.deadline, second.revealed) == (2, 2030, 1)
+    over = moves.close(PLAN, moves.seal_if_due(PLAN, second, 1, 2001).state, NOBODY, now=2002).state
+    assert (over.phase, over.revealed) == ("over", 2)
+    with pytest.raises(ArenaError, match="over"):
+        moves.enrol(over, "late", "hash")
+
+
+def test_seeds_are_fresh_and_the_commitment_binds_each_truth():
+    seeds = {drop.seed for drop in (*DROPS.values(), *draw_up(SPEC, Catalogue(), 0)[1].values())}
+    assert [len(seed) for seed in seeds] == [32] * 6
+    drops = [DROPS[slot] for slot in ((1, 1), (1, 2), (2, 1))]
+    assert commitment(PLAN.salt, PLAN.rounds, list(map(digest, drops))) == PLAN.commitment
+    table = drops[0].tables[0]
+    altered = replace(table.columns[0], truth=[0, *table.columns[0].truth[1:]])
+    drops[0] = replace(drops[0], tables=[replace(table, columns=[altered, *table.columns[1:]])])
+    assert commitment(PLAN.salt, PLAN.rounds, list(map(digest, drops))) != PLAN.commitment

@@ -1,0 +1,91 @@
+"""The wire as a program in any language would use it: plain frames and plain HTTP, without our client."""
+
+import asyncio
+import json
+
+import httpx
+from websockets.asyncio.client import connect
+
+SUBMIT = {"op": "submit"}
+TRIM_NAMES = {"op": "standardize", "column": "name", "method": "trim"}
+CASE_NAMES = {"op": "standardize", "column": "name", "method": "name"}
+
+
+class Line:
+    """One connection to `/ws`. Each call returns the `data` of the reply."""
+
+    def __init__(self, server):
+        self._url = f"{server.ws_url}/ws"
+
+    async def __aenter__(self):
+        self.socket = await connect(self._url, max_size=2**20, proxy=None)
+        return self
+
+    async def __aexit__(self, *_):
+        await self.socket.close()
+
+    async def raw(self, frame):
+        await self.socket.send(frame)
+        return await asyncio.wait_for(self.socket.recv(), 60)
+
+    async def send(self, kind, data=None):
+        return json.loads(await self.raw(json.dumps({"type": kind, "data": data})))["data"]
+
+    async def reset(self, **fields):
+        return await self.send("reset", {"profile": "native"} | fields)
+
+    async def step(self, action, **extra):
+        return await self.send("step", action | extra)
+
+
+class Hosted:
+    """A new tournament, and its host's calls."""
+
+    def __init__(self, server, *rounds, entrants=(), **settings):
+        self.server = server
+        self.http = httpx.Client(base_url=server.url, headers=bearer(server.host_token), timeout=60)
+        rounds = [{"task": "customer_contacts", "drops": 1, "duration_s": 600} | r for r in rounds or [{}]]
+        created = self.http.post("/tournaments", json={"name": "Test", "rounds": rounds} | settings)
+        assert created.is_success, created.text
+        self.id, self.commitment = created.json()["id"], created.json()["commitment"]
+        self.tokens = {name: self.post("entrants", name=name).json()["token"] for name in entrants}
+
+    def post(self, action, **body):
+        return self.http.post(f"/tournaments/{self.id}/{action}", json=body)
+
+    def start(self):
+        self.post("start").raise_for_status()
+        return self
+
+    def entry(self, name, **fields):
+        return {"tournament": self.id, "token": self.tokens[name]} | fields
+
+    def standings(self):
+        return httpx.get(f"{self.server.url}/tournaments/{self.id}/standings").json()
+
+    def rows(self):
+        return {row["name"]: row for row in self.standings()["standings"]}
+
+    def feed(self, since=None):
+        query = "" if since is None else f"?since={since}"
+        return connect(f"{self.server.ws_url}/tournaments/{self.id}/feed{query}", proxy=None)
+
+    async def until_final(self):
+        async with asyncio.timeout(60):
+            while not self.standings()["final"]:  # noqa: ASYNC110
+                await asyncio.sleep(0.05)
+
+
+def bearer(token):
+    return {"Authorization": f"Bearer {token}"}
+
+
+async def next_event(feed):
+    return json.loads(await asyncio.wait_for(feed.recv(), 60))
+
+
+async def events_until_final(feed):
+    events = [await next_event(feed)]
+    while not events[-1].get("standings", {}).get("final"):
+        events.append(await next_event(feed))
+    return events
