@@ -5,6 +5,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from arena.drops.drop import Drop
+from arena.episode.limits import Limits
 from arena.episode.position import Position
 from arena.wire.frames import Feedback
 from arena.wire.observation import BaseObservation, Result
@@ -32,7 +33,9 @@ class Episode(Struct, frozen=True, kw_only=True):
     profile: "Profile"
     feedback: Feedback
     position: Position
+    limits: Limits = Limits()
     step_count: int = 0
+    cell_edits: int = 0
     done: bool = False
     last: Entry | None = None
 

@@ -60,7 +60,14 @@ def replay(episode: Episode, entry: Entry) -> Episode:
         position = position.earlier or position
     if entry.effects:
         position = Position(position.drop, apply(position.tables, entry.effects), position)
-    return replace(episode, position=position, step_count=episode.step_count + 1, done=entry.done, last=entry)
+    return replace(
+        episode,
+        position=position,
+        step_count=episode.step_count + 1,
+        cell_edits=episode.cell_edits + entry.cell_edits,
+        done=entry.done,
+        last=entry,
+    )
 
 
 def last_outcome(episode: Episode) -> Outcome:
@@ -97,6 +104,7 @@ def _perform(episode: Episode, action: Action) -> tuple[Entry, Result]:
     """The entry for an action, but for its reward, and its whole result."""
     position = episode.position
     operations = translate(action, episode)
+    cell_edits = episode.limits.charge(operations, episode.cell_edits)
     match operations:
         case [op.Submit()]:
             result = Result(True, "Submitted.")
@@ -111,7 +119,9 @@ def _perform(episode: Episode, action: Action) -> tuple[Entry, Result]:
             return Entry(action=action, result=Result(True, result.message), reward=0.0), result
     change = _edit(position, operations)
     result = _report(change)
-    return Entry(action=action, effects=change.effects, result=result, reward=0.0), result
+    return Entry(
+        action=action, effects=change.effects, cell_edits=cell_edits, result=result, reward=0.0
+    ), result
 
 
 def _read(position: Position, operation: op.Reading) -> Result:

@@ -49,6 +49,7 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
     action: Action
     effects: tuple[Effect, ...] = ()
     undo: Annotated[bool, Meta(description="The step took back the last one that had effects")] = False
+    cell_edits: Annotated[int, Meta(description="What it used of a cap on single-cell edits")] = 0
     result: Annotated[Result, Meta(description="Without what was read, which the tables give again")]
     reward: float
     done: bool = False
