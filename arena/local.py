@@ -23,12 +23,14 @@ class Local(Player):
     """`Client`'s interface over the engine itself. `tasks` adds a folder of tasks, private ones included.
 
     Actions and observations pass through the same JSON frames as on a socket, so an agent cannot tell the two
-    apart. Only the latest episode is kept.
+    apart. Only the latest episode is kept. Many players may share one `Catalogue`, given as `tasks`.
     """
 
-    def __init__(self, tasks: str | PathLike[str] | None = None) -> None:
+    def __init__(self, tasks: str | PathLike[str] | Catalogue | None = None) -> None:
         super().__init__(Session(Retries("the local arena", patience=0)))
-        self._catalogue = Catalogue([] if tasks is None else [Path(tasks)])
+        if not isinstance(tasks, Catalogue):
+            tasks = Catalogue([] if tasks is None else [Path(tasks)])
+        self._catalogue = tasks
         self._current: tuple[Episode, Identity] | None = None
 
     def _exchange(self, frame: bytes) -> bytes:

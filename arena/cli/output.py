@@ -1,11 +1,19 @@
 """Printing for people and for programs."""
 
 import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 import msgspec
+from typer import Exit
 
 from arena.table.files import printable
+from arena.wire.errors import ArenaError
 from arena.wire.hosting import Standings
+
+_PACKAGE = Path(__file__).parent.parent
 
 
 def say(line: str) -> None:
@@ -28,7 +36,7 @@ def print_table(title: str, header: list[str], rows: list[list[str]], *, left: i
 
     table = Table(title=Text(printable(title), "bold"), title_justify="left", box=box.SIMPLE_HEAD)
     for index, name in enumerate(header):
-        table.add_column(Text(name), justify="left" if index == left else "right", overflow="fold")
+        table.add_column(Text(printable(name)), justify="left" if index == left else "right", overflow="fold")
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     Console().print(table)
@@ -49,3 +57,23 @@ def print_standings(standings: Standings) -> None:
     ]
     header = ["Rank", "Entrant", "Score", "95% interval", "Rank range", "Checks", "Played"]
     print_table("Final standings" if standings.final else "Provisional standings", header, rows, left=1)
+
+
+@contextmanager
+def showing_agent_faults() -> Iterator[None]:
+    """Print an agent's exception from the agent's own frame on, as Python would: with no locals."""
+    try:
+        yield
+    except (ArenaError, BrokenPipeError):
+        raise
+    except Exception as error:
+        frame = error.__traceback__
+        while frame is not None and _is_ours(frame.tb_frame.f_code.co_filename):
+            frame = frame.tb_next
+        say("The agent failed.")
+        traceback.print_exception(type(error), error, frame or error.__traceback__)
+        raise Exit(1) from None
+
+
+def _is_ours(filename: str) -> bool:
+    return Path(filename).is_relative_to(_PACKAGE)

@@ -2,26 +2,25 @@
 
 import json
 import sys
-import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, redirect_stdout
+from contextlib import nullcontext, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Exit, Option
+from typer import Option
 
+from arena.cli.options import AGENT_HELP
+from arena.cli.output import showing_agent_faults
 from arena.wire.errors import ArenaError
 
 if TYPE_CHECKING:
     from arena.client import Agent, StepResult
     from arena.client.playing import OnDrop
 
-_PACKAGE = Path(__file__).parent.parent
 _REPORTED = ("task", "seed", "round", "drop", "drops", "fingerprint", "step_count", "check_score", "grade")
 
 
 def play(
-    agent: Annotated[str, Option(help="idle, random, rules, module:callable or path/to/file.py:callable.")],
+    agent: Annotated[str, Option(help=AGENT_HELP)],
     url: Annotated[str | None, Option(help="The server. Without it, play in this process.")] = None,
     tournament: Annotated[str | None, Option(help="Play this whole tournament.")] = None,
     token: Annotated[str | None, Option(envvar="ARENA_TOKEN", help="The entrant's token.")] = None,
@@ -42,7 +41,7 @@ def play(
         print(_as_json(result) if as_json else _as_line(result), file=stdout, flush=True)
 
     # What the agent prints must not get into the JSON.
-    with redirect_stdout(sys.stderr) if as_json else nullcontext(), _showing_agent_faults():
+    with redirect_stdout(sys.stderr) if as_json else nullcontext(), showing_agent_faults():
         player = load_agent(agent)
         if url and tournament and token:
             _compete(player, url, tournament, token.strip(), report)
@@ -105,23 +104,3 @@ def _as_line(result: "StepResult") -> str:
     steps = f"{seen['step_count']} of {seen['max_steps']} steps"
     ending = "" if result.done else ", ended by the deadline"
     return f"{drop}: {score}check score {seen['check_score']:.3f}, {steps}{ending}"
-
-
-@contextmanager
-def _showing_agent_faults() -> Iterator[None]:
-    """Print an agent's exception from the agent's own frame on, as Python would: with no locals."""
-    try:
-        yield
-    except (ArenaError, BrokenPipeError):
-        raise
-    except Exception as error:
-        frame = error.__traceback__
-        while frame is not None and _is_ours(frame.tb_frame.f_code.co_filename):
-            frame = frame.tb_next
-        _say("The agent failed.")
-        traceback.print_exception(type(error), error, frame or error.__traceback__)
-        raise Exit(1) from None
-
-
-def _is_ours(filename: str) -> bool:
-    return Path(filename).is_relative_to(_PACKAGE)
