@@ -8,12 +8,12 @@ from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 
 from arena.server.messages import error_response
-from arena.server.routes import about, feed, hosting, pages, play, watching
+from arena.server.routes import about, feed, hosting, pages, play, replays, watching
 from arena.server.services import Services
 from arena.server.settings import Settings
 from arena.wire.errors import ArenaError
 
-_ROUTED = (play, hosting, watching, feed, about, pages)
+_ROUTED = (play, hosting, watching, replays, feed, about, pages)
 
 
 def create_app(settings: Settings) -> Starlette:
