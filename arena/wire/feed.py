@@ -1,10 +1,10 @@
-"""The events of a tournament's feed. Nothing here is derived from the truth of an open round."""
+"""The events of a tournament's feed. Nothing here is derived from the truth of an unrevealed round."""
 
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from arena.wire.hosting import Standings, TournamentInfo
+from arena.wire.hosting import Act, Standings, TournamentInfo
 
 
 class Progress(Struct, frozen=True, kw_only=True):
@@ -32,11 +32,22 @@ class Snapshot(Event, frozen=True, kw_only=True, tag="snapshot"):
     progress: Annotated[list[Progress], Meta(description="In the round in play")]
 
 
-class EntrantJoined(Event, frozen=True, kw_only=True, tag="entrant_joined"):
+class Moved(Event, frozen=True, kw_only=True):
+    """Any event but a snapshot or progress. What it carries replaces what the reader held."""
+
+    tournament: Annotated[TournamentInfo, Meta(description="As it is after the move")] | None = None
+    standings: Annotated[Standings, Meta(description="As they are after it, if it changed them")] | None = (
+        None
+    )
+
+
+class EntrantJoined(Moved, frozen=True, kw_only=True, tag="entrant_joined"):
+    """Of entrants who join together, the last has the standings. Past 200 entrants none has: fetch them."""
+
     name: str
 
 
-class RoundOpened(Event, frozen=True, kw_only=True, tag="round_opened"):
+class RoundOpened(Moved, frozen=True, kw_only=True, tag="round_opened"):
     round: int
     deadline: float
 
@@ -45,15 +56,24 @@ class Progressed(Event, frozen=True, kw_only=True, tag="progress"):
     progress: Progress
 
 
-class RoundSealed(Event, frozen=True, kw_only=True, tag="round_sealed"):
+class RoundSealed(Moved, frozen=True, kw_only=True, tag="round_sealed"):
     round: int
 
 
-class RoundClosed(Event, frozen=True, kw_only=True, tag="round_closed"):
-    """The round's scores are revealed. After the last round, `standings.final` is true."""
+class RoundClosed(Moved, frozen=True, kw_only=True, tag="round_closed"):
+    """The round's scores are revealed, unless it is frozen. After the last reveal `standings.final` is true."""
 
     round: int
     standings: Standings
 
 
-FeedEvent = Snapshot | EntrantJoined | RoundOpened | Progressed | RoundSealed | RoundClosed
+class TournamentChanged(Moved, frozen=True, kw_only=True, tag="tournament_changed"):
+    """Any other move: a pause, an extension, an outage, a disqualification, a reveal, an amendment..."""
+
+    act: Act
+    tournament: TournamentInfo
+
+
+FeedEvent = (
+    Snapshot | EntrantJoined | RoundOpened | Progressed | RoundSealed | RoundClosed | TournamentChanged
+)

@@ -1,40 +1,156 @@
 """The documents of the hosting routes."""
 
+from datetime import datetime
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import force_setattr
+
+from arena.wire.cells import Cell
 
 Title = Annotated[str, Meta(min_length=1, max_length=100)]
+Number = Annotated[int, Meta(ge=1)]
+Seconds = Annotated[float, Meta(gt=0, le=366 * 86_400)]
+Moment = Annotated[datetime, Meta(tz=True, description="RFC 3339, with its zone")]
+StepBudget = Annotated[int, Meta(ge=1, le=10_000, description="For each drop, in place of the task's")]
+Allowed = Annotated[tuple[str, ...], Meta(min_length=1, description="Native operations; `submit` always is")]
+CellEdits = Annotated[int, Meta(ge=0, description="How many cells `set_cells` may set in one episode")]
 Phase = Annotated[
-    Literal["waiting", "open", "sealed", "over"],
-    Meta(description="`sealed`: the round takes no more steps, and its results are being recorded"),
+    Literal["waiting", "open", "paused", "sealed", "frozen", "over", "cancelled"],
+    Meta(
+        description="`sealed`: the round takes no more steps, and its results are being recorded. "
+        "`frozen`: every round is played, and the host has yet to reveal the last scores"
+    ),
 ]
 
 
 class RoundSpec(Struct, frozen=True, forbid_unknown_fields=True):
+    """A limit that is null here is the tournament's."""
+
     task: str
     drops: Annotated[int, Meta(ge=1, le=200)] = 1
-    duration_s: Annotated[float, Meta(gt=0, le=366 * 86_400)] = 600
-    rows: Annotated[int, Meta(ge=1)] | None = None
+    duration_s: Seconds = 600
+    rows: Number | None = None
+    max_steps: StepBudget | None = None
+    operations: Allowed | None = None
+    max_cell_edits: CellEdits | None = None
 
 
 class TournamentSpec(Struct, frozen=True, forbid_unknown_fields=True):
     name: Title
     rounds: Annotated[tuple[RoundSpec, ...], Meta(min_length=1, max_length=100)]
+    starts_at: Moment | None = None
+    max_steps: StepBudget | None = None
+    operations: Allowed | None = None
+    max_cell_edits: CellEdits | None = None
+    frozen_rounds: Annotated[int, Meta(ge=0, description="The last so many wait for the host's reveal")] = 0
+    join_code: Annotated[bool, Meta(description="Offer a code with which anyone may enter")] = False
+    late_joining: Annotated[bool, Meta(description="The join code also works after the start")] = False
 
 
 class Created(Struct, frozen=True):
     id: str
     commitment: str
+    join_code: Annotated[str | None, Meta(description="Shown once; the server keeps only its hash")] = None
 
 
 class EntrantSpec(Struct, frozen=True, forbid_unknown_fields=True):
     name: Title
 
 
+class Roster(Struct, frozen=True, forbid_unknown_fields=True):
+    """Entrants who are invited together: all of them, or none."""
+
+    names: Annotated[tuple[Title, ...], Meta(min_length=1, max_length=5000)]
+
+
+class Joining(Struct, frozen=True, forbid_unknown_fields=True):
+    name: Title
+    code: Title
+
+
 class Invitation(Struct, frozen=True):
     name: str
     token: Annotated[str, Meta(description="Shown once; the server keeps only its hash")]
+
+
+class Invitations(Struct, frozen=True):
+    invitations: list[Invitation]
+
+
+class JoinCode(Struct, frozen=True):
+    join_code: str
+
+
+class Schedule(Struct, frozen=True, forbid_unknown_fields=True):
+    starts_at: Moment | None
+
+
+class Extension(Struct, frozen=True, forbid_unknown_fields=True):
+    seconds: Seconds
+
+
+class Closing(Struct, frozen=True, forbid_unknown_fields=True):
+    round: Annotated[Number, Meta(description="Refuse unless this is the round in play")] | None = None
+
+
+class AmendmentSpec(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A rejudge of one drop of a closed round."""
+
+    kind: Literal["void_drop", "correct_truth"]
+    round: Number
+    drop: Number
+    reason: Annotated[str, Meta(min_length=1, max_length=500, description="Shown to everyone")]
+    table: Annotated[str | None, Meta(description="Needed where the drop has several")] = None
+    cells: Annotated[
+        tuple[tuple[int, str, Cell], ...], Meta(description="[[row id, column, truth], ...]")
+    ] = ()
+
+
+class AmendmentInfo(Struct, frozen=True, kw_only=True):
+    """What anyone may know of a rejudge. The corrected cells are truth, and are published with the rest."""
+
+    number: int
+    kind: Literal["void_drop", "correct_truth"]
+    round: int
+    drop: int
+    reason: str
+    at: float
+
+
+Change = Literal[
+    "scheduled",
+    "join_code_offered",
+    "join_code_withdrawn",
+    "entrant_joined",
+    "token_replaced",
+    "disqualified",
+    "reinstated",
+    "round_opened",
+    "paused",
+    "resumed",
+    "extended",
+    "outage",
+    "round_sealed",
+    "round_closed",
+    "revealed",
+    "amended",
+    "cancelled",
+]
+
+
+class Act(Struct, frozen=True, omit_defaults=True):
+    """One line of a tournament's history."""
+
+    change: Change
+    at: float
+    round: int | None = None
+    name: Annotated[str | None, Meta(description="The entrant concerned")] = None
+    seconds: Annotated[float | None, Meta(description="How far the deadline moved")] = None
+
+
+class History(Struct, frozen=True):
+    history: list[Act]
 
 
 class TournamentInfo(Struct, frozen=True, kw_only=True):
@@ -45,8 +161,17 @@ class TournamentInfo(Struct, frozen=True, kw_only=True):
     phase: Phase
     round: Annotated[int, Meta(description="The round in play, from 1; 0 before the start")]
     deadline: Annotated[float | None, Meta(description="Of the open round, in Unix seconds")]
-    entrants: int
+    entrants: Annotated[int, Meta(description="Without the disqualified")]
     created_at: float
+    starts_at: Annotated[float | None, Meta(description="The scheduled start, in Unix seconds")] = None
+    remaining_s: Annotated[float | None, Meta(description="What is left of a paused round")] = None
+    frozen_rounds: Annotated[int, Meta(description="The last so many wait for the host's reveal")] = 0
+    revealed: Annotated[int, Meta(description="How many rounds have their scores out")] = 0
+    join_code_offered: Annotated[bool, Meta(description="A join code would be accepted now")] = False
+    private: Annotated[bool, Meta(description="Its replays and export are the host's alone")] = False
+    published: Annotated[bool, Meta(description="Anyone may have its seeds, replays and export")] = False
+    disqualified: Annotated[tuple[str, ...], Meta(description="They are in no standings")] = ()
+    amendments: tuple[AmendmentInfo, ...] = ()
 
 
 class TournamentList(Struct, frozen=True):
@@ -61,12 +186,37 @@ class Standing(Struct, frozen=True, kw_only=True):
     played: Annotated[int, Meta(description="Drops played to their end")]
     interval: Annotated[tuple[float, float], Meta(description="95% interval of the score")]
     rank_range: tuple[int, int]
-    scores: Annotated[list[float], Meta(description="One for each revealed drop, in order")]
+    scores: Annotated[list[float], Meta(description="One for each revealed drop that is not void, in order")]
 
 
 class Standings(Struct, frozen=True):
     final: bool
     standings: list[Standing]
+    drops: Annotated[tuple[tuple[int, int], ...], Meta(description="[round, drop] of each of `scores`")] = ()
+    check_drops: Annotated[int, Meta(description="How many drops `check_score` is the mean of")] = 0
+    provisional: Annotated[bool, Meta(description="The opposite of `final`")] = True
+
+    def __post_init__(self) -> None:
+        force_setattr(self, "provisional", not self.final)
+
+
+class HeadToHead(Struct, frozen=True, kw_only=True):
+    """Square matrices over `names`, which are in the order of the standings. Row i is set against column j."""
+
+    final: bool
+    provisional: bool
+    names: list[str]
+    differences: Annotated[list[list[float]], Meta(description="i's score less j's")]
+    wins: Annotated[list[list[int]], Meta(description="The drops on which i scored more than j")]
+    p_values: Annotated[list[list[float]], Meta(description="Corrected for all pairs; below 0.05 is clear")]
+
+
+class Rejudged(Struct, frozen=True, kw_only=True):
+    """The host's board without an amendment and with it."""
+
+    applied: Annotated[bool, Meta(description="False for a preview")]
+    before: Standings
+    after: Standings
 
 
 class TaskInfo(Struct, frozen=True, kw_only=True):
