@@ -61,7 +61,7 @@ class RoundSealed(Moved, frozen=True, kw_only=True, tag="round_sealed"):
 
 
 class RoundClosed(Moved, frozen=True, kw_only=True, tag="round_closed"):
-    """The round's scores are revealed, unless it is frozen. After the last reveal `standings.final` is true."""
+    """The round's scores are revealed, unless it is frozen. The last reveal makes `standings` final."""
 
     round: int
     standings: Standings

@@ -201,7 +201,7 @@ class Standings(Struct, frozen=True):
 
 
 class HeadToHead(Struct, frozen=True, kw_only=True):
-    """Square matrices over `names`, which are in the order of the standings. Row i is set against column j."""
+    """Square matrices over `names`, in the order of the standings. Row i is set against column j."""
 
     final: bool
     provisional: bool
