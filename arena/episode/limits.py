@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from arena.wire.errors import BadAction
-from arena.wire.operations import Operation, SetCells, Submit
+from arena.wire.operations import Help, Operation, SelectTable, SetCells, Submit
 
 
 class Limits(Struct, frozen=True):
@@ -15,13 +15,13 @@ class Limits(Struct, frozen=True):
     max_cell_edits: int | None = None
 
     def charge(self, operations: Sequence[Operation], cell_edits: int) -> int:
-        """The single-cell edits that an action makes after `cell_edits`. Raises `BadAction` if not allowed."""
+        """The single-cell edits that an action makes after `cell_edits`. Raises `BadAction` if barred."""
         for operation in operations:
             name = operation.__struct_config__.tag
             if (
                 self.operations is not None
                 and name not in self.operations
-                and not isinstance(operation, Submit)
+                and not isinstance(operation, Submit | Help | SelectTable)
             ):
                 raise BadAction(f"{name} is not allowed here. Choose from: {', '.join(self.operations)}.")
         edits = sum(len(operation.cells) for operation in operations if isinstance(operation, SetCells))

@@ -6,6 +6,7 @@ from arena.referee import grading
 from arena.table.reading import summarise
 from arena.table.table import Tables
 from arena.wire.observation import Grade, TableSummary
+from arena.wire.records import Flag
 
 
 class Position:
@@ -14,10 +15,13 @@ class Position:
     Positions form a chain back to the dealt one, which is what makes undo free.
     """
 
-    def __init__(self, drop: Drop, tables: Tables, earlier: "Position | None" = None) -> None:
+    def __init__(
+        self, drop: Drop, tables: Tables, earlier: "Position | None" = None, flag: Flag | None = None
+    ) -> None:
         self.drop = drop
         self.tables = tables
         self.earlier = earlier
+        self.flags: tuple[Flag, ...] = (earlier.flags if earlier else ()) + ((flag,) if flag else ())
         self._dealt = earlier and earlier.dealt
         self._report: Report | None = None if earlier else drop.report
         self._summaries: list[TableSummary] | None = None

@@ -1,16 +1,16 @@
 """The one step function. Sockets, HTTP, in-process play and replays all go through it."""
 
-from collections.abc import Sequence
-
 from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.episode.actions import as_json
 from arena.episode.dialects import translate
+from arena.episode.dialects.syntax import help_on
+from arena.episode.editing import change_of, flagging, report
 from arena.episode.episode import Episode
 from arena.episode.position import Position
 from arena.table import reading
-from arena.table.operations import Change, aim, edit
+from arena.table.operations import aim
 from arena.table.table import apply
 from arena.wire import operations as op
 from arena.wire.errors import ArenaError, BadAction
@@ -49,7 +49,8 @@ def step(episode: Episode, action: Action) -> tuple[Episode, Outcome]:
     after = replay(episode, entry)
     done = entry.done or after.step_count >= episode.drop.max_steps or episode.profile.is_finished(after)
     after = replace(after, done=done)
-    entry = replace(entry, reward=episode.profile.reward(episode, after, result), done=done)
+    reward = episode.profile.reward(episode, after, result)
+    entry = replace(entry, reward=reward.total, reward_parts=reward.parts, done=done)
     return replace(after, last=entry), Outcome(entry, result, entry.reward, done)
 
 
@@ -58,13 +59,14 @@ def replay(episode: Episode, entry: Entry) -> Episode:
     position = episode.position
     if entry.undo:
         position = position.earlier or position
-    if entry.effects:
-        position = Position(position.drop, apply(position.tables, entry.effects), position)
+    if entry.effects or entry.flag:
+        position = Position(position.drop, apply(position.tables, entry.effects), position, entry.flag)
     return replace(
         episode,
         position=position,
         step_count=episode.step_count + 1,
         cell_edits=episode.cell_edits + entry.cell_edits,
+        selected=entry.select or episode.selected,
         done=entry.done,
         last=entry,
     )
@@ -114,21 +116,35 @@ def _perform(episode: Episode, action: Action) -> tuple[Entry, Result]:
                 raise BadAction("There is nothing to undo: the tables are as they were dealt.")
             result = Result(True, "Took back the last change.")
             return Entry(action=action, result=result, reward=0.0, undo=True), result
+        case [op.SelectTable(name=name)]:
+            if name not in position.tables:
+                raise BadAction(unknown("table", name, position.tables))
+            result = Result(True, f"Selected {name}.")
+            return Entry(action=action, result=result, reward=0.0, select=name), result
+        case [op.FlagRow() as flagged]:
+            flag, change = flagging(episode, flagged)
+            result = report(change, flag)
+            return Entry(action=action, effects=change.effects, flag=flag, result=result, reward=0.0), result
+        case [op.Help(topic=topic)]:
+            result = Result(True, help_on(topic))
+            return Entry(action=action, result=Result(True, "Gave help."), reward=0.0), result
         case [op.View() | op.Describe() as operation]:
-            result = _read(position, operation)
+            result = _read(position, operation, episode.selected)
             return Entry(action=action, result=Result(True, result.message), reward=0.0), result
-    change = _edit(position, operations)
-    result = _report(change)
+    change = change_of(episode, operations)
+    result = report(change)
     return Entry(
         action=action, effects=change.effects, cell_edits=cell_edits, result=result, reward=0.0
     ), result
 
 
-def _read(position: Position, operation: op.Reading) -> Result:
+def _read(position: Position, operation: op.Reading, selected: str | None) -> Result:
     if isinstance(operation, op.Describe):
-        return reading.describe(aim(position.tables, position.drop.brief, operation).table, operation)
+        return reading.describe(
+            aim(position.tables, position.drop.brief, operation, selected).table, operation
+        )
     if operation.failing is None:
-        table = aim(position.tables, position.drop.brief, operation).table
+        table = aim(position.tables, position.drop.brief, operation, selected).table
         return reading.view(table, table.rows, operation)
     checks = {check.id: check for check in position.drop.checklist.checks}
     if operation.failing not in checks:
@@ -136,29 +152,3 @@ def _read(position: Position, operation: op.Reading) -> Result:
     check = checks[operation.failing]
     table = aim(position.tables, position.drop.brief, replace(operation, table=check.table)).table
     return reading.view(table, check.failing(position.tables), operation)
-
-
-def _edit(position: Position, operations: Sequence[op.Operation]) -> Change:
-    """Each operation sees the tables as the one before left them. If one is refused, all are."""
-    tables, total, last = position.tables, Change(), Change()
-    for operation in operations:
-        assert isinstance(operation, op.Edit)
-        tables = apply(tables, last.effects)
-        last = edit(aim(tables, position.drop.brief, operation), operation)
-        total += last
-    return total
-
-
-def _report(change: Change) -> Result:
-    parts = [
-        f"Changed {_many(change.changed, 'cell')}." if change.changed else "",
-        f"Dropped {_many(change.dropped, 'row')}." if change.dropped else "",
-        "" if change.effects else "Nothing changed.",
-        f"Left {_many(change.unreadable, 'cell')} that could not be read." if change.unreadable else "",
-    ]
-    message = " ".join(filter(None, parts))
-    return Result(True, message, changed=change.changed, dropped=change.dropped, unreadable=change.unreadable)
-
-
-def _many(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -22,6 +22,8 @@ PAGE_BYTES = 800_000
 PAGE_ROWS = 10_000
 PREVIEW_ROWS = 5
 PREVIEW_BYTES = 20_000
+RECORD_ROWS = 1_000
+RECORD_BYTES = 100_000
 MOST_VALUES = 50
 
 _TYPES: tuple[ColumnType, ...] = ("empty", "text", "integer", "number", "boolean")
@@ -34,7 +36,7 @@ def view(table: Table, rows: Indexes, operation: op.View) -> Result:
     start = min(operation.offset, len(rows))
     limit = PAGE_ROWS if operation.limit is None else min(operation.limit, PAGE_ROWS)
     wanted = rows[start : start + limit]
-    page = _fitting(table.read(wanted, columns), PAGE_BYTES)
+    page = fitting(table.read(wanted, columns), PAGE_BYTES)
     if len(wanted) and not page:
         raise BadAction(
             f"Row {wanted[0]} is too large for one reply. Name fewer `columns`, or use offset {start + 1}."
@@ -45,6 +47,12 @@ def view(table: Table, rows: Indexes, operation: op.View) -> Result:
     return Result(
         True, message, columns=columns, rows=page, total=len(rows), next_offset=end if more else None
     )
+
+
+def records(table: Table, rows: Indexes) -> list[dict[str, Cell]]:
+    """The first of `rows` as objects: as many as leave room in a reply for a whole page."""
+    read = table.read(rows[:RECORD_ROWS])
+    return fitting([dict(zip(table.columns, row[1:], strict=True)) for row in read], RECORD_BYTES)
 
 
 def describe(table: Table, operation: op.Describe) -> Result:
@@ -64,7 +72,7 @@ def describe(table: Table, operation: op.Describe) -> Result:
     return Result(
         True,
         f"{operation.column}: {summary.type}, {summary.distinct} distinct values, {summary.nulls} nulls.",
-        values=_fitting(tally[:MOST_VALUES], PAGE_BYTES),
+        values=fitting(tally[:MOST_VALUES], PAGE_BYTES),
         patterns=shapes.most_common(MOST_VALUES),
         statistics=figures,
     )
@@ -78,7 +86,7 @@ def summarise(table: Table, earlier: tuple[Table, TableSummary] | None = None) -
     if earlier is not None and earlier[0].rows is table.rows:
         known = dict(zip(earlier[0].columns.values(), earlier[1].columns, strict=True))
     columns = [known.get(column) or summarise_column(table, name) for name, column in table.columns.items()]
-    preview = _fitting(table.read(table.rows[:PREVIEW_ROWS]), PREVIEW_BYTES)
+    preview = fitting(table.read(table.rows[:PREVIEW_ROWS]), PREVIEW_BYTES)
     return TableSummary(table.name, len(table), columns, preview)
 
 
@@ -101,7 +109,7 @@ def _shape(cell: Cell) -> str:
     return shape(cell)[:100] if isinstance(cell, str) else f"<{_TYPES[_TYPE_CODES[type(cell)]]}>"
 
 
-def _fitting(items: list[T], most_bytes: int) -> list[T]:
+def fitting(items: list[T], most_bytes: int) -> list[T]:
     """As many of the first items as fit, once written as JSON."""
     size = 0
     for count, item in enumerate(items):

@@ -1,5 +1,6 @@
 """Exact statistics of a tally, so that no summation order or library version can change them."""
 
+import math
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from decimal import Decimal
@@ -34,6 +35,23 @@ def quantile(numbers: NumberTally, share: Fraction) -> Fraction:
 
 def median(numbers: NumberTally) -> Fraction:
     return quantile(numbers, Fraction(1, 2))
+
+
+def iqr_fences(numbers: NumberTally, reach: Fraction) -> tuple[Fraction, Fraction]:
+    """Tukey's fences: `reach` interquartile ranges beyond each quartile."""
+    lower, upper = quantile(numbers, Fraction(1, 4)), quantile(numbers, Fraction(3, 4))
+    return lower - reach * (upper - lower), upper + reach * (upper - lower)
+
+
+def zscore_fences(numbers: NumberTally, reach: Fraction) -> tuple[Fraction, Fraction]:
+    """`reach` standard deviations of the population to each side of the mean."""
+    middle, total = mean(numbers), sum(count for _, count in numbers)
+    variance = sum(((exact(value) - middle) ** 2 * count for value, count in numbers), Fraction()) / total
+    scale = 10**20
+    deviation = Fraction(
+        math.isqrt(variance.numerator * variance.denominator * scale**2), variance.denominator * scale
+    )
+    return middle - reach * deviation, middle + reach * deviation
 
 
 def mode(tally: Tally) -> Cell:

@@ -8,6 +8,12 @@ from arena.wire.cells import Cell
 
 Count = Annotated[int, Meta(ge=0)]
 Columns = Annotated[tuple[str, ...], Meta(min_length=1)]
+Method = Literal["trim", "lowercase", "uppercase", "title_case", "name", "repair_encoding"]
+Format = Literal["email", "date", "phone", "currency", "percentage"]
+Strategy = Literal["mean", "median", "mode", "forward_fill", "backward_fill"]
+Remedy = Literal["null", "absolute", "clamp", "drop_row"]
+Threshold = Annotated[float, Meta(gt=0, le=1000)]
+Reason = Annotated[str, Meta(max_length=200)]
 
 
 class Op(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True, tag_field="op"):
@@ -33,7 +39,13 @@ class Standardize(Op, frozen=True, kw_only=True, tag="standardize"):
     """Tidy the text in a column."""
 
     column: str
-    method: Literal["trim", "lowercase", "uppercase", "title_case", "name", "repair_encoding"]
+    method: Method
+
+
+class NormalizeCategory(Op, frozen=True, kw_only=True, tag="normalize_category"):
+    """Give values that differ only in case, spaces or hyphens the brief's spelling, else the commonest."""
+
+    column: str
 
 
 class ConvertType(Op, frozen=True, kw_only=True, tag="convert_type"):
@@ -55,7 +67,7 @@ class StandardizeFormat(Op, frozen=True, kw_only=True, tag="standardize_format")
     """Rewrite a column in a standard format. Currency and percentages become numbers."""
 
     column: str
-    format: Literal["email", "date", "phone", "currency", "percentage"]
+    format: Format
 
 
 class FillMissing(Op, frozen=True, kw_only=True, tag="fill_missing"):
@@ -63,7 +75,7 @@ class FillMissing(Op, frozen=True, kw_only=True, tag="fill_missing"):
 
     column: str
     value: Cell = None
-    strategy: Literal["mean", "median", "mode", "forward_fill", "backward_fill"] | None = None
+    strategy: Strategy | None = None
 
 
 class InferValues(Op, frozen=True, kw_only=True, tag="infer_values"):
@@ -98,11 +110,20 @@ class LimitRange(Op, frozen=True, kw_only=True, tag="limit_range"):
     column: str
     min: int | float | str | None = None
     max: int | float | str | None = None
-    action: Literal["null", "absolute", "clamp", "drop_row"] = "null"
+    action: Remedy = "null"
+
+
+class LimitOutliers(Op, frozen=True, kw_only=True, tag="limit_outliers"):
+    """Deal with the numbers that lie far from the rest of their column."""
+
+    column: str
+    method: Literal["iqr", "zscore"] = "iqr"
+    threshold: Annotated[Threshold | None, Meta(description="1.5 for iqr and 3 for zscore")] = None
+    action: Remedy = "null"
 
 
 class RemoveDuplicates(Op, frozen=True, kw_only=True, tag="remove_duplicates"):
-    """Keep one of each group of rows that are equal in every column, or in `columns`."""
+    """Keep one of each group of rows that are equal in every column, or in a key without nulls."""
 
     columns: Columns | None = None
     keep: Literal["first", "last", "none"] = "first"
@@ -126,6 +147,25 @@ class SetCells(Op, frozen=True, kw_only=True, tag="set_cells"):
     cells: Annotated[tuple[tuple[int, str, Cell], ...], Meta(description="[[row id, column, value], ...]")]
 
 
+class FlagRow(Op, frozen=True, kw_only=True, tag="flag_row"):
+    """Mark a row as invalid. It is also dropped if it breaks a rule for which the brief drops rows."""
+
+    row: int
+    reason: Reason = ""
+
+
+class SelectTable(Op, frozen=True, kw_only=True, tag="select_table"):
+    """Make a table the one that later actions go to when they name none."""
+
+    name: str
+
+
+class Help(Op, frozen=True, kw_only=True, tag="help"):
+    """List the operations as text commands, or explain one."""
+
+    topic: Annotated[str | None, Meta(description="The name of an operation")] = None
+
+
 class Undo(Op, frozen=True, kw_only=True, tag="undo"):
     """Take back the last action that changed a table."""
 
@@ -137,6 +177,7 @@ class Submit(Op, frozen=True, kw_only=True, tag="submit"):
 Reading = View | Describe
 Edit = (
     Standardize
+    | NormalizeCategory
     | ConvertType
     | ParseDate
     | StandardizeFormat
@@ -145,11 +186,12 @@ Edit = (
     | MapValues
     | ReplacePattern
     | LimitRange
+    | LimitOutliers
     | RemoveDuplicates
     | DropMissing
     | DropRows
     | SetCells
 )
-Operation = Reading | Edit | Undo | Submit
+Operation = Reading | Edit | FlagRow | SelectTable | Help | Undo | Submit
 
 OPERATIONS: dict[str, type[Operation]] = {str(op.__struct_config__.tag): op for op in get_args(Operation)}

@@ -43,15 +43,26 @@ class DropRecord(Struct, frozen=True, kw_only=True):
     tables: list[TableRecord]
 
 
+class Flag(Struct, frozen=True):
+    """A row that an agent has marked as invalid."""
+
+    table: str
+    row_id: int
+    reason: str
+
+
 class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One step in an episode's log."""
 
     action: Action
     effects: tuple[Effect, ...] = ()
-    undo: Annotated[bool, Meta(description="The step took back the last one that had effects")] = False
+    undo: Annotated[bool, Meta(description="The step took back the last one with effects or a flag")] = False
+    flag: Flag | None = None
+    select: Annotated[str | None, Meta(description="The table that the step selected")] = None
     cell_edits: Annotated[int, Meta(description="What it used of a cap on single-cell edits")] = 0
     result: Annotated[Result, Meta(description="Without what was read, which the tables give again")]
     reward: float
+    reward_parts: Annotated[dict[str, float] | None, Meta(description="Where the profile names them")] = None
     done: bool = False
 
 

@@ -1,13 +1,18 @@
-"""The fields that every profile's observation has."""
+"""The fields that profiles share."""
 
 from typing import Any
 
+import msgspec
+from msgspec.structs import asdict
+
 from arena.drops.stream import write_seed
 from arena.episode.episode import Episode, Identity
+from arena.wire.observation import Grade, Result, TableSummary
 
 
-def base_fields(episode: Episode, identity: Identity) -> dict[str, Any]:
-    drop = episode.drop
+def native_fields(episode: Episode, identity: Identity, result: Result, opening: bool) -> dict[str, Any]:
+    """The native observation, to which every other profile adds."""
+    drop, position = episode.drop, episode.position
     return {
         "episode_id": identity.id,
         "episode_key": identity.key,
@@ -17,4 +22,29 @@ def base_fields(episode: Episode, identity: Identity) -> dict[str, Any]:
         "step_count": episode.step_count,
         "max_steps": drop.max_steps,
         "seed": None if identity.place else write_seed(drop.seed),
+        "brief": drop.brief if opening else None,
+        "tables": position.summaries,
+        "checks": position.report.statuses,
+        "check_score": position.check_score,
+        "quality": position.report.quality,
+        "result": result,
+        "grade": revealed_grade(episode, identity),
+        **(asdict(identity.place) if identity.place else {}),
     }
+
+
+def revealed_grade(episode: Episode, identity: Identity) -> Grade | None:
+    return episode.position.grade if episode.done and identity.place is None else None
+
+
+def grade_info(episode: Episode, identity: Identity) -> dict[str, Any]:
+    grade = revealed_grade(episode, identity)
+    return {} if grade is None else {"grade": msgspec.to_builtins(grade)}
+
+
+def task_description(episode: Episode) -> str:
+    return "\n".join([episode.drop.brief.description, *episode.drop.brief.instructions])
+
+
+def summary_in_view(episode: Episode) -> TableSummary:
+    return next(summary for summary in episode.position.summaries if summary.name == episode.table.name)

@@ -1,35 +1,36 @@
-"""Our own profile, and the only one in tournaments."""
+"""Our own profile, and the only one in tournaments. The others start from it."""
 
-from msgspec.structs import asdict
+from typing import Any
 
-from arena.episode.episode import Episode, Identity
-from arena.episode.profiles.fields import base_fields
+from msgspec import Struct
+
+from arena.episode.episode import Episode, Identity, Reward
+from arena.episode.profiles.fields import grade_info, native_fields
+from arena.episode.profiles.measures import progress
 from arena.wire.observation import Observation, Result
+from arena.wire.operations import OPERATIONS
 
 
 class Native:
     name = "native"
+    observation: type[Observation] = Observation
+    actions: tuple[type[Struct], ...] = tuple(OPERATIONS.values())
 
-    def reward(self, before: Episode, after: Episode, result: Result) -> float:
+    def reward(self, before: Episode, after: Episode, result: Result) -> Reward:
         if after.position is before.position:
-            return 0.0
-        if after.feedback == "checks":
-            return after.position.check_score - before.position.check_score
-        return max(after.position.error_drop, -1.0) - max(before.position.error_drop, -1.0)
+            return Reward(0.0)
+        return Reward(max(progress(after), -1.0) - max(progress(before), -1.0))
 
     def is_finished(self, episode: Episode) -> bool:
         return False
 
     def observe(self, episode: Episode, identity: Identity, result: Result, *, opening: bool) -> Observation:
-        position = episode.position
-        return Observation(
-            **base_fields(episode, identity),
-            brief=episode.drop.brief if opening else None,
-            tables=position.summaries,
-            checks=position.report.statuses,
-            check_score=position.check_score,
-            quality=position.report.quality,
-            result=result,
-            grade=position.grade if episode.done and identity.place is None else None,
-            **(asdict(identity.place) if identity.place else {}),
-        )
+        shared = native_fields(episode, identity, result, opening)
+        return self.observation(**shared, **self.own_fields(episode, identity, result))
+
+    def own_fields(self, episode: Episode, identity: Identity, result: Result) -> dict[str, Any]:
+        """What the profile adds to the native observation."""
+        return {}
+
+    def info(self, episode: Episode, identity: Identity) -> dict[str, Any]:
+        return grade_info(episode, identity)

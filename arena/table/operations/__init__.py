@@ -7,20 +7,22 @@ touches a table: it returns effects, and the caller applies them.
 from collections.abc import Callable
 from typing import Any
 
-from arena.table.operations import cells, fill, rewrite, rows
-from arena.table.operations.target import Change, Target, aim
+from arena.table.operations import categories, cells, fill, rewrite, rows
+from arena.table.operations.target import Change, Target, aim, aim_at
 from arena.wire import operations as op
 
-__all__ = ["Change", "Target", "aim", "edit"]
+__all__ = ["Change", "Target", "aim", "aim_at", "edit"]
 
 _EDITS: dict[type[op.Edit], Callable[[Target, Any], Change]] = {
     op.Standardize: rewrite.standardize,
+    op.NormalizeCategory: categories.normalize_category,
     op.ConvertType: rewrite.convert_type,
     op.ParseDate: rewrite.parse_date,
     op.StandardizeFormat: rewrite.standardize_format,
     op.MapValues: rewrite.map_values,
     op.ReplacePattern: rewrite.replace_pattern,
     op.LimitRange: cells.limit_range,
+    op.LimitOutliers: cells.limit_outliers,
     op.SetCells: cells.set_cells,
     op.FillMissing: fill.fill_missing,
     op.InferValues: fill.infer_values,

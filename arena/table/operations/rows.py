@@ -7,8 +7,10 @@ from arena.wire import operations as op
 
 
 def remove_duplicates(target: Target, operation: op.RemoveDuplicates) -> Change:
-    rows = target.table.rows
-    groups = target.table.groups(operation.columns or target.table.columns)
+    table = target.table
+    # As in the `unique` check, a key with a null in it clashes with none.
+    keyed = ~table.incomplete(operation.columns or ())
+    rows, groups = table.rows[keyed], table.groups(operation.columns or table.columns)[keyed]
     if operation.keep == "none":
         return target.drop(rows[np.bincount(groups)[groups] > 1].tolist())
     if operation.keep == "last":

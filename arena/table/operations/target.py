@@ -108,10 +108,18 @@ class Target(Struct, frozen=True):
         return Change((ValuesMapped(self.table.name, column, pairs),), changed=changed)
 
 
-def aim(tables: Tables, brief: Brief, operation: Op) -> Target:
+def aim(tables: Tables, brief: Brief, operation: Op, selected: str | None = None) -> Target:
     """Find an operation's table, and make sure that it has every column that the operation names."""
-    columns = _columns_named(operation)
-    table = _table(tables, operation.table, columns)
+    return aim_at(tables, brief, operation.table, _columns_named(operation), selected)
+
+
+def aim_at(
+    tables: Tables, brief: Brief, name: str | None, columns: Sequence[str], selected: str | None
+) -> Target:
+    """The table named, else the `selected` one if it has the columns, else the only one that has them."""
+    if name is None and selected is not None and all(each in tables[selected].columns for each in columns):
+        name = selected
+    table = _table(tables, name, columns)
     for column in columns:
         if column not in table.columns:
             raise BadAction(unknown("column", column, table.columns))
