@@ -1,11 +1,18 @@
-"""A tournament's feed."""
+"""A tournament's feed, on a WebSocket and as Server-Sent Events.
+
+A spectator holds only a cursor into the worker's copy of the feed, so a slow one holds up nobody else.
+"""
 
 import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 
 import msgspec
-from starlette.routing import WebSocketRoute
+from sse_starlette import EventSourceResponse, ServerSentEvent
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route, WebSocketRoute
+from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from arena.server.messages import problem
@@ -13,7 +20,31 @@ from arena.server.services import Services, services
 from arena.wire.errors import ArenaError
 from arena.wire.frames import ErrorFrame
 
-_PATIENCE_WITH_A_READER_S = 30
+PATIENCE_WITH_A_READER_S = 30.0
+KEEP_ALIVE_S = 15.0
+
+# Encoded events, each after its cursor.
+Batch = list[tuple[int, str]]
+
+
+async def events(arena: Services, tournament_id: str, since: str | None) -> AsyncGenerator[Batch, None]:
+    """Events without end: the whole gap after `since` if it is still kept, else a snapshot first."""
+    plan = await arena.records.plan(tournament_id)
+    latest = (await arena.tournaments.look(plan.id)).cursor
+    known = (
+        since is not None and since.isascii() and since.isdigit() and len(since) < 20 and int(since) <= latest
+    )
+    cursor = int(since or 0) if known else None
+    with arena.feeds.follow(plan.id, latest) as followed:
+        while True:
+            gap = None if cursor is None else await followed.after(cursor)
+            if cursor is None or gap is None:
+                snapshot = await arena.boards.snapshot(plan)
+                cursor = int(snapshot.cursor)
+                yield [(cursor, msgspec.json.encode(snapshot).decode())]
+            else:
+                yield list(enumerate(gap, cursor + 1))
+                cursor += len(gap)
 
 
 async def feed(socket: WebSocket) -> None:
@@ -27,23 +58,35 @@ async def feed(socket: WebSocket) -> None:
         leaving.cancel()
 
 
-async def events(arena: Services, tournament_id: str, since: str | None) -> AsyncGenerator[list[str], None]:
-    """Encoded events without end: the whole gap after `since` if it is still kept, else a snapshot first."""
-    plan = await arena.records.plan(tournament_id)
-    latest = (await arena.tournaments.look(plan.id)).cursor
-    known = (
-        since is not None and since.isascii() and since.isdigit() and len(since) < 20 and int(since) <= latest
+async def stream(request: Request) -> Response:
+    arena = services(request)
+    plan = await arena.records.plan(request.path_params["id"])
+    # A browser reconnects to the URL that it began with, so the header is the later of the two.
+    since = request.headers.get("last-event-id") or request.query_params.get("since")
+    return _EventStream(
+        _messages(events(arena, plan.id, since)),
+        ping=KEEP_ALIVE_S,
+        ping_message_factory=lambda: ServerSentEvent(comment="keep-alive", sep="\n"),
+        send_timeout=PATIENCE_WITH_A_READER_S,
+        sep="\n",
     )
-    cursor = int(since or 0) if known else None
-    with arena.feeds.follow(plan.id, latest) as followed:
-        while True:
-            batch = None if cursor is None else await followed.after(cursor)
-            if cursor is None or batch is None:
-                snapshot = await arena.boards.snapshot(plan)
-                cursor, batch = int(snapshot.cursor), [msgspec.json.encode(snapshot).decode()]
-            else:
-                cursor += len(batch)
-            yield batch
+
+
+class _EventStream(EventSourceResponse):
+    """Dropping a reader who has stopped is no failure of the server's."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with suppress(TimeoutError):
+            await super().__call__(scope, receive, send)
+
+
+async def _messages(source: AsyncGenerator[Batch, None]) -> AsyncGenerator[bytes, None]:
+    try:
+        async with aclosing(source):
+            async for batch in source:
+                yield "".join(f"id: {cursor}\ndata: {event}\n\n" for cursor, event in batch).encode()
+    except ArenaError as error:
+        yield f"data: {_error_frame(error)}\n\n".encode()
 
 
 async def _send_feed(socket: WebSocket) -> None:
@@ -52,12 +95,16 @@ async def _send_feed(socket: WebSocket) -> None:
         try:
             async with aclosing(source):
                 async for batch in source:
-                    async with asyncio.timeout(_PATIENCE_WITH_A_READER_S):
-                        for event in batch:
+                    async with asyncio.timeout(PATIENCE_WITH_A_READER_S):
+                        for _, event in batch:
                             await socket.send_text(event)
         except ArenaError as error:
-            await socket.send_text(msgspec.json.encode(ErrorFrame(problem(error))).decode())
+            await socket.send_text(_error_frame(error))
             await socket.close()
+
+
+def _error_frame(error: ArenaError) -> str:
+    return msgspec.json.encode(ErrorFrame(problem(error))).decode()
 
 
 async def _until_gone(socket: WebSocket) -> None:
@@ -65,4 +112,4 @@ async def _until_gone(socket: WebSocket) -> None:
         pass
 
 
-ROUTES = [WebSocketRoute("/tournaments/{id}/feed", feed)]
+ROUTES = [WebSocketRoute("/tournaments/{id}/feed", feed), Route("/tournaments/{id}/feed", stream)]

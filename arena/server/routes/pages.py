@@ -6,6 +6,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
+from arena.server.routes import playground
 from arena.web import STATIC
 
 _HEADERS = {
@@ -32,5 +33,8 @@ class _Static(StaticFiles):
 ROUTES = [
     page("/", "index.html"),
     page("/tournaments/{id}/board", "board.html"),
+    page("/tournaments/{id}/replay", "replay.html"),
+    page("/web", "playground.html"),
+    *playground.ROUTES,
     Mount("/static", _Static(directory=STATIC)),
 ]

@@ -22,3 +22,10 @@ function fill(element, attributes, children) {
   element.append(...children);
   return element;
 }
+
+/** Fills a `select` from [value, label] pairs. It keeps its choice, if that is still among them. */
+export function setOptions(select, pairs, chosen = select.value) {
+  select.replaceChildren(...pairs.map(([value, label]) => html("option", { value }, label)));
+  if (pairs.some(([value]) => value === chosen)) select.value = chosen;
+  return select;
+}

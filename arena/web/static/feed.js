@@ -1,7 +1,8 @@
 // Follows a tournament's feed for as long as the page is open.
 
-const FIRST_RETRY_MS = 250;
-const LONGEST_RETRY_MS = 5_000;
+import { socketAddress } from "./address.js";
+import { retryDelay } from "./retry.js";
+
 const CONNECT_MS = 10_000;
 // A browser hides pings, so a dead connection looks like a quiet one. Redialling tells them apart.
 const QUIET_MS = 30_000;
@@ -12,7 +13,7 @@ const QUIET_MS = 30_000;
  */
 export function followFeed(tournamentPath, { onEvent, onStatus }) {
   let cursor = "";
-  let retryMs = FIRST_RETRY_MS;
+  let failures = 0;
   let socket;
   let timer;
 
@@ -45,15 +46,13 @@ export function followFeed(tournamentPath, { onEvent, onStatus }) {
   function retry() {
     hangUp();
     onStatus("lost");
-    // The jitter keeps a room full of spectators from coming back in the same instant.
-    after(retryMs * (0.5 + Math.random() / 2), dial);
-    retryMs = Math.min(retryMs * 2, LONGEST_RETRY_MS);
+    after(retryDelay(failures++), dial);
   }
 
   function receive(event) {
     if (event.type === "error") return refused(event.data.code);
     cursor = event.cursor || cursor;
-    retryMs = FIRST_RETRY_MS;
+    failures = 0;
     live();
     onEvent(event);
   }
@@ -69,8 +68,7 @@ export function followFeed(tournamentPath, { onEvent, onStatus }) {
 }
 
 function feedAddress(tournamentPath, cursor) {
-  const address = new URL(`${tournamentPath}/feed`, location.href);
-  address.protocol = location.protocol === "https:" ? "wss:" : "ws:";
+  const address = socketAddress(`${tournamentPath}/feed`);
   if (cursor) address.searchParams.set("since", cursor);
   return address;
 }

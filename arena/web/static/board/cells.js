@@ -2,7 +2,7 @@
 
 import { html, svg } from "../dom.js";
 import { count, percent } from "../format.js";
-import { dropsInOrder } from "./state.js";
+import { dropsInOrder } from "../rounds.js";
 
 const MOST_SEPARATE_SEGMENTS = 24;
 

@@ -2,7 +2,8 @@
 
 import { byId, html, setText, userText } from "../dom.js";
 import { percent } from "../format.js";
-import { dropsInOrder, revealedDrops } from "./state.js";
+import { dropsInOrder } from "../rounds.js";
+import { revealedDrops } from "./state.js";
 
 const SHADES = 5;
 // A larger table holds up the page each time that a round closes.

@@ -2,7 +2,8 @@
 
 import { byId, svg, userText } from "../dom.js";
 import { count } from "../format.js";
-import { dropsInOrder, revealedDrops } from "./state.js";
+import { dropsInOrder } from "../rounds.js";
+import { revealedDrops } from "./state.js";
 
 // Lengths are in sixteenths of a rem, so the chart grows with the text around it.
 const UNITS_PER_REM = 16;

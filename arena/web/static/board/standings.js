@@ -4,7 +4,8 @@ import { byId, html, setText, userText } from "../dom.js";
 import { count } from "../format.js";
 import { whenChanged } from "../paint.js";
 import { checksCell, intervalCell, placeCell, progressCell, scoreCell } from "./cells.js";
-import { dropsInOrder, revealedDrops } from "./state.js";
+import { dropsInOrder } from "../rounds.js";
+import { revealedDrops } from "./state.js";
 
 const MOST_ROOMY_ROWS = 7;
 const SLIDE = { duration: 600, easing: "ease-in-out" };

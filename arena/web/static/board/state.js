@@ -26,12 +26,6 @@ export function applyEvent(board, event) {
 
 export const revealedDrops = (standings) => standings[0]?.scores.length ?? 0;
 
-/** The round and number of each drop, in the order of a standing's `scores`. */
-export const dropsInOrder = (rounds) =>
-  rounds.flatMap(({ drops }, index) =>
-    Array.from({ length: drops }, (_, drop) => ({ round: index + 1, drop: drop + 1 })),
-  );
-
 function fromSnapshot({ now, tournament, standings: { final, standings }, progress }) {
   const serverAheadBy = now - Date.now() / 1000;
   const board = { tournament, final, standings, newcomers: [], progress: new Map(), serverAheadBy };

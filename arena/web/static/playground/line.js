@@ -1,0 +1,63 @@
+// The playground's connection to /ws. After a loss it resumes and sends the same numbered step, which is safe.
+
+import { socketAddress } from "../address.js";
+import { Refusal, parseJson } from "../json.js";
+import { retryDelay } from "../retry.js";
+
+const ANSWER_MS = 60_000;
+const PASSING = ["UNAVAILABLE", "RATE_LIMITED", "CAPACITY_REACHED"];
+
+/** One request at a time. `onLost` is called before each new try. */
+export function createLine(onLost) {
+  let socket = null;
+  let heldKey = null;
+
+  function hangUp() {
+    socket?.close();
+    socket = heldKey = null;
+  }
+
+  async function exchange(type, data) {
+    if (!socket) {
+      socket = new WebSocket(socketAddress("/ws"));
+      await next(socket, "open");
+    }
+    socket.send(JSON.stringify({ type, data }));
+    const frame = parseJson((await next(socket, "message")).data);
+    if (frame.type === "error") throw new Refusal(frame.data);
+    heldKey = frame.data.observation.episode_key;
+    return frame.data;
+  }
+
+  async function persist(attempt) {
+    for (let failures = 0; ; failures++) {
+      if (socket?.readyState !== WebSocket.OPEN) hangUp();
+      try {
+        return await attempt();
+      } catch (error) {
+        if (!PASSING.includes(error.code)) throw error;
+        hangUp();
+        onLost();
+        await new Promise((resolve) => setTimeout(resolve, retryDelay(failures)));
+      }
+    }
+  }
+
+  return {
+    reset: (fields) => persist(() => exchange("reset", fields)),
+    step: ({ episode_key, step_count }, action) =>
+      persist(async () => {
+        if (heldKey !== episode_key) await exchange("reset", { resume: episode_key });
+        return exchange("step", { ...action, step: step_count + 1 });
+      }),
+  };
+}
+
+function next(socket, event) {
+  let timer;
+  return new Promise((resolve, reject) => {
+    socket[`on${event}`] = resolve;
+    socket.onclose = () => reject(new Refusal({ message: "The connection was lost.", code: "UNAVAILABLE" }));
+    timer = setTimeout(socket.onclose, ANSWER_MS);
+  }).finally(() => clearTimeout(timer));
+}

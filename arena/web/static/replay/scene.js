@@ -1,0 +1,36 @@
+// A page of a table with the referee's verdicts on it.
+
+import { html } from "../dom.js";
+import { cellValue, sheetTable } from "../sheet.js";
+
+const ROW_VERDICTS = {
+  extra: ["wrong", "should be gone"],
+  dropped_rightly: ["repaired", "dropped rightly"],
+  dropped_wrongly: ["broken", "dropped wrongly"],
+  restored: ["", "restored"],
+  gone: ["", "gone"],
+  lost: ["wrong", "lost"],
+};
+
+export const sceneTable = ({ columns, rows }) => sheetTable(columns, rows.map((each) => row(each, columns)));
+
+function row({ id, verdict, cells, marks }, columns) {
+  const [style, words] = ROW_VERDICTS[verdict] ?? [];
+  const number = html("th", { scope: "row" }, `${id} `, words ? html("span", { class: `swatch ${style}` }, words) : "");
+  const markOf = (column) => (Object.hasOwn(marks, column) ? marks[column] : null);
+  return html("tr", { "data-verdict": verdict }, number, ...cells.map((each, index) => cell(each, markOf(columns[index]))));
+}
+
+function cell(value, mark) {
+  if (!mark) return html("td", {}, cellValue(value));
+  const { verdict, before, truth } = mark;
+  const note = (words, other) => html("small", {}, `${words} `, cellValue(other));
+  const changed = JSON.stringify(before) !== JSON.stringify(value);
+  return html(
+    "td",
+    { class: verdict, title: verdict },
+    cellValue(value),
+    changed && verdict !== "broken" ? note("was", before) : "",
+    verdict === "repaired" ? "" : note("right:", truth),
+  );
+}
