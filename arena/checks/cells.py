@@ -70,3 +70,9 @@ def _as_written(cell: Cell, rule: ColumnRule) -> Cell:
     elif rule.type in ("integer", "number"):
         value = numbers.read_number(written, ".")
     return value if as_text(value) == written else written
+
+
+def validity_of(rule: ColumnRule) -> Test:
+    """A test that is true of a cell that breaks none of the column's validity rules, as a null never does."""
+    tests = [breaks for _, dimension, breaks in cell_rules(rule) if dimension == "validity"]
+    return lambda cell: not any(breaks(cell) for breaks in tests)

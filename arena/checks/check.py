@@ -5,8 +5,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from arena.checks.formula import Formula
 from arena.table.column import Indexes
 from arena.table.table import Tables
+from arena.table.values.dates import is_iso_date
 from arena.wire.cells import Cell, by_value
 from arena.wire.observation import Dimension
 
@@ -87,3 +89,32 @@ class DeterminedBy(Check):
         one_of[groups] = values
         split = np.bincount(groups, values != one_of[groups]) > 0
         return rows[split[groups]]
+
+
+class RowCheck(Check):
+    """A rule between the cells of one row. `breaks` is given the column's cell, then those of `others`."""
+
+    def __init__(
+        self, kind: str, table: str, column: str, others: tuple[str, ...], breaks: Callable[..., bool]
+    ) -> None:
+        super().__init__(kind, "consistency", table, (column,))
+        self.breaks = breaks
+        self.reads += [(table, each) for each in others]
+
+    def failing(self, tables: Tables) -> Indexes:
+        table = tables[self.table]
+        cells = [table.cells(column) for _, column in self.reads]
+        return table.rows[np.fromiter(map(self.breaks, *cells), np.bool_, len(table))]
+
+
+def formula_check(table: str, column: str, formula: Formula) -> RowCheck:
+    return RowCheck("formula", table, column, formula.inputs, formula.contradicts)
+
+
+def order_check(table: str, column: str, earlier: str) -> RowCheck:
+    return RowCheck("not_before", table, column, (earlier,), is_before)
+
+
+def is_before(one: Cell, other: Cell) -> bool:
+    """Whether both cells are dates, and the first is the earlier."""
+    return str(one) < str(other) and is_iso_date(one) and is_iso_date(other)

@@ -6,7 +6,8 @@ from typing import get_args
 from msgspec import Struct
 
 from arena.checks.cells import cell_rules
-from arena.checks.check import CellCheck, Check, DeterminedBy, References, Unique
+from arena.checks.check import CellCheck, Check, DeterminedBy, References, Unique, formula_check, order_check
+from arena.checks.formula import formula_of
 from arena.table.table import Tables
 from arena.wire.brief import Brief
 from arena.wire.observation import CheckStatus, Dimension, Quality
@@ -73,6 +74,10 @@ def _checks(brief: Brief) -> Iterator[Check]:
                 yield References(table.name, rule.name, rule.references)
             if rule.determined_by:
                 yield DeterminedBy(table.name, rule.name, rule.determined_by)
+            if formula := formula_of(rule):
+                yield formula_check(table.name, rule.name, formula)
+            if rule.not_before is not None:
+                yield order_check(table.name, rule.name, rule.not_before)
         for key in table.unique:
             yield Unique(table.name, key, tuple(rule.name for rule in table.columns))
 

@@ -29,8 +29,11 @@ _IF_INVALID = {
 }
 
 
-def instructions(tables: Sequence[TableBrief], locale: Locale, *, as_written: bool) -> tuple[str, ...]:
-    lines = [line for table in tables for line in _table(table, as_written)]
+def instructions(
+    tables: Sequence[TableBrief], locale: Locale, *, as_written: bool, more: Sequence[str] = ()
+) -> tuple[str, ...]:
+    """`more` are the rules that are told only in words."""
+    lines = [*(line for table in tables for line in _table(table, as_written)), *more]
     if as_written:
         lines.append(
             "Cells are graded as exact text: null is empty, and a number is its shortest text, as in 12."
@@ -40,6 +43,8 @@ def instructions(tables: Sequence[TableBrief], locale: Locale, *, as_written: bo
         lines.append(
             f"The source writes the {order} first in dates, and {locale.decimal!r} as its decimal mark."
         )
+    if not as_written and any(rule.format == "phone" for table in tables for rule in table.columns):
+        lines.append(f"A phone number without a country prefix is from the region {locale.region}.")
     if any(rule.if_missing in ("mean", "median", "mode") for table in tables for rule in table.columns):
         lines.append(
             "Take a mean, median or mode last: over the valid values, once every surplus row is gone. "
@@ -55,10 +60,14 @@ def _table(table: TableBrief, as_written: bool) -> Iterator[str]:
         yield f"{table.name}: rows with {shared} are one record; keep one of them."
     yield f"{table.name}: the check score is 0 with fewer than {table.min_rows} rows."
     for rule in table.columns:
-        wanted = "; ".join(_requirements(rule, as_written))
-        parts = [rule.description, f"Must be {wanted}." if wanted else "", *_policies(rule)]
-        if any(parts):
-            yield f"{table.name}.{rule.name}: {' '.join(filter(None, parts))}"
+        if words := rule_in_words(rule, as_written=as_written):
+            yield f"{table.name}.{rule.name}: {words}"
+
+
+def rule_in_words(rule: ColumnRule, *, as_written: bool = False) -> str:
+    wanted = "; ".join(_requirements(rule, as_written))
+    parts = [rule.description, f"Must be {wanted}." if wanted else "", *_policies(rule)]
+    return " ".join(filter(None, parts))
 
 
 def _requirements(rule: ColumnRule, as_written: bool) -> Iterator[str]:
@@ -73,7 +82,7 @@ def _requirements(rule: ColumnRule, as_written: bool) -> Iterator[str]:
     if rule.pattern is not None:
         yield f"a match for {rule.pattern}"
     if rule.allowed is not None:
-        yield f"one of {', '.join(map(_json, rule.allowed))}"
+        yield f"one of {', '.join(map(as_json, rule.allowed))}"
     if rule.min is not None:
         yield f"at least {rule.min}"
     if rule.max is not None:
@@ -86,19 +95,32 @@ def _requirements(rule: ColumnRule, as_written: bool) -> Iterator[str]:
         yield f"found in {'.'.join(rule.references)}"
     if rule.determined_by:
         yield f"the same in all rows with the same {' and '.join(rule.determined_by)}"
+    if rule.formula is not None:
+        yield f"equal to {rule.formula}"
+    if rule.not_before is not None:
+        yield f"no earlier than {rule.not_before}"
 
 
 def _policies(rule: ColumnRule) -> Iterator[str]:
     if rule.aliases:
-        yield f"Other spellings: {', '.join(f'{_json(k)} is {_json(v)}' for k, v in rule.aliases.items())}."
+        meanings = (f"{as_json(alias)} is {as_json(value)}" for alias, value in rule.aliases.items())
+        yield f"Other spellings: {', '.join(meanings)}."
+    if rule.determined_by:
+        yield "Where such rows disagree, most of them are right."
+    if rule.formula is not None:
+        yield "Halves round away from zero. Where the figures disagree, it is this one that is wrong."
+    if rule.not_before is not None and rule.if_invalid in ("null", "drop_row"):
+        yield "A date that is too early cannot be mended."
+    elif rule.not_before is not None:
+        yield "Where it is earlier, the two dates have changed places."
     if rule.if_invalid is not None:
         yield _IF_INVALID[rule.if_invalid]
     if rule.if_missing == "drop_row":
         yield "Drop a row where it is null and nothing else tells the value."
     elif rule.if_missing is not None:
-        filler = _json(rule.default) if rule.if_missing == "default" else f"the column's {rule.if_missing}"
+        filler = as_json(rule.default) if rule.if_missing == "default" else f"the column's {rule.if_missing}"
         yield f"Where it is null and nothing else tells the value, fill in {filler}."
 
 
-def _json(cell: Cell) -> str:
+def as_json(cell: Cell) -> str:
     return msgspec.json.encode(cell).decode()

@@ -2,18 +2,34 @@
 
 from collections.abc import Sequence
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from arena.checks.words import instructions
 from arena.drops import pairs
 from arena.drops.draft import Draft
 from arena.drops.drop import Drop
+from arena.drops.evidence import Clue
+from arena.drops.faults.habits import inflict_habits
+from arena.drops.faults.rows import Conflicts
+from arena.drops.rules import Rule
 from arena.drops.stream import Stream
 from arena.drops.task import MAX_ROWS, TableSpec, Task
+from arena.drops.taskfile import variant_of
 from arena.wire.brief import Brief, TableBrief
 from arena.wire.cells import Cell
 from arena.wire.errors import ArenaError
 from arena.wire.records import TableRecord
 
 _ATTEMPTS = 20
+
+
+class Dealing(Struct, frozen=True):
+    """A generated drop, with each table's full rules and the evidence that each fault names."""
+
+    drop: Drop
+    rules: dict[str, tuple[Rule, ...]]
+    clues: list[Clue]
 
 
 def deal(task: Task, seed: int, rows: int | None = None) -> Drop:
@@ -26,7 +42,7 @@ def deal_together(task: Task, wanted: Sequence[tuple[int, int | None]]) -> list[
     if any(rows is not None and not 1 <= rows <= MAX_ROWS for _, rows in wanted):
         raise ArenaError(f"`rows` must be from 1 to {MAX_ROWS:,}.")
     if task.pair is None:
-        return [_generated(task, seed, rows or task.rows) for seed, rows in wanted]
+        return [deal_with_evidence(task, seed, rows).drop for seed, rows in wanted]
     stream = Stream(task.id, task.version, wanted[0][0])
     shares = pairs.share_out(task.id, task.pair, [rows for _, rows in wanted], stream)
     return [
@@ -35,44 +51,79 @@ def deal_together(task: Task, wanted: Sequence[tuple[int, int | None]]) -> list[
     ]
 
 
-def _generated(task: Task, seed: int, rows: int) -> Drop:
+def deal_with_evidence(task: Task, seed: int, rows: int | None = None) -> Dealing:
+    """Deal a generated task, again and again until the drop has errors and no family has too many."""
+    task = variant_of(task, Stream(task.id, task.version, seed, "variants"))
+    rows, flaw = rows or task.rows, ""
     for attempt in range(_ATTEMPTS):
         stream = Stream(task.id, task.version, seed, attempt)
         made: dict[str, list[Cell]] = {}
-        drop = _drop(
-            task, seed, [_table(task, table, rows, stream.fork(table.name), made) for table in task.tables]
-        )
-        if drop.has_errors():
-            return drop
-    raise ArenaError(f"Task {task.id} puts no errors into {rows} rows. Give it more rows, or more faults.")
+        tables = [_table(task, table, rows, stream.fork(table.name), made) for table in task.tables]
+        drop = _drop(task, seed, [record for record, _ in tables])
+        if not drop.has_errors():
+            flaw = f"puts no errors into {rows} rows"
+        elif task.max_family_share < 1 and drop.largest_family_share() > task.max_family_share:
+            flaw = f"has one fault family make over {task.max_family_share:.0%} of the errors in {rows} rows"
+        else:
+            rules = {table.name: table.full_rules() for table in task.tables}
+            return Dealing(drop, rules, [clue for _, clues in tables for clue in clues])
+    raise ArenaError(f"Task {task.id} {flaw}. Give it more rows, or more faults.")
 
 
 def _table(
     task: Task, table: TableSpec, rows: int, stream: Stream, made: dict[str, list[Cell]]
-) -> TableRecord:
-    """Deal one table, and add its clean columns to `made` for the tables after it."""
+) -> tuple[TableRecord, list[Clue]]:
+    """Deal one table, and add its true columns to `made` for the tables after it."""
     dealt = max(1, int(rows * table.scale + 0.5))
     faults = table.faults
     real = dealt - sum(fault.rows_added(dealt) for fault in faults)
     if real < 1:
         # Too few rows to hold both a real one and the added ones.
         real, faults = dealt, tuple(fault for fault in faults if not fault.rows_added(dealt))
+    clean = _generate(table, real, stream, made)
+    draft = Draft(table.name, table.full_rules(), task.locale, clean)
+    # A habit goes by the source of each row, so it waits for the rows that other sources add.
+    for conflicts in (True, False):
+        for index, fault in enumerate(faults):
+            if isinstance(fault, Conflicts) == conflicts:
+                fault.inflict(draft, stream.fork("fault", index), dealt)
+        if conflicts:
+            inflict_habits(draft)
+    record, clues = draft.finish(stream.fork("order"))
+    kept = draft.kept()
+    for column in table.columns:
+        cells = draft.truth.get(column.name, clean[column.name])
+        made[f"{table.name}.{column.name}"] = list(map(cells.__getitem__, kept))
+    if table.shuffle_columns:
+        record = replace(record, columns=stream.fork("columns").shuffled(record.columns))
+    return record, clues
+
+
+def _generate(
+    table: TableSpec, rows: int, stream: Stream, made: dict[str, list[Cell]]
+) -> dict[str, list[Cell]]:
     clean = dict(made)
     for column in table.columns:
-        assert column.generate is not None
-        clean[column.name] = column.generate.generate(real, stream.fork("column", column.name), clean)
-        made[f"{table.name}.{column.name}"] = clean[column.name]
-    draft = Draft(table.name, table.rules(), task.locale, clean)
-    for index, fault in enumerate(faults):
-        fault.inflict(draft, stream.fork("fault", index), dealt)
-    return draft.finish(stream.fork("order"))
+        generator = column.generator()
+        assert generator is not None
+        clean[column.name] = generator.generate(rows, stream.fork("column", column.name), clean)
+        for index, decoy in enumerate(table.decoys):
+            if column.name in decoy.touches():
+                decoy.plant(clean[column.name], stream.fork("decoy", index))
+    return clean
 
 
 def _drop(task: Task, seed: int, records: list[TableRecord]) -> Drop:
     tables = tuple(map(_table_brief, task.tables, records))
+    in_words = [
+        sentence
+        for table in task.tables
+        for rule in table.full_rules()
+        for sentence in rule.sentences(table.name).values()
+    ]
     brief = Brief(
         description=task.description,
-        instructions=instructions(tables, task.locale, as_written=task.pair is not None),
+        instructions=instructions(tables, task.locale, as_written=task.pair is not None, more=in_words),
         compare="typed" if task.pair is None else "text",
         locale=task.locale,
         tables=tables,
@@ -82,4 +133,6 @@ def _drop(task: Task, seed: int, records: list[TableRecord]) -> Drop:
 
 def _table_brief(table: TableSpec, record: TableRecord) -> TableBrief:
     floor = min(int(table.floor * len(record.origin)), max(record.origin) + 1)
-    return TableBrief(name=table.name, min_rows=max(1, floor), columns=table.rules(), unique=table.unique)
+    rules = {rule.name: rule for rule in table.rules()}
+    columns = tuple(rules[column.name] for column in record.columns)
+    return TableBrief(name=table.name, min_rows=max(1, floor), columns=columns, unique=table.unique)

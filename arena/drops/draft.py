@@ -1,91 +1,150 @@
 """A table while it is being dealt: clean at first, then marked by one fault after another."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from enum import IntEnum
 
+from arena.drops.evidence import Clue, Mark
+from arena.drops.rules import Rule
 from arena.drops.stream import Stream
 from arena.drops.truth import SURPLUS
 from arena.table.operations.fill import typical
 from arena.table.ranges import compare
 from arena.table.table import Table
-from arena.wire.brief import ColumnRule, Locale
-from arena.wire.cells import Cell
+from arena.wire.brief import Locale
+from arena.wire.cells import Cell, identity
 from arena.wire.errors import ArenaError, BadAction
 from arena.wire.records import ColumnRecord, FaultRecord, TableRecord
 
 
+class Layer(IntEnum):
+    """Faults pile up on a cell in this order only, so that they can be peeled off in the reverse one."""
+
+    CLEAN = 0
+    VALUE = 1
+    SIGN = 2
+    SPELLING = 3
+    CASE = 4
+    ENCODING = 5
+    SPACING = 6
+
+
 class Draft:
-    """`truth` has a cell for each real row, and `cells` one for each row shown, the real rows first."""
+    """`truth` has a cell for each real row, and `cells` one for each row shown, the real rows first.
+
+    `clean` holds the generated columns, and the truth of earlier tables as `table.column`.
+    """
 
     def __init__(
-        self, name: str, rules: Sequence[ColumnRule], locale: Locale, clean: Mapping[str, list[Cell]]
+        self, name: str, rules: Sequence[Rule], locale: Locale, clean: Mapping[str, list[Cell]]
     ) -> None:
         self.name = name
         self.rules = {rule.name: rule for rule in rules}
         self.locale = locale
+        self.clean = clean
         self.truth = {column: list(clean[column]) for column in self.rules}
         self.cells = {column: list(clean[column]) for column in self.rules}
         self.real_rows = len(clean[rules[0].name])
+        self.layers = {column: [Layer.CLEAN] * self.real_rows for column in self.rules}
         self.origin = list(range(self.real_rows))
         self.doomed: dict[int, str] = {}
-        # Real rows that have lost a value, or vouch for one that another row lost. They lose nothing more.
+        # Real rows that have lost a value, or vouch for one. No policy takes anything more from them.
         self.reserved: set[int] = set()
+        # By column: the real rows whose value is gone, and those that must keep theirs for another's sake.
+        self.erased: dict[str, set[int]] = defaultdict(set)
+        self.pinned: dict[str, set[int]] = defaultdict(set)
         self._copies: dict[int, list[int]] = defaultdict(list)
-        self._marks: dict[int, list[tuple[str, str]]] = defaultdict(list)
+        self._marks: dict[int, list[tuple[Mark, str]]] = defaultdict(list)
         self._unfilled: dict[str, list[int]] = defaultdict(list)
+        self._own: dict[str, dict[int, Cell]] = defaultdict(dict)
 
-    def spoil(self, family: str, column: str, row: int, cell: Cell) -> None:
-        """Show another cell in one row. The truth stays."""
-        if cell != self.cells[column][row] or type(cell) is not type(self.cells[column][row]):
-            self.cells[column][row] = cell
-            self._marks[row].append((family, column))
+    def kept(self) -> list[int]:
+        """The real rows that no policy drops."""
+        return [real for real in range(self.real_rows) if real not in self.doomed]
 
-    def hide(self, family: str, column: str, real: int, cell: Cell) -> None:
-        """Show another cell in every copy of a real row. The truth stays."""
+    def showing(self, real: int) -> list[int]:
+        return [real, *self._copies.get(real, ())]
+
+    def is_free(self, column: str, real: int) -> bool:
+        """Whether a real row has a value in the column that nothing depends on."""
+        taken = real in self.erased[column] or real in self.pinned[column] or real in self.doomed
+        return not taken and self.truth[column][real] is not None
+
+    def pin(self, columns: Iterable[str], real: int) -> None:
         self.reserved.add(real)
-        for row in (real, *self._copies.get(real, ())):
-            self.spoil(family, column, row, cell)
+        for column in columns:
+            self.pinned[column].add(real)
 
-    def lose(self, family: str, column: str, real: int, cell: Cell) -> None:
-        """Destroy a value for good, so that its truth becomes what the brief's policy makes of `cell`."""
-        self.hide(family, column, real, cell)
+    def true_cell(self, column: str, row: int) -> Cell:
+        return self._own[column].get(row, self.truth[column][self.origin[row]])
+
+    def spoil(self, mark: Mark, column: str, row: int, cell: Cell, layer: Layer) -> bool:
+        """Show another cell in one row; the truth stays. Returns whether that is a change."""
+        changed = identity(cell) != identity(self.cells[column][row])
+        if changed:
+            self.cells[column][row] = cell
+            self.layers[column][row] = layer
+            self._marks[row].append((mark, column))
+        return changed
+
+    def note(self, mark: Mark, column: str, real: int) -> None:
+        """Name more evidence that the repair of a real row's cell takes."""
+        for row in self.showing(real):
+            self._marks[row].append((mark, column))
+
+    def hide(self, mark: Mark, column: str, real: int, cell: Cell, layer: Layer) -> None:
+        """Show another cell in every copy of a real row, in place of whatever was there. The truth stays."""
+        self.reserved.add(real)
+        self.erased[column].add(real)
+        for row in self.showing(real):
+            self._marks[row] = [each for each in self._marks[row] if each[1] != column]
+            self.cells[column][row], self.layers[column][row] = cell, layer
+        self.note(mark, column, real)
+
+    def give_up(self, family: str, column: str, real: int, invalid: Cell) -> None:
+        """Make the truth of a hidden cell what the brief's policy makes of `invalid`, or of a null."""
         rule = self.rules[column]
-        policy = rule.if_missing if cell is None or rule.if_invalid == "null" else rule.if_invalid
+        policy = rule.if_missing if invalid is None or rule.if_invalid == "null" else rule.if_invalid
         if policy == "drop_row":
             self.doomed[real] = family
         elif policy == "clamp":
-            self.truth[column][real] = rule.min if compare(cell, rule.min, rule.max) == -1 else rule.max
+            self.truth[column][real] = rule.min if compare(invalid, rule.min, rule.max) == -1 else rule.max
         else:
             self.truth[column][real] = rule.default if policy == "default" else None
             if policy in ("mean", "median", "mode"):
                 self._unfilled[column].append(real)
 
-    def copy(self, real: int) -> int:
-        """Show a real row once more, as it now stands. Returns the new row."""
+    def copy(self, real: int, own: Mapping[str, Cell] | None = None) -> int:
+        """Show a real row once more, as it now stands but for cells that are rightly its `own`."""
         row = len(self.origin)
-        for cells in self.cells.values():
+        for column, cells in self.cells.items():
             cells.append(cells[real])
+            self.layers[column].append(self.layers[column][real])
+        for column, cell in (own or {}).items():
+            self.cells[column][row] = self._own[column][row] = cell
         self.origin.append(real)
         self._copies[real].append(row)
         self._marks[row] = list(self._marks.get(real, ()))
         return row
 
-    def finish(self, stream: Stream) -> TableRecord:
+    def finish(self, stream: Stream) -> tuple[TableRecord, list[Clue]]:
         """Settle the truth, and shuffle the rows so that an id tells nothing of the faults."""
-        kept = [real for real in range(self.real_rows) if real not in self.doomed]
+        kept = self.kept()
         self._fill_by_policy(kept)
         order = stream.shuffled(range(len(self.origin)))
-        shown = [self.origin[row] for row in order]
         columns = [
-            ColumnRecord(
-                name, list(map(cells.__getitem__, order)), list(map(self.truth[name].__getitem__, shown))
-            )
+            ColumnRecord(name, list(map(cells.__getitem__, order)), self._true_cells(name, order))
             for name, cells in self.cells.items()
         ]
         number = dict(zip(kept, range(len(kept)), strict=True))
-        return TableRecord(
-            self.name, columns, [number.get(real, SURPLUS) for real in shown], self._faults(order)
-        )
+        origin = [number.get(self.origin[row], SURPLUS) for row in order]
+        return TableRecord(self.name, columns, origin, self._faults(order)), self._clues(order)
+
+    def _true_cells(self, column: str, order: list[int]) -> list[Cell]:
+        cells = list(map(self.truth[column].__getitem__, self.origin))
+        for row, cell in self._own[column].items():
+            cells[row] = cell
+        return list(map(cells.__getitem__, order))
 
     def _fill_by_policy(self, kept: list[int]) -> None:
         for column, unfilled in self._unfilled.items():
@@ -107,6 +166,13 @@ class Draft:
             if self.origin[row] in self.doomed:
                 rows[self.doomed[self.origin[row]], None].append(row_id)
             elif row in self._marks:
-                for mark in dict.fromkeys(self._marks[row]):
-                    rows[mark].append(row_id)
+                for key in dict.fromkeys((mark.family, column) for mark, column in self._marks[row]):
+                    rows[key].append(row_id)
         return [FaultRecord(family, column, ids) for (family, column), ids in rows.items()]
+
+    def _clues(self, order: list[int]) -> list[Clue]:
+        rows: dict[tuple[Mark, str], list[int]] = defaultdict(list)
+        for row_id, row in enumerate(order):
+            for key in self._marks.get(row, ()):
+                rows[key].append(row_id)
+        return [Clue(self.name, column, mark, ids) for (mark, column), ids in rows.items()]

@@ -1,5 +1,6 @@
 """A drop: dirty tables, a brief, and the hidden truth."""
 
+from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -67,6 +68,14 @@ class Drop:
             or any(truth.wrong(column, coded).any() for column, coded in self.tables[name].columns.items())
             for name, truth in self.truths.items()
         )
+
+    def errors_by_family(self) -> Counter[str]:
+        counts = (truth.errors_by_family(self.tables[name]) for name, truth in self.truths.items())
+        return sum(counts, Counter())
+
+    def largest_family_share(self) -> float:
+        errors = sum(truth.survivors(self.tables[name]).errors for name, truth in self.truths.items())
+        return max(self.errors_by_family().values(), default=0) / max(1, errors)
 
     def clean_tables(self) -> Tables:
         """The truth as tables: one row for each real row."""

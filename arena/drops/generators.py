@@ -1,7 +1,7 @@
 """The generators of clean columns. A new one is a struct with a tag, added to `AnyGenerator`."""
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from datetime import date
 from functools import lru_cache
 from itertools import accumulate
@@ -10,8 +10,10 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from arena.checks.formula import Formula, parse_formula
 from arena.drops.stream import Stream
-from arena.wire.cells import MAX_CELL_LENGTH, Cell, as_text
+from arena.table.values.dates import is_iso_date
+from arena.wire.cells import MAX_CELL_LENGTH, Cell, as_text, by_value
 from arena.wire.errors import ArenaError
 from arena.wire.spelling import quoted
 
@@ -57,11 +59,14 @@ class Serial(Generator, frozen=True, kw_only=True, tag="serial"):
 
     start: Annotated[int, Meta(ge=1, le=10**15)] = 1000
     prefix: str | None = None
+    width: Annotated[int, Meta(ge=0, le=30, description="Pad the number of a text with zeros")] = 0
 
     def make(self, count: int, stream: Stream, made: Made) -> list[Cell]:
         first = stream.between(self.start, 2 * self.start, 1)[0]
         numbers = accumulate(stream.between(1, 3, count - 1), initial=first)
-        return list(numbers) if self.prefix is None else [f"{self.prefix}{number}" for number in numbers]
+        if self.prefix is None:
+            return list(numbers)
+        return [self.prefix + str(number).zfill(self.width) for number in numbers]
 
 
 class Choice(Generator, frozen=True, kw_only=True, tag="choice"):
@@ -184,11 +189,81 @@ class Reference(Generator, frozen=True, kw_only=True, tag="reference"):
         return name != self.per
 
     def make(self, count: int, stream: Stream, made: Made) -> list[Cell]:
-        keys = made[self.column]
+        keys = made[self.column] or [None]
         drawn = stream.below(max(1, int(self.share * len(keys))), count)
         if self.earlier:
             return [keys[draw % row] if row else None for row, draw in enumerate(drawn)]
         return list(map(keys.__getitem__, drawn))
+
+
+class Arithmetic(Derived, frozen=True, kw_only=True, tag="formula"):
+    """The result of `text`, such as `quantity * unit_price`, rounded to `decimals`."""
+
+    text: Annotated[str, Meta(max_length=200)]
+    decimals: Annotated[int, Meta(ge=0, le=12)] = 0
+
+    def formula(self) -> Formula:
+        return parse_formula(self.text, self.decimals)
+
+    def inputs(self) -> list[str]:
+        return list(self.formula().inputs)
+
+    def make(self, count: int, stream: Stream, made: Made) -> list[Cell]:
+        formula, columns = self.formula(), [made[name] for name in self.inputs()]
+        return [formula.value([cells[row] for cells in columns]) for row in range(count)]
+
+
+class DaysAfter(Derived, frozen=True, kw_only=True, tag="days_after"):
+    """A date from `min` to `max` days after the one in `column`."""
+
+    column: str
+    min: Annotated[int, Meta(ge=0, le=100_000)] = 1
+    max: Annotated[int, Meta(ge=0, le=100_000)] = 30
+
+    def __post_init__(self) -> None:
+        Derived.__post_init__(self)
+        if self.min > self.max:
+            raise ValueError("Expected `min` to be at most `max`")
+
+    def inputs(self) -> list[str]:
+        return [self.column]
+
+    def make(self, count: int, stream: Stream, made: Made) -> list[Cell]:
+        return list(map(_later, made[self.column], stream.between(self.min, self.max, count)))
+
+
+class Join(Derived, frozen=True, kw_only=True, tag="join"):
+    """`column` of the row of an earlier `table` whose `on` equals this row's `key`."""
+
+    table: str
+    column: str
+    key: str
+    on: str
+
+    def inputs(self) -> list[str]:
+        return [self.key, f"{self.table}.{self.on}", f"{self.table}.{self.column}"]
+
+    def reaches_other_tables(self, name: str) -> bool:
+        return name != self.key
+
+    def make(self, count: int, stream: Stream, made: Made) -> list[Cell]:
+        keys, theirs, values = map(made.__getitem__, self.inputs())
+        return list(map(unambiguous(theirs, values).get, map(by_value, keys)))
+
+
+def unambiguous(keys: Sequence[Cell], values: Sequence[Cell]) -> dict[Hashable, Cell]:
+    """The value that goes with each key, but for nulls, and for keys that go with several."""
+    pairs = list(zip(map(by_value, keys), values, strict=True))
+    found = dict(pairs)
+    doubtful = {key for key, value in pairs if key is None or value is None or found[key] != value}
+    return {key: value for key, value in found.items() if key not in doubtful}
+
+
+def _later(cell: Cell, days: int) -> Cell:
+    if not is_iso_date(cell):
+        return None
+    day = date.fromisoformat(str(cell)).toordinal() + days
+    return date.fromordinal(min(day, date.max.toordinal())).isoformat()
 
 
 @lru_cache(maxsize=4096)
@@ -197,4 +272,4 @@ def _slug(text: str) -> str:
     return "".join(char for char in letters if char.isascii() and (char.isalnum() or char in ".-"))
 
 
-AnyGenerator = Serial | Choice | Number | Day | Lookup | Template | Reference
+AnyGenerator = Serial | Choice | Number | Day | Lookup | Template | Reference | Arithmetic | DaysAfter | Join

@@ -3,9 +3,15 @@
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
+from arena.checks.formula import decimals_of
+from arena.drops.decoys import AnyDecoy
 from arena.drops.faults import AnyFault
-from arena.drops.generators import AnyGenerator
+from arena.drops.faults.losses import DisguisedNull
+from arena.drops.generators import AnyGenerator, Arithmetic, Join, Template
+from arena.drops.rules import Rule
+from arena.drops.variants import Variants
 from arena.wire.brief import ColumnRule, Locale, Name
 from arena.wire.cells import Cell
 from arena.wire.hosting import TaskInfo
@@ -14,12 +20,19 @@ TASK_ID = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}\Z"
 MAX_ROWS = 1_000_000
 
 
-class ColumnSpec(ColumnRule, frozen=True, kw_only=True):
+class ColumnSpec(Rule, frozen=True, kw_only=True):
     generate: AnyGenerator | None = None
     hidden: Annotated[bool, Meta(description="Made only so that other columns can be made from it")] = False
 
-    def rule(self) -> ColumnRule:
-        return ColumnRule(**{field: getattr(self, field) for field in ColumnRule.__struct_fields__})
+    def generator(self) -> AnyGenerator | None:
+        """The one given, else the one that the column's rule implies."""
+        if self.generate is not None:
+            return self.generate
+        if self.copy_of is not None:
+            return Join(**asdict(self.copy_of))
+        if self.formula is not None:
+            return Arithmetic(text=self.formula, decimals=decimals_of(self))
+        return self.composed and Template(**asdict(self.composed))
 
 
 class Sheet(Struct, frozen=True, forbid_unknown_fields=True):
@@ -43,10 +56,22 @@ class TableSpec(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     floor: Annotated[float, Meta(ge=0, le=1, description="The share of dealt rows that must remain")] = 0.7
     unique: tuple[tuple[str, ...], ...] = ()
     faults: tuple[AnyFault, ...] = ()
+    decoys: tuple[AnyDecoy, ...] = ()
+    shuffle_columns: bool = False
     pair: Pair | None = None
 
     def rules(self) -> tuple[ColumnRule, ...]:
-        return tuple(column.rule() for column in self.columns if not column.hidden)
+        """What the brief holds as data."""
+        return tuple(column.published() for column in self.columns if not column.hidden)
+
+    def full_rules(self) -> tuple[Rule, ...]:
+        return tuple(self._full_rule(column) for column in self.columns if not column.hidden)
+
+    def _full_rule(self, column: ColumnSpec) -> Rule:
+        nulls = (f for f in self.faults if isinstance(f, DisguisedNull) and f.column == column.name)
+        keys = {key: getattr(column, key) for key in Rule.__struct_fields__}
+        keys["null_marks"] = tuple(dict.fromkeys(sum((f.values for f in nulls), column.null_marks)))
+        return Rule(**keys)
 
 
 class Task(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -61,7 +86,10 @@ class Task(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     rows: Annotated[int, Meta(ge=1, le=MAX_ROWS)] = 100
     max_steps: Annotated[int, Meta(ge=1, le=10_000)] = 30
     locale: Locale = Locale()
+    max_family_share: Annotated[float, Meta(gt=0, le=1, description="Of a drop's errors")] = 1
     tables: Annotated[tuple[TableSpec, ...], Meta(min_length=1)]
+    # The other fields then hold the first option of each variant.
+    variants: Variants | None = None
 
     @property
     def key(self) -> str:

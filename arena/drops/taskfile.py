@@ -5,14 +5,17 @@ import re
 import tomllib
 from collections.abc import Sequence
 from datetime import date
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
+from arena.drops.stream import Stream
 from arena.drops.task import Task
 from arena.drops.validation import problems
+from arena.drops.variants import Variants
 from arena.wire.errors import ArenaError
 from arena.wire.records import FORMAT
 from arena.wire.spelling import one_line, unknown
@@ -28,14 +31,50 @@ def load_task(path: Path, vocabularies: Sequence[Path] = ()) -> Task:
         raise _mistake(path, "format", f"This release reads format {FORMAT}. Upgrade clean-arena.")
     resolver = _Resolver(path, [path.parent / "vocabularies", *vocabularies])
     try:
-        task = msgspec.convert(resolver.resolve(document, ""), Task)
+        resolved = resolver.resolve(document, "")
     except RecursionError:
         raise _mistake(path, "top level", "Nested too deeply, or a vocabulary names itself.") from None
+    try:
+        return _varying(resolved) if "variants" in resolved else _task(resolved)
+    except ArenaError as error:
+        raise ArenaError(f"{path}: {error.message}") from None
+
+
+def variant_of(task: Task, stream: Stream) -> Task:
+    """The task with an option drawn for each of its variants."""
+    if task.variants is None:
+        return task
+    try:
+        return _task(task.variants.filled(lambda name, options: stream.fork(name).below(options, 1)[0]))
+    except ArenaError as error:
+        raise ArenaError(f"Task {task.id}, with the variants of this seed: {error.message}") from None
+
+
+def _varying(document: dict[str, Any]) -> Task:
+    """Loading tries every option, though not every combination of them."""
+    options = document.pop("variants")
+    if not isinstance(options, dict) or not all(isinstance(each, list) and each for each in options.values()):
+        raise ArenaError("variants: Expected a table that has a list of options for each name.")
+    variants = Variants(document, options)
+    turns = range(max(map(len, options.values()), default=1))
+    first, *others = (_task(variants.filled(partial(_in_turn, turn))) for turn in turns)
+    if any(other.info() != first.info() for other in others) or first.pair:
+        raise ArenaError("variants: Only the `locale` and the `tables` of a generated task may vary.")
+    return replace(first, variants=variants)
+
+
+def _in_turn(turn: int, name: str, options: int) -> int:
+    return turn % options
+
+
+def _task(document: dict[str, Any]) -> Task:
+    try:
+        task = msgspec.convert(document, Task)
     except msgspec.ValidationError as error:
         reason, _, key = str(error).partition(" - at `$.")
-        raise _mistake(path, key.removesuffix("`") or "top level", f"{reason}.") from None
+        raise ArenaError(_at(key.removesuffix("`") or "top level", f"{reason}.")) from None
     for key, reason in problems(task):
-        raise _mistake(path, key, reason)
+        raise ArenaError(_at(key, reason))
     return task
 
 
@@ -101,4 +140,8 @@ def _read_toml(path: Path) -> dict[str, Any]:
 
 
 def _mistake(path: Path, key: str, reason: str) -> ArenaError:
-    return ArenaError(f"{path}: {one_line(key)}: {one_line(reason, 2000)}")
+    return ArenaError(f"{path}: {_at(key, reason)}")
+
+
+def _at(key: str, reason: str) -> str:
+    return f"{one_line(key)}: {one_line(reason, 2000)}"

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from arena.drops.faults.rows import Duplicates
 from arena.drops.pairs import has_errors
+from arena.drops.soundness import fault_problems, relation_problems
 from arena.drops.task import ColumnSpec, TableSpec, Task
 from arena.table.patterns import compile_pattern
 from arena.table.ranges import range_problem
@@ -37,11 +37,12 @@ def _table(task: Task, table: TableSpec, at: str) -> Problems:
             yield f"{at}.columns[{index}].{key}", problem
     for index, names in enumerate(table.unique):
         yield from ((f"{at}.unique[{index}]", unknown("column", n, rules)) for n in names if n not in rules)
-    for index, fault in enumerate(table.faults):
-        if reason := fault.problem(rules):
-            yield f"{at}.faults[{index}]", reason
-        if isinstance(fault, Duplicates) and not table.unique:
-            yield f"{at}.faults[{index}]", "Nothing tells an agent that rows repeat: give the table `unique`."
+    names = [column.name for column in table.columns]
+    for index, decoy in enumerate(table.decoys):
+        strays = (name for name in decoy.touches() if name not in names)
+        yield from ((f"{at}.decoys[{index}]", unknown("column", name, names)) for name in strays)
+    unsound = list(relation_problems(task, table)) or fault_problems(table)
+    yield from ((f"{at}.{key}", problem) for key, problem in unsound)
 
 
 def _column(task: Task, column: ColumnSpec, siblings: list[str]) -> Problems:
@@ -70,15 +71,23 @@ def _column(task: Task, column: ColumnSpec, siblings: list[str]) -> Problems:
 def _generators(table: TableSpec, at: str, earlier: list[str]) -> Problems:
     made = list(earlier)
     for index, column in enumerate(table.columns):
-        key, generator = f"{at}.columns[{index}].generate", column.generate
+        key, generator = f"{at}.columns[{index}].generate", column.generator()
         if generator is None:
             yield key, f"Column {column.name!r} needs a generator."
             continue
-        for name in (*generator.inputs(), *([generator.per] if generator.per is not None else [])):
+        try:
+            inputs = generator.inputs()
+        except ArenaError as error:
+            yield key, error.message
+            continue
+        for name in (*inputs, *([generator.per] if generator.per is not None else [])):
             if name not in made:
                 yield key, unknown("earlier column", name, made)
             elif name in earlier and not generator.reaches_other_tables(name):
-                yield key, f"Only a `reference` can draw on another table's column, such as {name!r}."
+                yield (
+                    key,
+                    f"Only a `reference` or a `join` can draw on another table's column, such as {name!r}.",
+                )
         made.append(column.name)
     if sum(fault.share for fault in table.faults if fault.rows_added(1)) > 0.75:
         yield f"{at}.faults", "Added rows may make up at most 0.75 of a table."
@@ -86,7 +95,7 @@ def _generators(table: TableSpec, at: str, earlier: list[str]) -> Problems:
 
 def _pair(task: Task, table: TableSpec, at: str) -> Problems:
     assert table.pair is not None
-    if len(task.tables) > 1 or table.faults:
+    if len(task.tables) > 1 or table.faults or table.decoys or any(c.habits for c in table.columns):
         yield f"{at}.pair", "A task with a pair has one table and no faults."
     names = [column.name for column in table.columns]
     for side, sheet in (("dirty", table.pair.dirty), ("truth", table.pair.truth)):

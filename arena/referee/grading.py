@@ -3,42 +3,27 @@
 from collections import Counter
 
 import numpy as np
-from msgspec import Struct
 
 from arena.checks.report import Report, check_score
 from arena.drops.drop import Drop
-from arena.drops.truth import SURPLUS, Truth
+from arena.drops.truth import DUPLICATES, LOST, SURPLUS, Truth
 from arena.table.column import Indexes, Mask
 from arena.table.table import Table, Tables
 from arena.wire.observation import Damage, FaultRecall, Grade
 
 # Stored with each tournament. Raise it, and keep the old rules beside the new, when a grade would change.
 SCORING_VERSION = 1
-DUPLICATES = "duplicates"
-_LOST = -1
-
-
-class _Survivors(Struct, frozen=True):
-    """How one table stands: for each real row, the best row that shows it, or `_LOST`."""
-
-    best: Indexes
-    errors: int
 
 
 class _Counts:
     def __init__(self) -> None:
         self.wrong = self.changed = self.repaired = self.broken = self.right = self.cells = self.lost = 0
-        self.dealt_by_family: Counter[str] = Counter()
         self.repaired_by_family: Counter[str] = Counter()
-
-    def add_family(self, family: str, dealt: int, repaired: int) -> None:
-        self.dealt_by_family[family] += dealt
-        self.repaired_by_family[family] += repaired
 
 
 def count_errors(drop: Drop, tables: Tables) -> int:
     """One for a wrong cell of a real row, one for a row that should be gone, a row's worth for a lost row."""
-    return sum(_survivors(truth, tables[name]).errors for name, truth in drop.truths.items())
+    return sum(truth.survivors(tables[name]).errors for name, truth in drop.truths.items())
 
 
 def error_drop(errors_dealt: int, errors_now: int) -> float:
@@ -51,13 +36,14 @@ def grade(drop: Drop, report: Report) -> Grade:
     errors_dealt = errors_now = 0
     for name, truth in drop.truths.items():
         dealt, now = drop.tables[name], report.tables[name]
-        before, after = _survivors(truth, dealt), _survivors(truth, now)
+        before, after = truth.survivors(dealt), truth.survivors(now)
         errors_dealt += before.errors
         errors_now += after.errors
         _count_cells(counts, truth, dealt, now, before.best, after.best)
         _count_rows(counts, truth, now, after.best)
     fall = error_drop(errors_dealt, errors_now)
     precision, recall = _ratio(counts.repaired, counts.changed), _ratio(counts.repaired, counts.wrong)
+    mended = counts.repaired_by_family
     return Grade(
         score=max(0.0, fall),
         error_drop=fall,
@@ -71,11 +57,8 @@ def grade(drop: Drop, report: Report) -> Grade:
         cells_changed=counts.changed,
         cells_repaired=counts.repaired,
         by_fault={
-            family: FaultRecall(
-                dealt, counts.repaired_by_family[family], counts.repaired_by_family[family] / dealt
-            )
-            for family, dealt in sorted(counts.dealt_by_family.items())
-            if dealt
+            family: FaultRecall(dealt, mended[family], mended[family] / dealt)
+            for family, dealt in sorted(drop.errors_by_family().items())
         },
         damage=Damage(cells_broken=counts.broken, rows_lost=counts.lost),
         check_score=check_score(drop.report, report),
@@ -83,59 +66,54 @@ def grade(drop: Drop, report: Report) -> Grade:
     )
 
 
-def _survivors(truth: Truth, table: Table) -> _Survivors:
-    wrong = np.zeros(table.dealt, np.intp)
-    for name, column in table.columns.items():
-        wrong += truth.wrong(name, column)
-    # One number orders a real row's copies by wrong cells, then by id. Surplus rows fall in the last slot.
-    width, stride = len(table.columns), table.dealt
-    nobody = (width + 1) * stride
-    best = np.full(truth.real_rows + 1, nobody)
-    np.minimum.at(best, truth.origin[table.rows], wrong[table.rows] * stride + table.rows)
-    best = best[:-1]
-    present = best < nobody
-    kept = _count(present)
-    errors = int((best[present] // stride).sum()) + (len(table) - kept) + width * (truth.real_rows - kept)
-    return _Survivors(np.where(present, best % stride, _LOST), errors)
+class _Cells:
+    """One column, by real row. `before` are the rows graded when dealt, and `after` those graded now."""
+
+    def __init__(
+        self, truth: Truth, name: str, dealt: Table, now: Table, before: Indexes, after: Indexes
+    ) -> None:
+        present = after != LOST
+        dealt_wrong = truth.wrong(name, dealt.columns[name])
+        old, new = truth.alike(name, dealt.columns[name], now.columns[name])
+        self.was_wrong: Mask = dealt_wrong[before]
+        self.is_right: Mask = ~truth.wrong(name, now.columns[name])[after] & present
+        self.edited: Mask = (old != new)[after] & present
+        self.broken: Mask = self.edited & ~dealt_wrong[after]
+        # Wrong in the copy that is graded now and not in the one that was, and not yet mended.
+        self.inherited: Mask = dealt_wrong[after] & ~self.was_wrong & ~self.is_right
 
 
 def _count_cells(
     counts: _Counts, truth: Truth, dealt: Table, now: Table, before: Indexes, after: Indexes
 ) -> None:
-    present = after != _LOST
-    counts.lost += _count(~present)
+    counts.lost += _count(after == LOST)
     counts.cells += truth.real_rows * len(dealt.columns)
-    outcomes: dict[str | None, tuple[Mask, Mask]] = {}
-    for name, column in now.columns.items():
-        was_wrong = truth.wrong(name, dealt.columns[name])[before]
-        is_right = ~truth.wrong(name, column)[after] & present
-        old, new = truth.alike(name, dealt.columns[name], column)
-        outcomes[name] = was_wrong, was_wrong & is_right
-        counts.wrong += _count(was_wrong)
-        counts.right += _count(is_right)
-        counts.repaired += _count(was_wrong & is_right)
-        counts.broken += _count(~was_wrong & ~is_right & present)
-        counts.changed += _count((old[before] != new[after]) & present)
+    columns = {name: _Cells(truth, name, dealt, now, before, after) for name in now.columns}
+    # Keeping another copy trades one copy's faults for the other's: no repair until those are mended.
+    traded = np.any([cells.inherited for cells in columns.values()], axis=0)
+    repaired: dict[str | None, Mask] = {}
+    for name, cells in columns.items():
+        repaired[name] = cells.was_wrong & cells.is_right & (cells.edited | ~traded)
+        counts.wrong += _count(cells.was_wrong)
+        counts.right += _count(cells.is_right)
+        counts.repaired += _count(repaired[name])
+        counts.broken += _count(cells.broken)
+        counts.changed += _count(repaired[name] | (cells.edited & ~cells.is_right))
     for fault in truth.faults:
         if fault.column is not None:
             marked = np.zeros(dealt.dealt, np.bool_)
             marked[fault.rows] = True
-            was_wrong, repaired = outcomes[fault.column]
-            counts.add_family(
-                fault.family, _count(was_wrong & marked[before]), _count(repaired & marked[before])
-            )
+            counts.repaired_by_family[fault.family] += _count(repaired[fault.column] & marked[before])
 
 
 def _count_rows(counts: _Counts, truth: Truth, now: Table, after: Indexes) -> None:
     gone = ~now.remaining()
     for fault in truth.faults:
         if fault.column is None:
-            counts.add_family(fault.family, len(fault.rows), _count(gone[fault.rows]))
-    shows_real = truth.origin != SURPLUS
-    copies = _count(shows_real) - truth.real_rows
+            counts.repaired_by_family[fault.family] += _count(gone[fault.rows])
     # Dropping every copy of a row repairs nothing.
-    removed = shows_real & gone & np.append(after != _LOST, False)[truth.origin]
-    counts.add_family(DUPLICATES, copies, _count(removed))
+    removed = (truth.origin != SURPLUS) & gone & np.append(after != LOST, False)[truth.origin]
+    counts.repaired_by_family[DUPLICATES] += _count(removed)
 
 
 def _count(mask: Mask) -> int:

@@ -37,6 +37,8 @@ class ColumnRule(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_u
     case: Literal["lowercase", "uppercase", "title_case", "name"] | None = None
     references: Annotated[tuple[Name, Name], Meta(description="[table, column]")] | None = None
     determined_by: Annotated[tuple[Name, ...], Meta(description="Rows that agree there agree here")] = ()
+    formula: Annotated[str, Meta(max_length=200, description="Arithmetic on the row's columns")] | None = None
+    not_before: Annotated[Name, Meta(description="A column whose date is never later")] | None = None
     if_invalid: Literal["null", "absolute", "clamp", "drop_row"] | None = None
     if_missing: Literal["mean", "median", "mode", "default", "drop_row"] | None = None
     default: Cell = None

@@ -64,7 +64,7 @@ def test_task_of_two_tables_in_another_locale_is_solved_by_its_brief(tmp_path, s
         ("share = 0.2", "share = 0.8", "tables[0].faults: Added rows"),
         ('"junk"', '"trash"', "tables[0].faults[1].kind: Invalid value 'trash'"),
         ('["?"]', '["a"]', "tables[0].faults[1]: Nothing tells an agent how to repair it"),
-        ('"tier", allowed', '"tier", determined_by = ["id"], allowed', "tables[0].faults[1]: Nothing tells"),
+        ('"total", type', '"total", determined_by = ["buyer"], type', "tables[1].faults[1]: Nothing tells"),
         ("[1, 2]", "[1]", "tables[0].columns[1].generate: Expected 2 `weights`"),
         ("{tier}", "{later}", "tables[0].columns[2].generate: There is no earlier column 'later'"),
         ("{tier}", "{tier", "tables[0].columns[2].generate:"),

@@ -1,21 +1,38 @@
 """The faults that a task file can name. A new one is a struct with a tag, added to this union."""
 
-from arena.drops.faults.formats import DateFormat, Negative, NumberFormat
-from arena.drops.faults.losses import BrokenEmail, DanglingReference, Junk, Missing, OutOfRange
-from arena.drops.faults.rows import Duplicates
-from arena.drops.faults.text import Alias, Case, Whitespace
+from arena.drops.faults.contacts import CorruptKey, EmailFormat, PhoneFormat
+from arena.drops.faults.dates import DateFormat, SerialDate
+from arena.drops.faults.losses import BrokenEmail, DanglingReference, DisguisedNull, Junk, Missing, OutOfRange
+from arena.drops.faults.numbers import LostZeros, Negative, NumberFormat, Unit
+from arena.drops.faults.relations import Contradiction, DateOrder, WrongColumn
+from arena.drops.faults.rows import Conflicts, Duplicates
+from arena.drops.faults.text import Alias, Case, Mojibake, Whitespace
+from arena.drops.faults.typos import Typo
 
 AnyFault = (
     Whitespace
     | Case
+    | Mojibake
     | Alias
+    | Typo
     | DateFormat
+    | SerialDate
     | NumberFormat
     | Negative
+    | Unit
+    | LostZeros
+    | PhoneFormat
+    | EmailFormat
+    | CorruptKey
     | Missing
+    | DisguisedNull
     | OutOfRange
     | Junk
     | BrokenEmail
     | DanglingReference
+    | Contradiction
+    | DateOrder
+    | WrongColumn
     | Duplicates
+    | Conflicts
 )

@@ -1,0 +1,107 @@
+"""Making sure, before a value is destroyed, that other cells will still tell it."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Mapping
+from decimal import Decimal
+from functools import cached_property
+
+from arena.checks.formula import as_decimal, decimals_of, formula_of
+from arena.drops.draft import Draft
+from arena.drops.evidence import Evidence
+from arena.drops.generators import unambiguous
+from arena.drops.rules import Rule
+from arena.drops.stream import Stream
+from arena.wire.cells import Cell, by_value
+
+
+def told_by(column: str, rules: Mapping[str, Rule]) -> Evidence | None:
+    """What can tell a column's value once it is gone."""
+    if derivation := rules[column].derivation():
+        return derivation[0]
+    return "inverse" if results_of(column, rules) else None
+
+
+def results_of(column: str, rules: Mapping[str, Rule]) -> list[Rule]:
+    """The columns whose formulas have this one as an input."""
+    return [rule for rule in rules.values() if (formula := formula_of(rule)) and column in formula.inputs]
+
+
+class Witnesses:
+    """For one column that `told_by` has an answer for."""
+
+    def __init__(self, draft: Draft, column: str, stream: Stream) -> None:
+        self._draft = draft
+        self._rule = draft.rules[column]
+        self._stream = stream
+        self._evidence, self._inputs = self._rule.derivation() or ("inverse", ())
+
+    def secure(self, real: int, *, misleading: bool) -> bool:
+        """Pin the cells that tell a real row's value, if there are such. A false value must be outvoted."""
+        draft = self._draft
+        if not draft.is_free(self._rule.name, real) or not self._has_inputs(real):
+            return False
+        match self._evidence:
+            case "peers":
+                return self._secure_peers(real, 2 if misleading else 1)
+            case "inverse":
+                return any(self._secure_inverse(real, of) for of in results_of(self._rule.name, draft.rules))
+            case "copy_of":
+                return by_value(draft.truth[self._inputs[0]][real]) in self._originals
+        return True
+
+    def _has_inputs(self, real: int) -> bool:
+        """An input may be hidden, since it is worked out first, but not given up to a policy."""
+        draft = self._draft
+        return all(
+            draft.truth[name][real] is not None
+            and (real not in draft.erased[name] or told_by(name, draft.rules))
+            for name in self._inputs
+        )
+
+    def _secure_peers(self, real: int, needed: int) -> bool:
+        draft, name, found = self._draft, self._rule.name, list[int]()
+        spare = self._peers[self._key(real)]
+        while spare and len(found) < needed:
+            peer = spare.pop()
+            if peer != real and draft.is_free(name, peer):
+                found.append(peer)
+        if len(found) < needed:
+            return False
+        for peer in found:
+            draft.pin([name], peer)
+        return True
+
+    def _secure_inverse(self, real: int, result: Rule) -> bool:
+        draft, name, formula = self._draft, self._rule.name, formula_of(result)
+        assert formula is not None
+        others = [each for each in (result.name, *formula.inputs) if each != name]
+        if name not in formula.linear or any(real in draft.erased[each] for each in others):
+            return False
+        row = {each: draft.truth[each][real] for each in formula.inputs}
+        total = draft.truth[result.name][real]
+        if total is None or formula.value(list(row.values())) != total:
+            return False
+        # Rounding, or a factor of zero, can give a neighbouring value the same result.
+        unit = Decimal(1).scaleb(-decimals_of(self._rule))
+        nearby = [float(as_decimal(row[name]) + step) for step in (-unit, unit)]
+        if any(formula.value(list((row | {name: value}).values())) == total for value in nearby):
+            return False
+        draft.pin(others, real)
+        return True
+
+    def _key(self, real: int) -> Hashable:
+        return tuple(by_value(self._draft.truth[name][real]) for name in self._inputs)
+
+    @cached_property
+    def _peers(self) -> dict[Hashable, list[int]]:
+        groups: dict[Hashable, list[int]] = defaultdict(list)
+        for real in self._stream.shuffled(self._draft.kept()):
+            if self._has_inputs(real):
+                groups[self._key(real)].append(real)
+        return groups
+
+    @cached_property
+    def _originals(self) -> dict[Hashable, Cell]:
+        copy, clean = self._rule.copy_of, self._draft.clean
+        assert copy is not None
+        return unambiguous(clean[f"{copy.table}.{copy.on}"], clean[f"{copy.table}.{copy.column}"])
