@@ -7,7 +7,7 @@ from arena.agents.mending import Mender
 from arena.agents.rehearsal import Rehearsal, batches
 from arena.table.operations import Change
 from arena.wire import operations as op
-from arena.wire.brief import ColumnRule
+from arena.wire.brief import ColumnRule, TableBrief
 from arena.wire.cells import Cell, by_value
 from arena.wire.effects import ValuesMapped
 
@@ -18,9 +18,16 @@ def mender_of(rehearsal: Rehearsal, table: str, rule: ColumnRule) -> Mender:
     return Mender(rule, rehearsal.brief, [value for value, _ in rehearsal.tables[table].tally(rule.name)])
 
 
-def mend_column(rehearsal: Rehearsal, table: str, rule: ColumnRule) -> None:
+def mend_columns(rehearsal: Rehearsal, table: TableBrief) -> None:
+    for rule in table.columns:
+        _mend_column(rehearsal, table.name, rule)
+
+
+def _mend_column(rehearsal: Rehearsal, table: str, rule: ColumnRule) -> None:
     """Take each whole-column operation that only brings values nearer to their mended form. Map the rest."""
     mend: Mend = lru_cache(maxsize=None, typed=True)(mender_of(rehearsal, table, rule).mend)
+    if all(_same(value, mend(value)) for value, _ in rehearsal.tables[table].tally(rule.name)):
+        return
     for operation in _suggested(table, rule):
         if _only_helps(rehearsal.preview(operation), mend):
             rehearsal.take(operation)

@@ -6,11 +6,15 @@ from collections.abc import Mapping
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from arena.table.values import numbers
+from arena.table.values import dates, numbers
 from arena.table.values.text import trim
 from arena.wire.cells import Cell, as_text
 
 _PLACEHOLDERS = frozenset({"", "-", "--", "?", "n/a", "#n/a", "na", "nan", "nil", "none", "null", "unknown"})
+# Each of these is also a true value somewhere: Namibia, a name, an answer.
+_AMBIGUOUS = frozenset({"-", "na", "nan", "nil", "none", "unknown"})
+_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]+)?")
+_PERIOD = re.compile(r"(?:19|20)[0-9]{2}\W?[QHWM]?[0-9]{0,2}|[QH][1-4]\W?[0-9]{0,4}", re.I)
 # A letter that touches a digit may be a mistyped digit, so only words set off by a space are stripped.
 _AMONG_WORDS = re.compile(r"(?:[^\W\d]\D* )?(\S*\d\S*)(?: [^\W\d]\D*)?")
 _CHANGES_THE_NUMBER = re.compile(r"\b(?:k|bn|dozen|hundred|thousand|[mb]illion|minus|negative)s?\b", re.I)
@@ -24,6 +28,21 @@ def folded(cell: Cell) -> str:
 def is_placeholder(cell: Cell) -> bool:
     """Whether the cell is one of the usual ways to write that there is no value."""
     return folded(cell) in _PLACEHOLDERS
+
+
+def is_surely_blank(cell: Cell) -> bool:
+    return (text := folded(cell)) in _PLACEHOLDERS and text not in _AMBIGUOUS
+
+
+def is_plain_number(text: str) -> bool:
+    return _PLAIN_NUMBER.fullmatch(text) is not None
+
+
+def is_time_or_number(text: str) -> bool:
+    if is_plain_number(text) or _PERIOD.fullmatch(text):
+        return True
+    days = (text, f"1 {text}", f"1 {text} 2000")
+    return any(dates.read_date(day, day_first=True, latest=None, serials=False) for day in days)
 
 
 def nearest(text: str, meanings: Mapping[str, Cell], most_edits: int) -> Cell:

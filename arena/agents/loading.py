@@ -18,7 +18,12 @@ from arena.wire.spelling import quoted, unknown
 BUILT_IN = {
     "idle": "arena.agents.trivial:idle",
     "random": "arena.agents.trivial:random",
+    "deleter": "arena.agents.cheats:Deleter",
+    "blanker": "arena.agents.cheats:Blanker",
+    "filler": "arena.agents.cheats:Filler",
+    "blind": "arena.agents.cheats:Blind",
     "rules": "arena.agents.rules:Rules",
+    "detective": "arena.agents.detective:Detective",
 }
 _FORMS = "Name your own as module:callable or path/to/file.py:callable."
 

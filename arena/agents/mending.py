@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date
+from functools import cached_property
 
 from arena.agents import guesses
 from arena.checks.cells import cell_rules
@@ -19,12 +20,18 @@ class Mender:
         self._as_written = brief.compare == "text"
         self._tests = list(cell_rules(rule, as_written=self._as_written))
         self._values = set(values)
-        self._region = brief.locale.region
-        self._mark = numbers.decimal_mark(values, brief.locale.decimal)
-        day_first = dates.day_first_evidence(values)
-        self._day_first = brief.locale.day_first if day_first is None else day_first
+        self._locale = brief.locale
         self._meanings = {guesses.folded(value): value for value in rule.allowed or ()}
         self._meanings |= {guesses.folded(alias): value for alias, value in (rule.aliases or {}).items()}
+
+    @cached_property
+    def _mark(self) -> str:
+        return numbers.decimal_mark(self._values, self._locale.decimal)
+
+    @cached_property
+    def _day_first(self) -> bool:
+        evidence = dates.day_first_evidence(self._values)
+        return self._locale.day_first if evidence is None else evidence
 
     def keeps(self, cell: Cell) -> bool:
         return not any(breaks(cell) for _, _, breaks in self._tests)
@@ -58,7 +65,7 @@ class Mender:
             case "email":
                 return contacts.read_email(as_text(cell))
             case "phone":
-                return contacts.read_phone(cell, self._region)
+                return contacts.read_phone(cell, self._locale.region)
             case "boolean":
                 return numbers.read_boolean(cell)
             case "number":

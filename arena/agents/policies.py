@@ -11,7 +11,8 @@ from arena.wire.brief import ColumnRule, TableBrief
 
 
 def settle_references(rehearsal: Rehearsal, table: TableBrief) -> None:
-    for rule in table.columns:
+    # A key that is missing from a part of a table may well be in the rest.
+    for rule in table.columns if rehearsal.whole else ():
         if rule.references is None:
             continue
         rows = References(table.name, rule.name, rule.references).failing(rehearsal.tables)

@@ -27,8 +27,11 @@ class Move(Struct, frozen=True):
 
 
 class Rehearsal:
-    def __init__(self, brief: Brief, tables: Tables) -> None:
+    """`whole` is false if the copy holds only the rows that there were steps to read."""
+
+    def __init__(self, brief: Brief, tables: Tables, *, whole: bool) -> None:
         self.brief = brief
+        self.whole = whole
         self.tables = tables
         self._start = tables
         self._moves: list[Move] = []
@@ -47,14 +50,14 @@ class Rehearsal:
             self.tables = apply(self.tables, change.effects)
             self._moves.append(Move(operation, change.changed + change.dropped))
 
-    def plan(self, steps: int, *, whole: bool) -> list[op.Edit]:
+    def plan(self, steps: int) -> list[op.Edit]:
         """The operations taken, if they fit into `steps`.
 
-        If they do not, and the copy is the `whole` of the tables, their outcome is written out directly,
+        If they do not, and the copy is whole, their outcome is written out directly,
         which takes fewer. What still does not fit is left out, the least valuable first.
         """
         moves = self._moves
-        if len(moves) > steps and whole:
+        if len(moves) > steps and self.whole:
             direct = (_differences(self._start[name], table) for name, table in self.tables.items())
             moves = sorted((move for each in direct for move in each), key=lambda move: -move.worth)
         best = sorted(range(len(moves)), key=lambda at: -moves[at].worth)[:steps]

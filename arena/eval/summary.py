@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from arena.eval.trials import TrialResult
 from arena.tournament.standings import EpisodeResult, rank_results
-from arena.wire.hosting import Standing, Standings
+from arena.wire.hosting import Standings
 from arena.wire.observation import FaultRecall, Grade
 
 
@@ -26,7 +26,7 @@ class Breakdown(Struct, frozen=True, kw_only=True):
     by_fault: dict[str, FaultRecall]
 
 
-class Evaluation(Standings, frozen=True):
+class Evaluation(Standings, frozen=True, kw_only=True):
     """A standings document with more in it. `by_fault` is each agent's, over all the tasks."""
 
     by_task: list[Breakdown]
@@ -40,18 +40,22 @@ def summarise(results: Sequence[TrialResult]) -> Evaluation:
     for result in results:
         by_agent[result.trial.agent].append(result.grade)
         by_task[result.trial.agent, result.trial.task].append(result.grade)
+    episodes = _as_episodes(list(by_agent), results)
+    drops = tuple(dict.fromkeys((each.round, each.drop) for each in episodes))
     return Evaluation(
         final=True,
-        standings=_standings(list(by_agent), results),
+        standings=rank_results(list(by_agent), drops, episodes),
+        drops=drops,
+        check_drops=len(drops),
         by_task=[_breakdown(agent, task, grades) for (agent, task), grades in by_task.items()],
         by_fault={agent: _pooled(grades) for agent, grades in by_agent.items()},
     )
 
 
-def _standings(agents: list[str], results: Sequence[TrialResult]) -> list[Standing]:
-    """Rank as a tournament would, with a round for each task and a drop for each seed."""
+def _as_episodes(agents: list[str], results: Sequence[TrialResult]) -> list[EpisodeResult]:
+    """The results as a tournament would have them, with a round for each task and a drop for each seed."""
     tasks = list(dict.fromkeys(result.trial.task for result in results))
-    episodes = [
+    return [
         EpisodeResult(
             entrant=agents.index(result.trial.agent) + 1,
             round=tasks.index(result.trial.task) + 1,
@@ -61,7 +65,6 @@ def _standings(agents: list[str], results: Sequence[TrialResult]) -> list[Standi
         )
         for result in results
     ]
-    return rank_results(agents, list(dict.fromkeys((each.round, each.drop) for each in episodes)), episodes)
 
 
 def _breakdown(agent: str, task: str, grades: Sequence[Grade]) -> Breakdown:

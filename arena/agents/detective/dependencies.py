@@ -1,0 +1,95 @@
+"""Finding the columns that determine others, and telling their errors from their exceptions."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+from rapidfuzz.distance import OSA
+
+from arena.agents import guesses
+from arena.agents.detective.evidence import RECURRING, Field, Poll, agreement, count, explained
+from arena.table.column import Mask
+
+# Agreement beyond chance. A true dependency keeps this much while a tenth of its cells are wrong.
+_LEAST_STRENGTH = 0.8
+_LEAST_ROWS = 4 * RECURRING
+# Misspellings are left out of the strength, but a column that is half misspelt has no majority to go by.
+_LEAST_RAW_AGREEMENT = 0.5
+# How many times the votes of a value the winner must have, for that value to be a slip and not a rival.
+_OUTNUMBERED = 3
+
+
+class Dependency:
+    """A poll in which rows with one key nearly always agree."""
+
+    def __init__(self, poll: Poll, fields: Sequence[Field]) -> None:
+        self.poll = poll
+        self._others = [each for each in fields if each is not poll.field and each is not poll.key]
+        self.misspelt = _misspelt(poll)
+        within, chance = agreement(poll.key, poll.field, poll.voting & ~self.misspelt)
+        self.strength = (within - chance) / (1 - chance) if chance < 1 else 0.0
+        self.support = count(poll.compared)
+        self.dissent = count(poll.outvoted) / self.support
+
+    @cached_property
+    def exceptions(self) -> Mask:
+        return explained(self.poll.outvoted, self.poll.compared, self._others)
+
+    @cached_property
+    def slips(self) -> Mask:
+        """Rows with a wholly different value, if such rows are scattered as errors would be.
+
+        A value that a group holds more often than chance allows is a rival: a namesake, or a true change.
+        """
+        poll, codes = self.poll, self.poll.field.codes
+        differing = poll.outvoted & ~self.misspelt & ~self.exceptions
+        strays = np.bincount(codes[differing], minlength=len(poll.field.values))[codes]
+        by_chance = poll.voters * strays / self.support
+        rivals = differing & (poll.votes > 1 + by_chance + 2 * np.sqrt(by_chance))
+        lone = (poll.votes == 1) & (poll.lead > 1) & (2 * poll.lead > poll.voters)
+        slips: Mask = differing & ~rivals & (lone | (poll.lead >= _OUTNUMBERED * poll.votes))
+        return slips & (_OUTNUMBERED * count(rivals | self.exceptions) <= count(slips))
+
+
+def dependencies_of(field: Field, fields: Sequence[Field]) -> Iterator[Dependency]:
+    for key in fields:
+        if key is field or min(key.repeats, field.repeats) < _LEAST_ROWS:
+            continue
+        within, chance = agreement(key, field, key.known & field.known)
+        if within < _LEAST_RAW_AGREEMENT or within <= chance:
+            continue
+        poll = Poll(key, field)
+        if count(poll.compared) >= _LEAST_ROWS:
+            dependency = Dependency(poll, fields)
+            if dependency.strength >= _LEAST_STRENGTH:
+                yield dependency
+
+
+def _misspelt(poll: Poll) -> Mask:
+    """Rows whose value wins nowhere, is rarer than their group's winner, and is written much like it."""
+    field = poll.field
+    wins = np.zeros(len(field.values), np.bool_)
+    wins[poll.winner[poll.lead > 1]] = True
+    rows = poll.outvoted & ~wins[field.codes] & (2 * field.counts[field.codes] <= field.counts[poll.winner])
+    # The same slip is seldom made twice in a small group.
+    rows &= (poll.votes == 1) | (poll.lead >= _OUTNUMBERED * poll.votes**2)
+    pairs, place = np.unique(field.codes[rows] * len(field.values) + poll.winner[rows], return_inverse=True)
+    texts = field.texts
+    alike = [_is_slip_of(texts[pair // len(texts)], texts[pair % len(texts)]) for pair in pairs.tolist()]
+    misspelt = np.zeros_like(rows)
+    misspelt[rows] = np.array(alike, np.bool_)[place]
+    return misspelt
+
+
+def _is_slip_of(text: str, right: str) -> bool:
+    """Two numbers are never alike: 17.99 beside 19.99 is as likely another price as a slip."""
+    if guesses.is_plain_number(text) and guesses.is_plain_number(right):
+        return float(text) == float(right)
+    words, right_words = guesses.folded(text).split(), guesses.folded(right).split()
+    # Shared words make no two names alike: `Elm Park` is no slip of `Oak Park`.
+    text, right = (
+        " ".join(w for w in words if w not in right_words),
+        " ".join(w for w in right_words if w not in words),
+    )
+    most = max(len(text), len(right)) // 2
+    return OSA.distance(" ".join(words), " ".join(right_words), score_cutoff=most) <= most
