@@ -17,6 +17,18 @@ _OPTIONS.max_mem = 2 << 20
 _ESCAPE = re.compile(r"\\(g<\w+>|.?)", re.DOTALL)
 _ESCAPED_CHARACTERS = {"\\": "\\", "n": "\n", "r": "\r", "t": "\t"}
 
+# One search is linear, but each match starts another, which may read to the end of the text again. So a step
+# has a budget, of a few seconds at worst. The unit is one character against one instruction of the pattern.
+MAX_WORK = 300_000_000
+_MATCH_WORK = 1_000
+_GROUP_WORK = 100
+# What a short cell needs is free, so that the size of a table alone never refuses a step.
+_FREE_CHARACTERS = 100
+_FREE_MATCHES = 12
+_FREE_GROUPS = 4
+_REPEAT = re.compile(r"[*+{]")
+_RUN_OF_ONE_CLASS = re.compile(r"(?:\[(?:[^\]\\]|\\.)+\]|\\p\w|\\.|[^\\])(?:[*+]|\{\d,\})?")
+
 
 @lru_cache(maxsize=128)
 def compile_pattern(pattern: str) -> Any:
@@ -32,7 +44,7 @@ def compile_pattern(pattern: str) -> Any:
 
 
 def substitution(pattern: str, replacement: str) -> Callable[[str], str]:
-    """A function that replaces every match in a text.
+    """A function that replaces every match in a text. All its calls together do at most `MAX_WORK`.
 
     The library's own `sub` garbles a replacement that is not ASCII, and replaces an empty match twice.
     """
@@ -42,9 +54,13 @@ def substitution(pattern: str, replacement: str) -> Callable[[str], str]:
         for index, piece in enumerate(_ESCAPE.split(replacement))
     ]
 
+    budget = _Budget(pattern, compiled.programsize, sum(isinstance(part, int) for part in parts))
+
     def substitute(text: str) -> str:
         pieces, previous = [], (-1, 0)
-        for match in compiled.finditer(text):
+        budget.spend(len(text), 0)
+        for count, match in enumerate(compiled.finditer(text), 1):
+            budget.spend(len(text) - match.end(), count)
             if match.span() != previous:
                 pieces.append(text[previous[1] : match.start()])
                 pieces += [
@@ -54,6 +70,29 @@ def substitution(pattern: str, replacement: str) -> Callable[[str], str]:
         return "".join(pieces) + text[previous[1] :]
 
     return substitute
+
+
+class _Budget:
+    """Counts work, not time, so that every worker and every audit refuses the same steps."""
+
+    def __init__(self, pattern: str, size: int, groups: int) -> None:
+        self._left = MAX_WORK
+        self._size = 0 if _RUN_OF_ONE_CLASS.fullmatch(pattern) else size
+        self._longest_match = None if _REPEAT.search(pattern) else len(pattern)
+        self._groups = groups
+
+    def spend(self, ahead: int, matches: int) -> None:
+        """Pay for a cell's latest match, and for the search of the characters `ahead` of it."""
+        if matches:
+            self._left -= _GROUP_WORK * max(0, self._groups - _FREE_GROUPS)
+            self._left -= _MATCH_WORK * (matches > _FREE_MATCHES)
+            ahead = min(ahead, self._longest_match or ahead)
+        self._left -= self._size * max(0, ahead - _FREE_CHARACTERS)
+        if self._left < 0:
+            raise BadAction(
+                "The pattern is too much work for one step on cells this long. "
+                "Use a simpler one, or one that matches less often."
+            )
 
 
 def _meaning(escape: str, compiled: Any) -> str | int:

@@ -93,7 +93,7 @@ class WorkbenchObservation(Observation, frozen=True, kw_only=True):
     issues_remaining: int
     flagged_rows: list[Flag]
     last_action_result: ActionResult
-    reward_parts: Annotated[dict[str, float], Meta(description="The last step's reward in its six parts")]
+    reward_parts: RewardParts
     final_score: Annotated[float | None, Meta(description="The grade's score, once the episode is over")]
 
 

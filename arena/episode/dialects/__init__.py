@@ -5,10 +5,17 @@ from typing import Any
 
 from msgspec import Struct
 
-from arena.episode.dialects import analyst, checks, gym
+from arena.episode.dialects import analyst, checks, commands, gym, workbench
 from arena.episode.dialects.reading import fields_of, options_of, read, read_operation, usage
 from arena.episode.episode import Episode
-from arena.wire.dialects import AnalystAction, ChecksAction, GymAction, GymVector
+from arena.wire.dialects import (
+    AnalystAction,
+    ChecksAction,
+    CommandAction,
+    GymAction,
+    GymVector,
+    WorkbenchAction,
+)
 from arena.wire.errors import BadAction
 from arena.wire.observation import Action
 from arena.wire.operations import Operation
@@ -21,8 +28,10 @@ _TRANSLATORS: dict[type[Struct], Callable[[Any, Episode], Sequence[Operation]]] 
     ChecksAction: checks.translate,
     GymAction: gym.translate,
     GymVector: gym.translate_vector,
+    WorkbenchAction: workbench.translate,
+    CommandAction: commands.translate,
 }
-_BY_KEY: dict[str, type[Struct]] = {"action": GymVector}
+_BY_KEY: dict[str, type[Struct]] = {"command": CommandAction, "params": WorkbenchAction, "action": GymVector}
 _ACTION_TYPES = {
     kind: options_of(field)
     for kind in _TRANSLATORS
@@ -36,6 +45,7 @@ def translate(action: Action, episode: Episode) -> Sequence[Operation]:
     if action.get("op") is None:
         for key, kind in _BY_KEY.items():
             if action.get(key) is not None:
+                _require_known_type(action, [kind])
                 return _TRANSLATORS[kind](read(action, kind, "This dialect"), episode)
         if action.get("action_type") is not None:
             flat = _read_flat(action, episode)
@@ -47,19 +57,23 @@ def translate(action: Action, episode: Episode) -> Sequence[Operation]:
 
 def _read_flat(action: Action, episode: Episode) -> Struct:
     """Of the dialects that have this `action_type` and these fields: the profile's own, else the tersest."""
-    name = action["action_type"]
     kinds = sorted(_ACTION_TYPES, key=lambda kind: kind not in episode.profile.actions)
+    _require_known_type(action, kinds)
     refusals = []
     for kind in kinds:
-        if name in _ACTION_TYPES[kind]:
+        if action["action_type"] in _ACTION_TYPES[kind]:
             try:
                 return read(action, kind, "This dialect", strict=False)
             except BadAction as refusal:
                 refusals.append((len(_unknown_fields(action, kind)), refusal))
-    if refusals:
-        raise min(refusals, key=lambda each: each[0])[1]
-    known = dict.fromkeys(each for kind in kinds for each in _ACTION_TYPES[kind])
-    raise BadAction(unknown("action_type", name, known))
+    raise min(refusals, key=lambda each: each[0])[1]
+
+
+def _require_known_type(action: Action, kinds: Sequence[type[Struct]]) -> None:
+    name = action.get("action_type")
+    known = list(dict.fromkeys(each for kind in kinds for each in _ACTION_TYPES.get(kind, ())))
+    if known and name is not None and name not in known:
+        raise BadAction(unknown("action_type", name, known))
 
 
 def _unknown_fields(action: Action, kind: type[Struct]) -> list[str]:
