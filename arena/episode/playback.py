@@ -120,9 +120,7 @@ class Playback:
         before, after = (self._episodes[each].position.tables[table] for each in (max(0, step - 1), step))
         truth = self._drop.truths[table]
         marks = {
-            name: Mark(
-                verdict, _cell(before.columns[name], verdicts.earlier[row]), _cell(truth.columns[name], row)
-            )
+            name: Mark(verdict, _cell(before.columns[name], row), _cell(truth.columns[name], row))
             for name, masks in verdicts.cells.items()
             for verdict, mask in masks.items()
             if mask[row]

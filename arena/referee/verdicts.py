@@ -5,27 +5,22 @@ from functools import reduce
 
 import numpy as np
 
-from arena.drops.truth import SURPLUS, Truth
-from arena.referee.grading import _LOST, _survivors
+from arena.drops.truth import LOST, SURPLUS, Truth
 from arena.table.column import Indexes, Mask
 from arena.table.table import Table
 from arena.wire.replays import CellVerdict, RowVerdict
 
 
 class Verdicts:
-    """Masks over row ids. Of duplicates, the copy that is graded after the step is held against the one
-    that was graded before it, which `earlier` names.
-    """
+    """Masks over row ids. Of duplicates, only the copy that is graded after the step has its cells judged."""
 
     def __init__(self, truth: Truth, before: Table, after: Table, worked_on: Collection[str]) -> None:
-        best_before, best_after = _survivors(truth, before).best, _survivors(truth, after).best
-        present = best_after != _LOST
-        self.earlier = np.arange(after.dealt)
-        self.earlier[best_after[present]] = np.where(best_before == _LOST, best_after, best_before)[present]
+        best_before, best_after = truth.survivors(before).best, truth.survivors(after).best
+        present = best_after != LOST
         graded = _marking(after, best_after[present])
         self.cells: dict[str, dict[CellVerdict, Mask]] = {}
         for name, column in after.columns.items():
-            was_wrong = truth.wrong(name, before.columns[name])[self.earlier] & graded
+            was_wrong = truth.wrong(name, before.columns[name]) & graded
             is_wrong = truth.wrong(name, column) & graded
             self.cells[name] = {
                 "repaired": was_wrong & ~is_wrong,
@@ -34,7 +29,7 @@ class Verdicts:
             }
         was_here, is_here = before.remaining(), after.remaining()
         missing = (truth.origin != SURPLUS) & ~np.append(present, True)[truth.origin]
-        lost_now = _marking(after, best_before[~present & (best_before != _LOST)])
+        lost_now = _marking(after, best_before[~present & (best_before != LOST)])
         self.rows: dict[RowVerdict, Mask] = {
             "kept": was_here & graded,
             "extra": was_here & is_here & ~graded,
@@ -49,7 +44,7 @@ class Verdicts:
         return sum(int(np.count_nonzero(mask)) for mask in self._masks({verdict}))
 
     def rows_with(self, verdicts: Collection[CellVerdict | RowVerdict]) -> Mask:
-        return reduce(np.logical_or, self._masks(verdicts), np.zeros(len(self.earlier), np.bool_))
+        return reduce(np.logical_or, self._masks(verdicts), np.zeros_like(self.rows["kept"]))
 
     def _masks(self, verdicts: Collection[str]) -> list[Mask]:
         in_cells = [mask for each in self.cells.values() for name, mask in each.items() if name in verdicts]

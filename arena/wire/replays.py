@@ -65,7 +65,7 @@ class Replay(Struct, frozen=True, kw_only=True):
 
 class Mark(Struct, frozen=True):
     verdict: CellVerdict
-    before: Annotated[Cell, Meta(description="What was graded before the step")]
+    before: Annotated[Cell, Meta(description="What the cell held before the step")]
     truth: Cell
 
 
