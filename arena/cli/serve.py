@@ -1,6 +1,5 @@
 """`arena serve`."""
 
-import os
 import signal
 import sys
 from contextlib import ExitStack, suppress
@@ -32,13 +31,18 @@ def serve(
     default_task: Annotated[
         str | None, Option(envvar="ARENA_DEFAULT_TASK", metavar="ID", help="What a bare reset deals.")
     ] = None,
+    single_user: Annotated[
+        bool | None,
+        Option(
+            "--single-user/--no-single-user",
+            envvar="ARENA_SINGLE_USER",
+            help="Let HTTP callers who give no name share one session. By default, on loopback only.",
+        ),
+    ] = None,
 ) -> None:
     """Run the server."""
     from arena.drops.catalogue import DEFAULT_TASK, Catalogue
-    from arena.server import access, running
-    from arena.server.settings import Settings
-    from arena.store.embedded import embedded_redis
-    from arena.store.keys import secret_hash
+    from arena.server import access, running, starting
 
     folders = tuple(tasks or ())
     default = Catalogue(folders).get(default_task or DEFAULT_TASK)
@@ -48,15 +52,16 @@ def serve(
     exit_in_good_order_on_sigterm()
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         listener = stack.enter_context(running.listen(host, port))
-        url = redis or stack.enter_context(embedded_redis(data_dir, say=say))
-        running.check_redis(url)
-        given = os.environ.get("ARENA_HOST_TOKEN", "").strip()
-        settings = Settings(
-            redis_url=url,
-            host_token_hash=secret_hash(given or access.kept_host_token(data_dir)),
+        preparing = starting.prepared(
+            redis,
+            data_dir,
+            say,
             task_folders=folders,
             default_task=default.key,
+            single_user=running.is_loopback(listener) if single_user is None else single_user,
         )
+        settings = stack.enter_context(preparing)
+        given = starting.given_host_token()
         say(f"Clean Arena is serving at {running.address_of(listener)}")
         say(f"The host token is in {'ARENA_HOST_TOKEN' if given else data_dir / access.TOKEN_FILE}")
         running.serve(settings, listener, workers)

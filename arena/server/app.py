@@ -1,33 +1,53 @@
 """The ASGI application of one worker."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 
 from arena.server.messages import error_response
-from arena.server.routes import about, feed, hosting, pages, play, replays, watching
+from arena.server.routes import (
+    about,
+    feed,
+    hosting,
+    http_play,
+    mcp,
+    pages,
+    play,
+    replays,
+    results,
+    splits,
+    watching,
+)
 from arena.server.services import Services
 from arena.server.settings import Settings
 from arena.wire.errors import ArenaError
 
-_ROUTED = (play, hosting, watching, replays, feed, about, pages)
+# `splits` is last, because its paths begin with a parameter.
+_ROUTED = (play, http_play, mcp, hosting, watching, replays, results, feed, about, pages, splits)
 
 
 def create_app(settings: Settings) -> Starlette:
+    return app_within(lambda: nullcontext(settings))
+
+
+def app_within(preparation: Callable[[], AbstractAsyncContextManager[Settings]]) -> Starlette:
+    """An application that gets its settings as it starts, from a context that lasts until it stops."""
+
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
-        services = app.state.services = Services(settings)
-        clock = asyncio.create_task(services.director.keep_time())
-        try:
-            yield
-        finally:
-            clock.cancel()
-            with suppress(asyncio.CancelledError):
-                await clock
-            await services.redis.close()
+        async with preparation() as settings:
+            services = app.state.services = Services(settings)
+            clock = asyncio.create_task(services.director.keep_time())
+            try:
+                yield
+            finally:
+                clock.cancel()
+                with suppress(asyncio.CancelledError):
+                    await clock
+                await services.redis.close()
 
     return Starlette(
         routes=[route for module in _ROUTED for route in module.ROUTES],

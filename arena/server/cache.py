@@ -26,13 +26,18 @@ class Cache(Generic[T]):
             self._making[key] = asyncio.create_task(self._make(key, make))
         return await asyncio.shield(self._making[key])
 
+    def put(self, key: Hashable, value: T) -> None:
+        if key in self._values:
+            self._weight -= self._weigh(self._values.pop(key))
+        self._values[key] = value
+        self._weight += self._weigh(value)
+        while self._weight > self._capacity and len(self._values) > 1:
+            self._weight -= self._weigh(self._values.popitem(last=False)[1])
+
     async def _make(self, key: Hashable, make: Callable[[], Awaitable[T]]) -> T:
         try:
             value = await make()
         finally:
             del self._making[key]
-        self._values[key] = value
-        self._weight += self._weigh(value)
-        while self._weight > self._capacity and len(self._values) > 1:
-            self._weight -= self._weigh(self._values.popitem(last=False)[1])
+        self.put(key, value)
         return value

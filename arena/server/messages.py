@@ -1,6 +1,7 @@
 """Between bytes and structs, for sockets and HTTP alike. No error lets a traceback out."""
 
 import logging
+import re
 from typing import Any, TypeVar
 
 import msgspec
@@ -13,6 +14,9 @@ from arena.wire.frames import Problem
 
 T = TypeVar("T")
 logger = logging.getLogger("arena.server")
+
+LARGEST_MESSAGE = 16 << 20
+_INTEGERS = ("seed", "rows", "drop", "step")
 
 _STATUS: dict[Code, int] = {
     "INVALID_JSON": 400,
@@ -38,7 +42,7 @@ def decode(data: bytes | str, kind: type[T] | Any) -> T:
     try:
         decoded: T = msgspec.json.decode(data, type=kind)
     except msgspec.ValidationError as error:
-        raise ArenaError(f"{str(error).replace('$.', '')[:300]}.") from None
+        raise _invalid(error) from None
     except (msgspec.DecodeError, UnicodeError) as error:
         raise ArenaError(
             f"{error}. JSON is UTF-8, and has no NaN or Infinity: send null.", "INVALID_JSON"
@@ -48,8 +52,44 @@ def decode(data: bytes | str, kind: type[T] | Any) -> T:
     return decoded
 
 
+def convert(fields: dict[str, Any], kind: type[T]) -> T:
+    try:
+        return msgspec.convert(fields, kind)
+    except msgspec.ValidationError as error:
+        raise _invalid(error) from None
+
+
+async def read_bytes(request: Request) -> bytes:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > LARGEST_MESSAGE:
+            raise HTTPException(413, f"A request may hold at most {LARGEST_MESSAGE >> 20} MiB")
+    return bytes(body)
+
+
 async def read_body(request: Request, kind: type[T]) -> T:
-    return decode(await request.body() or b"{}", kind)
+    return decode(await read_bytes(request) or b"{}", kind)
+
+
+async def read_fields(request: Request) -> dict[str, Any]:
+    """A JSON body, which may be left out, over the query parameters."""
+    body: dict[str, Any] | None = decode(await read_bytes(request) or b"{}", dict[str, Any] | None)
+    query = {name: _typed(name, text) for name, text in request.query_params.items()}
+    return query | {
+        name: value for name, value in (body or {}).items() if value is not None or name not in query
+    }
+
+
+def _typed(name: str, text: str) -> object:
+    """A query has only text. A seed of 32 digits stays text, which is how a hex seed is written."""
+    if name in _INTEGERS and re.fullmatch(r"-?[0-9]{1,31}", text):
+        return int(text)
+    return {"true": True, "false": False}.get(text, text) if name == "resume" else text
+
+
+def _invalid(error: msgspec.ValidationError) -> ArenaError:
+    return ArenaError(f"{str(error).replace('$.', '')[:300]}.")
 
 
 def respond(document: object, status: int = 200) -> Response:

@@ -20,6 +20,8 @@ from arena.wire.errors import ArenaError
 from arena.wire.frames import Reset
 from arena.wire.records import Entry
 
+_DIFFICULTIES = ("easy", "medium", "hard")
+
 
 class Practice:
     def __init__(self, logs: Logs, catalogue: Catalogue, drops: Cache[Drop], default_task: str) -> None:
@@ -28,9 +30,22 @@ class Practice:
         self._drops = drops
         self._default_task = default_task
 
+    def settle(self, reset: Reset) -> Terms:
+        name = reset.task or reset.task_id or reset.task_name
+        task = name and self.task_named(name, "analyst")
+        return settle_terms(replace(reset, task=task), self._catalogue, self._default_task)
+
+    def task_named(self, name: str, family: str) -> str:
+        """`easy`, `medium` and `hard` stand for a family's tasks, unless a host's own has the name."""
+        if name in _DIFFICULTIES and all(task.id != name for task in self._catalogue.newest()):
+            return f"{family}_{name}"
+        return name
+
     async def begin(self, reset: Reset) -> Seat:
-        terms = settle_terms(reset, self._catalogue, self._default_task)
-        drop = await self._deal(terms)
+        return await self.begin_on(self.settle(reset))
+
+    async def begin_on(self, terms: Terms) -> Seat:
+        drop = await self.deal(terms)
         key = f"p.{secrets.token_hex(16)}"
         await self.logs.begin_practice(keys.practice_log(key), Header(terms, drop.fingerprint))
         return self._seat(key, terms, terms.begin(drop))
@@ -40,7 +55,7 @@ class Practice:
         header, entries = await self.logs.header(log), await self.logs.entries(log)
         if header is None or entries is None:
             raise no_episode()
-        drop = await self._deal(header.terms)
+        drop = await self.deal(header.terms)
         if drop.fingerprint != header.fingerprint:
             raise ArenaError(
                 f"Task {header.terms.task} was edited after this episode was dealt, so it cannot go on.",
@@ -51,7 +66,7 @@ class Practice:
     def _seat(self, key: str, terms: Terms, episode: Episode) -> Seat:
         return Seat(_Ledger(self, keys.practice_log(key)), Identity(terms.label, key), episode)
 
-    async def _deal(self, terms: Terms) -> Drop:
+    async def deal(self, terms: Terms) -> Drop:
         task = self._catalogue.get(terms.task)
         if task.private:
             raise ArenaError(f"Task {task.id} is private: it is played in tournaments only.", "UNAUTHORIZED")

@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import ipaddress
 import socket
 import threading
 import time
@@ -13,6 +14,7 @@ import uvicorn
 from uvicorn.supervisors import Multiprocess
 
 from arena.server.app import create_app
+from arena.server.messages import LARGEST_MESSAGE
 from arena.server.settings import Settings
 from arena.store.connection import Connection
 from arena.wire.errors import ArenaError
@@ -44,6 +46,10 @@ def address_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def is_loopback(listener: socket.socket) -> bool:
+    return ipaddress.ip_address(listener.getsockname()[0]).is_loopback
 
 
 def check_redis(url: str) -> None:
@@ -93,6 +99,7 @@ def _config(settings: Settings, workers: int) -> uvicorn.Config:
         loop="uvloop",
         http="httptools",
         ws="websockets-sansio",
+        ws_max_size=LARGEST_MESSAGE,
         ws_ping_timeout=_PONG_PATIENCE_S,
         # Compression would more than quadruple the memory of an idle socket.
         ws_per_message_deflate=False,

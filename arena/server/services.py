@@ -7,13 +7,17 @@ from arena.server.boards import Boards
 from arena.server.cache import Cache
 from arena.server.contest import Contest
 from arena.server.director import Director
+from arena.server.grader import Baselines
 from arena.server.practice import Practice
 from arena.server.records import Records
 from arena.server.seats import Seat
+from arena.server.sessions import Sessions
 from arena.server.settings import Settings
+from arena.server.shared import SharedSessions
 from arena.store.connection import Connection
 from arena.store.feed import Feeds
 from arena.store.logs import Logs
+from arena.store.sessions import SessionStore
 from arena.store.tournaments import Tournaments
 from arena.wire.errors import ArenaError
 from arena.wire.frames import Reset
@@ -35,6 +39,10 @@ class Services:
         self.director = Director(self.records, self.boards)
         self.practice = Practice(logs, self.catalogue, drops, settings.default_task)
         self.contest = Contest(self.records, self.director)
+        names = SessionStore(self.redis, settings.practice_lifetime_s)
+        self.sessions = Sessions(names, self.resume, single_user=settings.single_user)
+        self.shared = SharedSessions(names, self.practice, self.sessions)
+        self.baselines = Baselines(self.practice)
 
     async def seat(self, reset: Reset) -> Seat:
         """The episode that a reset asks for."""

@@ -12,6 +12,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     host_token_hash: str
     task_folders: tuple[Path, ...] = ()
     default_task: str = DEFAULT_TASK
+    single_user: bool = False
     practice_lifetime_s: float = 24 * 3600
 
     def catalogue(self) -> Catalogue:

@@ -1,25 +1,74 @@
 """What the server is and how it is doing."""
 
+from functools import cache
+from importlib.metadata import metadata as distribution
+
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from arena.server.messages import respond
+from arena.episode.profiles import PROFILES, profile_named
+from arena.episode.shapes import action_types, observation_types
+from arena.server.messages import convert, read_fields, respond
+from arena.server.openapi import describe_routes
 from arena.server.services import services
+from arena.wire.describing import Definitions
 from arena.wire.errors import ArenaError
+from arena.wire.frames import State
 from arena.wire.hosting import TaskList
+from arena.wire.openenv import ENVIRONMENT, Health, Metadata, Schemas, SchemaSpec
 
 
 async def health(request: Request) -> Response:
     try:
         await services(request).redis.now()
     except ArenaError as error:
-        return respond({"status": "unavailable", "message": error.message}, 503)
-    return respond({"status": "healthy"})
+        return respond(Health("unavailable", error.message), 503)
+    return respond(Health("healthy"))
 
 
 async def tasks(request: Request) -> Response:
     return respond(TaskList([task.info() for task in services(request).catalogue.newest()]))
 
 
-ROUTES = [Route("/health", health), Route("/tasks", tasks)]
+async def metadata(request: Request) -> Response:
+    return respond(_metadata())
+
+
+async def schema(request: Request) -> Response:
+    return respond(_schemas(convert(await read_fields(request), SchemaSpec).profile))
+
+
+async def openapi(request: Request) -> Response:
+    state = request.app.state
+    if not hasattr(state, "openapi"):
+        state.openapi = describe_routes(request.app.routes, _metadata())
+    return respond(state.openapi)
+
+
+@cache
+def _metadata() -> Metadata:
+    project = distribution("clean-arena")
+    return Metadata(ENVIRONMENT, project["Summary"], project["Version"])
+
+
+@cache
+def _schemas(profile: str | None) -> Schemas:
+    profiles = list(PROFILES.values()) if profile is None else [profile_named(profile)]
+    actions, observations = action_types(profiles), observation_types(profiles)
+    of_actions = Definitions(actions)
+    of_actions.admit_envelope(actions)
+    return Schemas(
+        action=of_actions.standalone("CleanArenaAction", actions),
+        observation=Definitions(observations).standalone("CleanArenaObservation", observations),
+        state=Definitions([State]).standalone("CleanArenaState", [State]),
+    )
+
+
+ROUTES = [
+    Route("/health", health),
+    Route("/tasks", tasks),
+    Route("/metadata", metadata),
+    Route("/schema", schema),
+    Route("/openapi.json", openapi),
+]

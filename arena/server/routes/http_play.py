@@ -1,0 +1,148 @@
+"""Play over HTTP, in the same seats as `/ws`."""
+
+import secrets
+from typing import Any
+
+import msgspec
+from msgspec.structs import asdict, replace
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from arena.episode import replies
+from arena.server import grader
+from arena.server.messages import convert, read_fields, respond
+from arena.server.offload import compute
+from arena.server.seats import Answer, Seat
+from arena.server.services import Services, services
+from arena.server.sessions import Visitor
+from arena.wire.errors import ArenaError
+from arena.wire.frames import Reset
+from arena.wire.http import BaselineSpec, Caller, Envelope, HttpReply, HttpReset, SharedSpec
+from arena.wire.observation import Action
+
+COOKIE = "arena_session"
+# Other names for our fields, as the environments that we stand in for spell them.
+_SYNONYMS = {"agent_id": "agent", "task_id": "task", "task_name": "task", "difficulty": "task"}
+# What a step's request may hold that is no part of a bare action. The last two are OpenEnv's.
+_BESIDE_ACTION = (*Caller.__struct_fields__, *_SYNONYMS, "task", "timeout_s", "request_id")
+
+
+async def reset(request: Request) -> Response:
+    arena = services(request)
+    fields = await _read(request)
+    visitor, asked = _visitor(request, fields), convert(fields, HttpReset)
+    asked = replace(asked, task=_task_in_path(request) or asked.task)
+    if isinstance(asked.resume, str):
+        visitor = replace(visitor, episode_key=asked.resume)
+    seat = await _seat(arena, visitor, asked)
+    response = await _reply(seat, await seat.opening())
+    await arena.sessions.adopt(visitor, seat)
+    if visitor.cookie is None and not visitor.is_named and seat.identity.place is None:
+        cookie = secrets.token_hex(16)
+        await arena.sessions.adopt(replace(visitor, cookie=cookie), seat)
+        response.set_cookie(COOKIE, cookie, httponly=True, secure=request.url.scheme == "https")
+    return response
+
+
+async def step(request: Request) -> Response:
+    fields = await _read(request)
+    return await _reply(*await services(request).sessions.play(_visitor(request, fields), _action(fields)))
+
+
+async def state(request: Request) -> Response:
+    seat = await _current(request)
+    episode, identity = seat.episode, seat.identity
+
+    def observe() -> object:
+        if episode.last is None:
+            return replies.opening_reply(episode, identity).observation
+        return episode.profile.observe(episode, identity, episode.last.result, opening=False)
+
+    observation = msgspec.to_builtins(await compute(episode.drop.size, observe))
+    return respond(observation | asdict(replies.state(episode, identity)))
+
+
+async def grade(request: Request) -> Response:
+    return respond(await grader.grade(await _current(request)))
+
+
+async def baseline(request: Request) -> Response:
+    return respond(await services(request).baselines.run(convert(await _read(request), BaselineSpec)))
+
+
+async def create_session(request: Request) -> Response:
+    arena = services(request)
+    spec = convert(await _read(request), SharedSpec)
+    # This route is the gym interface's, and its agents go on to /reset/easy.
+    task = arena.practice.task_named(spec.task or "easy", "gym")
+    return respond(await arena.shared.create(replace(spec, task=task)))
+
+
+async def session(request: Request) -> Response:
+    return respond(await services(request).shared.describe(request.path_params["session_id"]))
+
+
+async def _read(request: Request) -> dict[str, Any]:
+    fields = await read_fields(request)
+    for synonym, name in _SYNONYMS.items():
+        if synonym in fields and fields.get(name) is None:
+            fields[name] = fields[synonym]
+    return fields
+
+
+def _visitor(request: Request, fields: dict[str, Any]) -> Visitor:
+    task = _task_in_path(request)
+    return Visitor(
+        **asdict(convert(fields, Caller)),
+        cookie=request.cookies.get(COOKIE) or None,
+        task=task and services(request).catalogue.get(task).id,
+    )
+
+
+def _task_in_path(request: Request) -> str | None:
+    name = request.path_params.get("task")
+    return None if name is None else services(request).practice.task_named(name, "gym")
+
+
+async def _current(request: Request) -> Seat:
+    return await services(request).sessions.current(_visitor(request, await _read(request)))
+
+
+async def _seat(arena: Services, visitor: Visitor, asked: Reset) -> Seat:
+    if asked.resume is True:
+        return await arena.resume(await arena.sessions.key_of(visitor))
+    elsewhere = visitor.episode_key or asked.tournament or asked.token
+    if visitor.shared_id and not elsewhere:
+        return await arena.shared.join(visitor.shared_id, visitor.agent, asked)
+    return await arena.seat(asked)
+
+
+def _action(fields: dict[str, Any]) -> Action:
+    if isinstance(fields.get("action"), dict):
+        envelope = {name: fields[name] for name in Envelope.__struct_fields__ if fields.get(name) is not None}
+        return {**envelope, **fields["action"]}
+    bare = {name: value for name, value in fields.items() if name not in _BESIDE_ACTION}
+    if all(value is None or name in Envelope.__struct_fields__ for name, value in bare.items()):
+        raise ArenaError('A step needs an action, as in {"action": {"op": "view"}}.')
+    return bare
+
+
+async def _reply(seat: Seat, answer: Answer) -> Response:
+    episode = seat.episode
+    info = await compute(episode.drop.size, lambda: episode.profile.info(episode, seat.identity))
+    return respond(HttpReply(answer.observation, answer.reward, answer.done, info))
+
+
+ROUTES = [
+    Route("/reset", reset, methods=["POST"]),
+    Route("/reset/{task}", reset, methods=["POST"]),
+    Route("/step", step, methods=["POST"]),
+    Route("/step/{task}", step, methods=["POST"]),
+    Route("/state", state),
+    Route("/state/{task}", state),
+    Route("/grader", grade, methods=["GET", "POST"]),
+    Route("/baseline", baseline, methods=["GET", "POST"]),
+    Route("/session/create", create_session, methods=["POST"]),
+    Route("/session/{session_id}/scoreboard", session),
+]

@@ -1,0 +1,114 @@
+"""Play without a connection: from what a caller says of itself to its seat."""
+
+import asyncio
+import re
+import secrets
+from collections.abc import Awaitable, Callable
+
+from msgspec.structs import replace
+
+from arena.server.cache import Cache
+from arena.server.seats import Answer, Seat
+from arena.store.sessions import SessionStore
+from arena.wire.errors import ArenaError
+from arena.wire.http import Caller
+from arena.wire.observation import Action
+from arena.wire.records import canonical
+
+_SHARED_ID = re.compile(r"shared-[0-9a-f]{24}")
+_CACHED_CELLS = 2_000_000
+
+
+class Visitor(Caller, frozen=True, kw_only=True):
+    """A caller, with what its request's path and headers add. `task` asks for its latest episode on that."""
+
+    cookie: str | None = None
+    task: str | None = None
+
+    @property
+    def shared_id(self) -> str | None:
+        return self.session_id if _SHARED_ID.fullmatch(self.session_id or "") else None
+
+    @property
+    def is_named(self) -> bool:
+        """The id of a shared session is everyone's, so it is no name by itself."""
+        return self.agent is not None or (self.session_id is not None and self.shared_id is None)
+
+
+def new_shared_id() -> str:
+    return f"shared-{secrets.token_hex(12)}"
+
+
+class Sessions:
+    def __init__(
+        self, store: SessionStore, resume: Callable[[str], Awaitable[Seat]], *, single_user: bool
+    ) -> None:
+        self._store = store
+        self._resume = resume
+        self._single_user = single_user
+        self._seats: Cache[Seat] = Cache(_CACHED_CELLS, _weight)
+
+    async def adopt(self, visitor: Visitor, seat: Seat) -> None:
+        """Make a seat the one that this visitor means. A tournament's goes by its key alone."""
+        self._seats.put(seat.identity.key, seat)
+        if seat.identity.place is None and (name := self._name(visitor)) is not None:
+            await self._store.bind(name, seat.episode.drop.task, seat.identity.key)
+
+    async def play(self, visitor: Visitor, action: Action) -> tuple[Seat, Answer]:
+        seat = await self._find(visitor)
+        # Together, so that the renewals share the step's write to disk.
+        (seat, answer), _ = await asyncio.gather(seat.play(action), self._renew(visitor))
+        self._seats.put(seat.identity.key, seat)
+        return seat, answer
+
+    async def current(self, visitor: Visitor) -> Seat:
+        """The visitor's seat with every step that was taken in it, on any worker or socket."""
+        seat = await self._find(visitor)
+        seat = await seat.ledger.refresh(seat)
+        self._seats.put(seat.identity.key, seat)
+        return seat
+
+    async def key_of(self, visitor: Visitor) -> str:
+        if visitor.episode_key is not None:
+            return visitor.episode_key
+        name = self._name(visitor)
+        if name is None:
+            names = "`agent` as in your reset" if visitor.shared_id else "the `session_id` of your reset"
+            raise ArenaError(
+                f"Say which episode you mean: send the `episode_key` from its observation, {names}, "
+                "or the cookie that the reset set.",
+                "NO_EPISODE",
+            )
+        key = await self._store.episode_key(name, visitor.task)
+        if key is None:
+            raise ArenaError(
+                f"This session has no episode{f' on {visitor.task}' if visitor.task else ''}. POST /reset "
+                "begins one; an episode begun elsewhere, or in a tournament, needs its `episode_key`.",
+                "NO_EPISODE",
+            )
+        return key
+
+    async def _find(self, visitor: Visitor) -> Seat:
+        key = await self.key_of(visitor)
+        seat = await self._seats.get(key, lambda: self._resume(key))
+        if visitor.task not in (None, seat.episode.drop.task):
+            raise ArenaError(f"That episode is on {seat.episode.drop.task}, not {visitor.task}.", "CONFLICT")
+        return seat
+
+    async def _renew(self, visitor: Visitor) -> None:
+        renewals = [self._store.renew_shared(visitor.shared_id)] if visitor.shared_id else []
+        if (name := self._name(visitor)) is not None:
+            renewals.append(self._store.renew(name))
+        await asyncio.gather(*renewals)
+
+    def _name(self, visitor: Visitor) -> str | None:
+        if visitor.is_named:
+            visitor = replace(visitor, cookie=None)
+        elif visitor.cookie is None and (visitor.episode_key or visitor.shared_id or not self._single_user):
+            return None
+        return canonical([visitor.session_id, visitor.agent, visitor.cookie]).decode()
+
+
+def _weight(seat: Seat) -> int:
+    """Roughly its cells. It keeps its drop alive, and a step shares most columns with the one before."""
+    return (seat.episode.drop.size + 500) * (1 + seat.episode.step_count // 8)

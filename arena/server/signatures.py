@@ -1,0 +1,95 @@
+"""What each HTTP route takes and gives. A test holds this table to the router and to real replies."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from arena.wire import hosting, http, openenv, playground, replays, rpc
+from arena.wire.frames import State
+
+
+class Signature(Struct, frozen=True):
+    """`bodies` and `replies` are alternatives in JSON. `media` names what else may come back."""
+
+    summary: str
+    replies: tuple[Any, ...] = ()
+    bodies: tuple[Any, ...] = ()
+    query: Any = None
+    media: tuple[str, ...] = ()
+    host: Literal["always", "sometimes"] | None = None
+    others: dict[int, tuple[str, Any]] = {}
+
+
+def _get(summary: str, reply: Any, query: Any = None, **rest: Any) -> Signature:
+    return Signature(summary, (reply,), query=query, **rest)
+
+
+def _post(summary: str, body: Any, reply: Any, query: Any = None, **rest: Any) -> Signature:
+    return Signature(summary, (reply,), (body,) if body else (), query, **rest)
+
+
+def _hosts(summary: str, body: Any, reply: Any = hosting.TournamentInfo) -> Signature:
+    return _post(summary, body, reply, host="always")
+
+
+def _page(summary: str) -> Signature:
+    return Signature(summary, media=("text/html",))
+
+
+_GRADER = "Grade a practice episode as it stands"
+_BASELINE = "Let the rules agent play"
+
+_PLAYING = {
+    "POST /reset": _post("Begin or resume an episode", http.HttpReset, http.HttpReply, http.HttpReset),
+    "POST /reset/{task}": _post("Begin an episode on a task", http.HttpReset, http.HttpReply, http.HttpReset),
+    "POST /step": _post("Take a step", http.HttpStep, http.HttpReply, http.Caller),
+    "POST /step/{task}": _post("Take a step on a task", http.HttpStep, http.HttpReply, http.Caller),
+    "GET /state": _get("Where an episode stands, with its observation", State, http.Caller),
+    "GET /state/{task}": _get("Where the episode on a task stands", State, http.Caller),
+    "GET /grader": _get(_GRADER, http.Graded, http.Caller),
+    "POST /grader": _post(_GRADER, http.Caller, http.Graded, http.Caller),
+    "GET /baseline": _get(_BASELINE, http.Baseline, http.BaselineSpec),
+    "POST /baseline": _post(_BASELINE, http.BaselineSpec, http.Baseline, http.BaselineSpec),
+    "POST /session/create": _post("Share a seed", http.SharedSpec, http.SharedSession, http.SharedSpec),
+    "GET /session/{session_id}/scoreboard": _get("A shared session's scoreboard", http.SharedSession),
+    "POST /mcp": _post("JSON-RPC 2.0", rpc.RpcCall, rpc.RpcReply, others={202: ("A notification", None)}),
+}
+_ABOUT = {
+    "GET /health": _get("Whether play can go on", openenv.Health, others={503: ("No Redis", openenv.Health)}),
+    "GET /tasks": _get("The tasks on offer", hosting.TaskList),
+    "GET /metadata": _get("The environment's name and version", openenv.Metadata),
+    "GET /schema": _get("JSON Schemas of action, observation and state", openenv.Schemas, openenv.SchemaSpec),
+    "GET /openapi.json": _get("This document", dict[str, Any]),
+    "GET /list_environments": _get("The names that `env` may have", list[str]),
+    "GET /{env}/splits": _get("The splits", list[openenv.Split]),
+    "POST /{env}/tasks": _post("A split's drops", openenv.SplitSpec, openenv.Listings),
+    "POST /{env}/num_tasks": _post("How many drops a split lists", openenv.SplitSpec, openenv.ListingCount),
+    "POST /{env}/task": _post("One of a split's drops", openenv.IndexSpec, openenv.OneListing),
+    "POST /{env}/task_range": _post("Some of a split's drops", openenv.RangeSpec, openenv.Listings),
+}
+_HOSTING = {
+    "POST /tournaments": _hosts("Create a tournament", hosting.TournamentSpec, hosting.Created),
+    "POST /tournaments/{id}/entrants": _hosts("Invite an entrant", hosting.EntrantSpec, hosting.Invitation),
+    "POST /tournaments/{id}/start": _hosts("Open the first round", None),
+}
+_WATCHING = {
+    "GET /tournaments": _get("The newest tournaments", hosting.TournamentList),
+    "GET /tournaments/{id}": _get("A tournament", hosting.TournamentInfo),
+    "GET /tournaments/{id}/standings": _get("The standings", hosting.Standings),
+    "GET /tournaments/{id}/replays": _get(
+        "An episode's steps", replays.Replay, replays.ReplayQuery, host="sometimes"
+    ),
+    "GET /tournaments/{id}/replays/scene": _get(
+        "An episode's table at one step", replays.Scene, replays.SceneQuery, host="sometimes"
+    ),
+}
+_PAGES = {
+    "GET /": _page("The list of tournaments"),
+    "GET /tournaments/{id}/board": _page("The scoreboard"),
+    "GET /tournaments/{id}/replay": _page("The replay viewer"),
+    "GET /web": _page("The playground"),
+    "GET /web/operations": _get("The JSON Schema of the native operations", dict[str, Any]),
+    "POST /web/sheet": _post("A page of a practice episode's table", playground.SheetQuery, playground.Sheet),
+}
+
+SIGNATURES = _PLAYING | _ABOUT | _HOSTING | _WATCHING | _PAGES

@@ -1,0 +1,77 @@
+"""Names for practice episodes, and shared seeds. Both last as long as an episode does after its last step.
+
+A name is a hash from task to episode key. A shared seed is a list: its terms, then its members.
+"""
+
+import msgspec
+from msgspec import Struct
+
+from arena.episode.practice import Terms
+from arena.store import keys, scripts
+from arena.store.connection import Connection
+from arena.wire.errors import ArenaError
+
+MOST_MEMBERS = 200
+
+_BIND = scripts.Script("bind_session")
+_JOIN = scripts.Script("join_shared")
+
+
+class Member(Struct, frozen=True):
+    agent: str
+    episode_key: str
+
+
+class SessionStore:
+    def __init__(self, redis: Connection, practice_lifetime_s: float) -> None:
+        self._redis = redis
+        self._lifetime_ms = round(practice_lifetime_s * 1000)
+
+    async def bind(self, name: str, task: str, episode_key: str) -> None:
+        await self._redis.run(_BIND, [keys.session(name)], self._lifetime_ms, task, episode_key)
+
+    async def episode_key(self, name: str, task: str | None = None) -> str | None:
+        """Of the name's latest episode, or of its latest on one task."""
+        key = await self._redis.call("HGET", keys.session(name), task or "")
+        return None if key is None else str(key.decode())
+
+    async def renew(self, name: str) -> None:
+        await self._redis.call("PEXPIRE", keys.session(name), self._lifetime_ms)
+
+    async def share(self, session_id: str, terms: Terms) -> None:
+        header = msgspec.json.encode(terms)
+        await self._redis.run(
+            scripts.APPEND_PRACTICE, [keys.shared_seed(session_id)], 0, header, self._lifetime_ms
+        )
+
+    async def shared(self, session_id: str) -> tuple[Terms, list[Member]]:
+        stored = await self._redis.call("LRANGE", keys.shared_seed(session_id), 0, -1)
+        if not stored:
+            raise _no_shared_session()
+        members = [msgspec.json.decode(each, type=Member) for each in stored[1:]]
+        return msgspec.json.decode(stored[0], type=Terms), members
+
+    async def join(self, session_id: str, member: Member) -> None:
+        verdict = await self._redis.run(
+            _JOIN,
+            [keys.shared_seed(session_id)],
+            self._lifetime_ms,
+            msgspec.json.encode(member),
+            MOST_MEMBERS,
+        )
+        if verdict == b"gone":
+            raise _no_shared_session()
+        if verdict == b"full":
+            raise ArenaError(
+                f"A shared session holds {MOST_MEMBERS} episodes, and this one is full. Create another.",
+                "CONFLICT",
+            )
+
+    async def renew_shared(self, session_id: str) -> None:
+        await self._redis.call("PEXPIRE", keys.shared_seed(session_id), self._lifetime_ms)
+
+
+def _no_shared_session() -> ArenaError:
+    return ArenaError(
+        "There is no shared session with that id. They expire; POST /session/create makes one.", "NOT_FOUND"
+    )
