@@ -11,6 +11,8 @@ from arena.table.values import contacts, dates, numbers, text
 from arena.wire.brief import Brief, ColumnRule
 from arena.wire.cells import Cell, as_text, is_number
 
+_MOST_ZEROS = 12
+
 
 class Mender:
     """Changes a value only if it breaks the rule, into one that keeps it or that its policy asks for."""
@@ -39,6 +41,12 @@ class Mender:
     def is_invalid(self, cell: Cell) -> bool:
         return any(breaks(cell) for _, dimension, breaks in self._tests if dimension == "validity")
 
+    def can_read(self, cell: Cell) -> bool:
+        """Whether the cell is valid, or stands for a value that is."""
+        return not self.is_invalid(cell) or any(
+            reading is not None and not self.is_invalid(reading) for reading in self._readings(cell)
+        )
+
     def mend(self, cell: Cell) -> Cell:
         if cell is None or (self.keeps(cell) and cell not in (self.rule.aliases or ())):
             return cell
@@ -56,9 +64,18 @@ class Mender:
         yield self._meanings.get(folded)
         yield self._typed(cell)
         yield self._tidied(text.repair_encoding(as_text(cell)))
+        if self.rule.pattern is not None:
+            yield from self._as_codes(text.trim(as_text(cell)))
         if self.rule.allowed and self.rule.type in (None, "text") and not guesses.is_placeholder(cell):
             # Where the brief expects values beyond mending, a near miss must be nearer.
             yield guesses.nearest(folded, self._meanings, len(folded) // (4 if self.rule.if_invalid else 2))
+
+    def _as_codes(self, written: str) -> Iterator[Cell]:
+        """The text in another case, or with the leading zeros that a spreadsheet took, if only so many fit."""
+        yield from (written.upper(), written.lower()) if written.isupper() or written.islower() else ()
+        if written.isdigit():
+            padded = [code for zeros in range(1, _MOST_ZEROS) if self.keeps(code := "0" * zeros + written)]
+            yield from padded if len(padded) == 1 else ()
 
     def _typed(self, cell: Cell) -> Cell:
         match self.rule.format or self.rule.type:

@@ -50,6 +50,14 @@ class Rehearsal:
             self.tables = apply(self.tables, change.effects)
             self._moves.append(Move(operation, change.changed + change.dropped))
 
+    def set_cells(self, table: str, cells: Iterable[tuple[int, str, Cell]]) -> None:
+        for batch in batches(cells):
+            self.take(op.SetCells(table=table, cells=batch))
+
+    def drop_rows(self, table: str, rows: Iterable[int]) -> None:
+        for batch in batches(rows):
+            self.take(op.DropRows(table=table, rows=batch))
+
     def plan(self, steps: int) -> list[op.Edit]:
         """The operations taken, if they fit into `steps`.
 

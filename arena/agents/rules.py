@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import msgspec
 
-from arena.agents import policies
+from arena.agents import policies, relations
 from arena.agents.columns import mend_columns
 from arena.agents.rehearsal import Rehearsal
 from arena.agents.survey import Survey
@@ -16,13 +16,15 @@ from arena.wire.observation import Action
 
 Stage = Callable[[Rehearsal, TableBrief], None]
 
-READING: tuple[Stage, ...] = (mend_columns,)
+READING: tuple[Stage, ...] = (relations.uncross, mend_columns, policies.rejoin_keys)
 # Each relies on those before it: a median, for one, is taken once every surplus row is gone.
 POLICIES: tuple[Stage, ...] = (
     policies.settle_references,
     policies.infer_determined,
+    relations.order_dates,
+    relations.work_out_formulas,
     policies.drop_beyond_mending,
-    policies.drop_duplicates,
+    policies.merge_duplicates,
     policies.fill_gaps,
 )
 

@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 
 from arena.agents import guesses
 from arena.agents.columns import mender_of
-from arena.agents.rehearsal import Rehearsal, batches
+from arena.agents.rehearsal import Rehearsal
 from arena.table.column import Indexes, Mask
-from arena.wire import operations as op
 from arena.wire.brief import ColumnRule, TableBrief
 from arena.wire.cells import Cell, as_text
 
@@ -130,8 +129,7 @@ def fields_of(rehearsal: Rehearsal, table: TableBrief) -> list[Field]:
 def set_cells(rehearsal: Rehearsal, table: str, cells: Iterable[tuple[int, str, Cell]]) -> None:
     """Set cells that are given by their place among the remaining rows."""
     ids = rehearsal.tables[table].rows.tolist()
-    for batch in batches((ids[place], column, value) for place, column, value in cells):
-        rehearsal.take(op.SetCells(table=table, cells=batch))
+    rehearsal.set_cells(table, ((ids[place], column, value) for place, column, value in cells))
 
 
 def count(mask: Mask) -> int:
