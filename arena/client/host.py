@@ -1,15 +1,19 @@
 """Hosting a tournament over HTTP."""
 
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from typing import Self, TypeVar
+from urllib.parse import urlencode
 
 import httpx
 import msgspec
+from msgspec.structs import asdict
 
 from arena.client.address import Address, tournament_path
+from arena.wire import hosting as wire
 from arena.wire.errors import ArenaError
+from arena.wire.export import Seeds
 from arena.wire.frames import Problem
-from arena.wire.hosting import Created, Invitation, RoundSpec, Standings, TournamentInfo
 
 T = TypeVar("T")
 
@@ -17,7 +21,7 @@ T = TypeVar("T")
 class Host:
     """The host's calls. A refusal raises `ArenaError`, and no call is retried: creating twice makes two.
 
-    `info` and `standings` need no token. `timeout` is generous because creating deals every drop.
+    What is public, and `join`, need no token. `timeout` is generous because creating deals every drop.
     """
 
     def __init__(self, url: str, token: str | None = None, *, timeout: float = 300.0) -> None:
@@ -31,26 +35,109 @@ class Host:
             trust_env=not self._address.is_loopback,
         )
 
-    def create(self, name: str, rounds: Iterable[RoundSpec | Mapping[str, object]]) -> Created:
-        return self._read(self._request("POST", "/tournaments", name=name, rounds=list(rounds)), Created)
+    def create(
+        self, name: str, rounds: Iterable[wire.RoundSpec | Mapping[str, object]], **settings: object
+    ) -> wire.Created:
+        """`settings` are the other fields of a `TournamentSpec`, such as `starts_at` and `max_steps`."""
+        body = self._request("POST", "/tournaments", name=name, rounds=list(rounds), **settings)
+        return self._read(body, wire.Created)
 
     def invite(self, tournament: str, name: str) -> str:
         """Add an entrant, and return the token that it plays with. The server cannot show it again."""
-        body = self._request("POST", tournament_path(tournament, "/entrants"), name=name)
-        return self._read(body, Invitation).token
+        return self._post(tournament, "/entrants", wire.Invitation, name=name).token
 
-    def start(self, tournament: str) -> None:
-        self._request("POST", tournament_path(tournament, "/start"))
+    def invite_all(self, tournament: str, names: Iterable[str]) -> list[wire.Invitation]:
+        """Add all of these entrants or, if one is refused, none."""
+        return self._post(tournament, "/roster", wire.Invitations, names=list(names)).invitations
 
-    def info(self, tournament: str) -> TournamentInfo:
-        return self._read(self._request("GET", tournament_path(tournament)), TournamentInfo)
+    def join(self, tournament: str, name: str, code: str) -> str:
+        """Enter by a join code, and return the token to play with."""
+        return self._post(tournament, "/join", wire.Invitation, name=name, code=code).token
 
-    def standings(self, tournament: str) -> Standings:
-        return self._read(self._request("GET", tournament_path(tournament, "/standings")), Standings)
+    def offer_join_code(self, tournament: str) -> str:
+        """A new code, which ends any earlier one."""
+        return self._post(tournament, "/join-code", wire.JoinCode).join_code
+
+    def withdraw_join_code(self, tournament: str) -> wire.TournamentInfo:
+        return self._move(tournament, "/join-code/withdraw")
+
+    def replace_token(self, tournament: str, name: str) -> str:
+        return self._post(tournament, "/replace-token", wire.Invitation, name=name).token
+
+    def disqualify(self, tournament: str, name: str) -> wire.TournamentInfo:
+        return self._move(tournament, "/disqualify", name=name)
+
+    def reinstate(self, tournament: str, name: str) -> wire.TournamentInfo:
+        return self._move(tournament, "/reinstate", name=name)
+
+    def schedule(self, tournament: str, starts_at: datetime | str | None) -> wire.TournamentInfo:
+        return self._move(tournament, "/schedule", starts_at=starts_at)
+
+    def start(self, tournament: str) -> wire.TournamentInfo:
+        return self._move(tournament, "/start")
+
+    def pause(self, tournament: str) -> wire.TournamentInfo:
+        return self._move(tournament, "/pause")
+
+    def resume(self, tournament: str) -> wire.TournamentInfo:
+        return self._move(tournament, "/resume")
+
+    def extend(self, tournament: str, seconds: float) -> wire.TournamentInfo:
+        return self._move(tournament, "/extend", seconds=seconds)
+
+    def close_round(self, tournament: str, round_: int | None = None) -> wire.TournamentInfo:
+        """End the round in play. Naming it guards against closing the next, which may have just opened."""
+        return self._move(tournament, "/close-round", round=round_)
+
+    def reveal(self, tournament: str) -> wire.TournamentInfo:
+        return self._move(tournament, "/reveal")
+
+    def cancel(self, tournament: str) -> wire.TournamentInfo:
+        return self._move(tournament, "/cancel")
+
+    def preview(self, tournament: str, amendment: wire.AmendmentSpec) -> wire.Rejudged:
+        return self._post(tournament, "/amendments/preview", wire.Rejudged, **asdict(amendment))
+
+    def amend(self, tournament: str, amendment: wire.AmendmentSpec) -> wire.Rejudged:
+        return self._post(tournament, "/amendments", wire.Rejudged, **asdict(amendment))
+
+    def tournaments(self) -> list[wire.TournamentInfo]:
+        return self._read(self._request("GET", "/tournaments"), wire.TournamentList).tournaments
+
+    def info(self, tournament: str) -> wire.TournamentInfo:
+        return self._read(self.fetch(tournament, ""), wire.TournamentInfo)
+
+    def history(self, tournament: str) -> list[wire.Act]:
+        return self._read(self.fetch(tournament, "/history"), wire.History).history
+
+    def standings(
+        self, tournament: str, *, true: bool = False, amendments: int | None = None
+    ) -> wire.Standings:
+        """The public board or the `true` one, under all the amendments or the first so many."""
+        return self._read(
+            self.fetch(tournament, "/standings", true=true, amendments=amendments), wire.Standings
+        )
+
+    def head_to_head(self, tournament: str, *, true: bool = False) -> wire.HeadToHead:
+        return self._read(self.fetch(tournament, "/head-to-head", true=true), wire.HeadToHead)
+
+    def seeds(self, tournament: str) -> Seeds:
+        return self._read(self.fetch(tournament, "/seeds"), Seeds)
 
     def export(self, tournament: str) -> bytes:
         """The whole record of a tournament that is over."""
-        return self._request("GET", tournament_path(tournament, "/export"))
+        return self.fetch(tournament, "/export")
+
+    def fetch(
+        self, tournament: str, path: str, *, true: bool = False, amendments: int | None = None
+    ) -> bytes:
+        """Any of a tournament's documents as it is served, such as `/standings.csv` or `/episodes.jsonl`."""
+        asked = {"view": "host" if true else None, "amendments": amendments}
+        query = urlencode({name: value for name, value in asked.items() if value is not None})
+        return self._request("GET", tournament_path(tournament, f"{path}?{query}".rstrip("?")))
+
+    def board_url(self, tournament: str) -> str:
+        return self._address.http(tournament_path(tournament, "/board"))
 
     def close(self) -> None:
         self._http.close()
@@ -61,7 +148,13 @@ class Host:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _request(self, method: str, path: str, **document: object) -> bytes:
+    def _move(self, tournament: str, path: str, **document: object) -> wire.TournamentInfo:
+        return self._post(tournament, path, wire.TournamentInfo, **document)
+
+    def _post(self, tournament: str, path: str, answer: type[T], /, **document: object) -> T:
+        return self._read(self._request("POST", tournament_path(tournament, path), **document), answer)
+
+    def _request(self, method: str, path: str, /, **document: object) -> bytes:
         try:
             body = msgspec.to_builtins(document) if document else None
             response = self._http.request(method, self._address.http(path), json=body)

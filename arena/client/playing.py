@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from arena.client.commands import Call, Pause, Script
-from arena.client.retry import delays
+from arena.client.retry import LONGEST_POLL, delays
 from arena.client.session import Observation, Session, StepResult
 from arena.wire.errors import ArenaError
 from arena.wire.observation import Action
@@ -17,7 +17,6 @@ OnDrop = Callable[[StepResult], object]
 OnWait = Callable[[str], object]
 
 _ENDED_BY_DEADLINE = ("EPISODE_OVER", "NO_OPEN_DROP", "TOURNAMENT_OVER")
-_LONGEST_POLL = 1.0
 
 
 class _Attempt:
@@ -60,9 +59,6 @@ def play_tournament(
         try:
             yield from attempt.play()
         except ArenaError as refusal:
-            if refusal.code == "STEP_CONFLICT":
-                # A step from before the player's restart landed late. Take the drop again as it now stands.
-                continue
             if refusal.code not in _ENDED_BY_DEADLINE:
                 raise
         results.append(attempt.latest)
@@ -75,7 +71,7 @@ def _next_drop(
     session: Session, tournament: str, token: str, on_wait: OnWait | None
 ) -> Script[StepResult | None]:
     """The opening of the entrant's first unfinished drop, once there is one; None after the last."""
-    waits = delays(_LONGEST_POLL)
+    waits = delays(LONGEST_POLL)
     while True:
         try:
             return (yield from session.reset(tournament=tournament, token=token))

@@ -11,6 +11,8 @@ PATIENCE = 120.0
 TIMEOUT = 30.0
 # Long enough for a server that was started a moment ago, short enough for a mistyped address.
 FIRST_CONTACT = 3.0
+# Between asking for a drop, or whether a pause is over, and asking again.
+LONGEST_POLL = 1.0
 PASSING: frozenset[Code] = frozenset({"UNAVAILABLE", "RATE_LIMITED", "CAPACITY_REACHED"})
 
 _JITTER = random.SystemRandom()

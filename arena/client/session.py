@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from arena.client.commands import Exchange, Pause, Script, Setback
-from arena.client.retry import PASSING, Retries
+from arena.client.retry import LONGEST_POLL, PASSING, Retries, delays
 from arena.wire.errors import ArenaError
 from arena.wire.frames import ErrorFrame, ObservationFrame, State, StateFrame
 from arena.wire.observation import Action
@@ -49,8 +49,15 @@ class Session:
     def step(self, action: Action) -> Script[StepResult]:
         if not isinstance(action, Mapping):
             raise ArenaError(f'An action is a dict such as {{"op": "submit"}}, not {type(action).__name__}.')
-        answer = yield from self._ask(_frame("step", {**action, "step": self._step_count + 1}))
-        return self._adopt(answer)
+        request, waits = _frame("step", {**action, "step": self._step_count + 1}), delays(LONGEST_POLL)
+        while True:
+            try:
+                return self._adopt((yield from self._ask(request)))
+            except ArenaError as refusal:
+                # To a step this means that the round is paused, which may last for any time.
+                if refusal.code != "NO_OPEN_DROP":
+                    raise
+            yield Pause(next(waits))
 
     def state(self) -> Script[State]:
         answer = yield from self._ask(b'{"type":"state"}')
@@ -87,6 +94,7 @@ class Session:
         return (yield from self._exchange(request))
 
     def _exchange(self, request: bytes) -> Script[_Answer | Setback]:
+        was_attached = self._attached
         # Only an answer proves which episode the connection holds; an interrupt may come before one.
         self._attached = False
         reply: bytes | str | Setback = yield Exchange(request)
@@ -100,6 +108,10 @@ class Session:
         if not isinstance(answer, ErrorFrame):
             self._attached = True
             return answer
+        # Resuming during a pause, or after a takeover, could take the episode from a newer connection.
+        self._attached = was_attached and answer.data.code == "NO_OPEN_DROP"
+        if answer.data.code == "SESSION_ERROR":
+            self._key = None
         if answer.data.code in PASSING:
             return Setback(answer.data.message, answer.data.code)
         raise ArenaError(answer.data.message, answer.data.code)

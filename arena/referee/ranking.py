@@ -27,7 +27,9 @@ class Placing(Struct, frozen=True):
     exact binomial bound instead of a point: a share of up to 1 - 0.025^(1/n) of drops could score
     anything. Six perfect drops give (0.54, 1).
 
-    `rank_range` runs from 1 + the entrants clearly better to N - the entrants clearly worse.
+    `rank_range` runs from 1 + the entrants clearly better to N - the entrants clearly worse, and is then
+    widened just enough that nobody's is better at either end than that of an entrant ranked as high or
+    higher. A wider range can only hold the true rank more often.
     """
 
     rank: int
@@ -37,10 +39,11 @@ class Placing(Struct, frozen=True):
 
 
 class HeadToHead(Struct, frozen=True, eq=False):
-    """Square matrices: `differences[i, j]` is i's mean less j's, and `p_values[i, j]` is its p-value."""
+    """Square matrices. At `[i, j]`: i's mean less j's, its p-value, and the drops on which i beat j."""
 
     differences: Floats
     p_values: Floats
+    wins: NDArray[np.intp]
 
 
 def rank(scores: Sequence[Sequence[float]]) -> list[Placing]:
@@ -50,14 +53,14 @@ def rank(scores: Sequence[Sequence[float]]) -> list[Placing]:
     pairs = head_to_head(scores)
     clear = pairs.p_values < ALPHA
     ahead = (pairs.differences < 0).sum(axis=1)
-    clearly_ahead = (clear & (pairs.differences < 0)).sum(axis=1)
-    clearly_behind = (clear & (pairs.differences > 0)).sum(axis=1)
+    best = 1 + (clear & (pairs.differences < 0)).sum(axis=1)
+    worst = len(table) - (clear & (pairs.differences > 0)).sum(axis=1)
     return [
         Placing(
             rank=1 + int(ahead[entrant]),
             score=mean,
             interval=_interval(table[entrant], mean),
-            rank_range=(1 + int(clearly_ahead[entrant]), len(table) - int(clearly_behind[entrant])),
+            rank_range=(int(best[means <= mean].min()), int(worst[means >= mean].max())),
         )
         for entrant, mean in enumerate(means.tolist())
     ]
@@ -66,22 +69,25 @@ def rank(scores: Sequence[Sequence[float]]) -> list[Placing]:
 def head_to_head(scores: Sequence[Sequence[float]]) -> HeadToHead:
     """Compare all pairs by two-sided paired t-tests, with Holm's correction over all of them.
 
-    Where all n differences are the same t is undefined, and p is the sign test's 2^(1-n), or 1 if
-    they are zero.
-
-    Equal entrants are told apart in about 5% of tournaments. The exception is a handful of drops on
-    which entrants score either nothing or nearly everything: t then mistakes luck for consistency.
+    No p is taken to be below 2^(1-n), where n counts the drops on which the two differ: that is how often
+    one of two equal entrants wins all n by luck. Without this floor, t mistakes such luck for consistency
+    when a few drops score either nothing or nearly everything. Where all differences are the same, t is
+    undefined and p is the floor.
     """
     table = _as_table(scores)
     entrants, drops = table.shape
     means = _means(table)
     differences = means[:, None] - means
+    wins = np.array([(row - table > ROUNDING).sum(axis=1) for row in table], np.intp).reshape(
+        differences.shape
+    )
     p_values = np.ones((entrants, entrants))
     if entrants > 1 and drops > 1:
         upper = np.triu_indices(entrants, 1)
         raw = _paired_p_values(differences[upper], _spreads_of_differences(table), drops)
-        p_values[upper] = p_values.T[upper] = _holm(raw)
-    return HeadToHead(differences, p_values)
+        floor = 2.0 ** (1 - (wins + wins.T)[upper])
+        p_values[upper] = p_values.T[upper] = _holm(np.maximum(raw, floor))
+    return HeadToHead(differences, p_values, wins)
 
 
 def _as_table(scores: Sequence[Sequence[float]]) -> Floats:
@@ -120,7 +126,7 @@ def _spreads_of_differences(table: Floats) -> Floats:
 def _paired_p_values(differences: Floats, spreads: Floats, drops: int) -> Floats:
     from scipy.special import stdtr
 
-    p_values = np.where(differences == 0, 1.0, 2.0 ** (1 - drops))
+    p_values = np.where(differences == 0, 1.0, 0.0)
     varied = spreads > ROUNDING
     t = np.abs(differences[varied]) / spreads[varied] * math.sqrt(drops)
     p_values[varied] = 2 * stdtr(drops - 1, -t)

@@ -15,10 +15,21 @@ from arena.tournament.plan import Plan
 from arena.wire.errors import ArenaError
 
 TOKEN_FILE = "host-token"
+_LEGIBLE = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ"
 
 
 def new_token(kind: str) -> str:
     return f"{kind}_{secrets.token_hex(24)}"
+
+
+def new_join_code() -> str:
+    """Sixty bits that can be read off a projector."""
+    return "-".join("".join(secrets.choice(_LEGIBLE) for _ in range(4)) for _ in range(3))
+
+
+def join_code_hash(code: str) -> str:
+    """Case, spaces and dashes make no difference."""
+    return secret_hash("".join(filter(str.isalnum, code.upper())))
 
 
 def kept_host_token(data_dir: Path) -> str:
@@ -49,11 +60,15 @@ def require_host(connection: HTTPConnection) -> None:
 
 
 async def require_published(connection: HTTPConnection, plan: Plan) -> None:
-    """Guard seeds, truths and actions: anyone's once a tournament is over, unless a task in it is private."""
-    if (await services(connection).tournaments.look(plan.id)).state.phase != "over":
-        raise ArenaError("This is published once the tournament is over.", "CONFLICT")
-    if plan.private:
-        require_host(connection)
+    """Guard seeds, truths and actions: the host's once play has ended, and anyone's once published."""
+    state = (await services(connection).tournaments.look(plan.id)).state
+    if state.is_published(plan) or (state.has_ended and is_host(connection)):
+        return
+    if state.phase == "cancelled":
+        raise ArenaError("This tournament was cancelled, so its record is the host's alone.", "CONFLICT")
+    if state.phase != "over":
+        raise ArenaError("This is published once the tournament is over and its scores are out.", "CONFLICT")
+    require_host(connection)
 
 
 def _write_once(path: Path, token: str) -> None:

@@ -6,21 +6,19 @@ from collections.abc import Callable
 from contextlib import suppress
 from weakref import WeakValueDictionary
 
-from arena.episode.episode import Episode
 from arena.server.boards import Boards
-from arena.server.offload import compute
 from arena.server.records import Records
 from arena.store.tournaments import Look
+from arena.tournament import announcing
 from arena.tournament import state as moves
-from arena.tournament.plan import Plan, Slot
-from arena.tournament.standings import EpisodeResult
+from arena.tournament.plan import Plan
 from arena.tournament.state import Move
 from arena.wire.errors import ArenaError
-from arena.wire.hosting import Standings
 
 logger = logging.getLogger("arena.director")
 
 # How late a round may be announced as closed. Steps are refused from the deadline itself.
+# Each tick also beats the round's heartbeat (store/lua/prelude.lua).
 _TICK_S = 0.2
 
 
@@ -36,9 +34,9 @@ class Director:
         """Make the move that `decide` chooses, asking it again if another was made meanwhile."""
         async with self._turn(plan):
             while True:
-                look = await self._store.look(plan.id)
+                look = await self._look(plan)
                 move = decide(look)
-                if await self._store.move(plan, look, move):
+                if await self._commit(plan, look, move):
                     return move
 
     async def advance(self, tournament: str) -> None:
@@ -69,35 +67,38 @@ class Director:
 
     async def _try_move(self, plan: Plan) -> bool:
         """Returns whether there was a move to make."""
-        look = await self._store.look(plan.id)
-        if look.state.phase == "over":
+        look = await self._look(plan)
+        if look.state.has_ended:
             await self._store.set_unfinished(plan.id, False)
         if look.state.phase == "sealed":
-            move: Move | None = await self._close(plan, look)
-        else:
-            move = moves.seal_if_due(plan, look.state, look.finished, look.now)
+            await self._close(plan, look)
+            return True
+        move = moves.due(plan, look.state, look.finished, look.now)
         if move is not None:
-            await self._store.move(plan, look, move)
+            await self._commit(plan, look, move)
         return move is not None
 
-    async def _close(self, plan: Plan, look: Look) -> Move:
-        number = look.state.round
+    async def _look(self, plan: Plan) -> Look:
+        """The tournament, once every outage is on record."""
+        while (look := await self._store.look(plan.id)).owed_s:
+            await self._commit(plan, look, moves.note_outage(look.state, look.owed_s, look.now))
+        return look
+
+    async def _close(self, plan: Plan, sealed: Look) -> None:
         progress = (await self._store.look(plan.id, progress=True)).progress
-        entrants = {entrant.name: entrant.number for entrant in await self._store.entrants(plan.id)}
-        for each in progress:
-            # Another worker may have opened the next round by now; this move will then be refused.
-            if each.round == number and not each.done:
-                await self._record_cut_short(plan, entrants[each.name], (number, each.drop))
-        rows = await self._boards.ranking(plan, look, number)
-        now = (await self._store.look(plan.id)).now
-        return moves.close(plan, look.state, Standings(number == len(plan.rounds), rows), now)
+        # Another worker may have opened the next round by now, and its episodes must be left alone.
+        cut_short = [each for each in progress if each.round == sealed.state.round]
+        for result in await self._records.unfinished(plan, cut_short):
+            await self._store.record(plan.id, result)
+        # Ranking first, which is then cached, so that the next round's clock starts after the slow part.
+        await self._boards.public(plan, moves.close(plan, sealed.state, sealed.now).state, ())
+        look = await self._store.look(plan.id)
+        if (look.state.phase, look.state.round) == ("sealed", sealed.state.round):
+            await self._commit(plan, look, moves.close(plan, look.state, look.now))
 
-    async def _record_cut_short(self, plan: Plan, entrant: int, slot: Slot) -> None:
-        episode = await self._records.episode(plan, entrant, slot)
-        assert episode is not None
-        await self._store.record(plan.id, await result_of(episode, entrant, slot))
-
-
-async def result_of(episode: Episode, entrant: int, slot: Slot) -> EpisodeResult:
-    grade = await compute(episode.drop.size, lambda: episode.position.grade)
-    return EpisodeResult(entrant=entrant, round=slot[0], drop=slot[1], steps=episode.step_count, grade=grade)
+    async def _commit(self, plan: Plan, seen: Look, move: Move) -> bool:
+        standings = None
+        if announcing.carries_standings(move):
+            progress = (await self._store.look(plan.id, progress=True)).progress
+            standings = await self._boards.public(plan, move.state, progress, move)
+        return await self._store.move(plan, seen, move, announcing.events(plan, move, standings))

@@ -40,6 +40,14 @@ class TournamentKeys:
         self.names = f"{self._prefix}:names"
         self.progress = f"{self._prefix}:progress"
         self.feed = f"{self._prefix}:feed"
+        self.revisions = f"{self._prefix}:revisions"
+        self.history = f"{self._prefix}:history"
+        self.amendments = f"{self._prefix}:amendments"
+        self.engines = f"{self._prefix}:engines"
+        # By an entrant's name: its token's hash, whether it is disqualified, the drops that it has finished.
+        self.passes = f"{self._prefix}:passes"
+        self.barred = f"{self._prefix}:barred"
+        self.tally = f"{self._prefix}:tally"
 
     def drop(self, slot: Slot) -> str:
         return f"{self._prefix}:drop:{slot[0]}:{slot[1]}"
@@ -50,7 +58,11 @@ class TournamentKeys:
     def results(self, round_: int) -> str:
         return f"{self._prefix}:results:{round_}"
 
+    def holders(self, round_: int) -> str:
+        """The connection that each of a round's episodes was last opened on."""
+        return f"{self._prefix}:holders:{round_}"
+
 
 def episode_field(entrant: int, drop: int) -> str:
-    """An episode's field in the hashes of its round's progress and results."""
+    """An episode's field in the hashes of its round's progress, results and holders."""
     return f"{entrant}:{drop}"

@@ -9,12 +9,14 @@ from msgspec import Struct
 from arena.episode.practice import Terms
 from arena.store import keys, scripts
 from arena.store.connection import Connection
+from arena.tournament.engine import engine
 from arena.tournament.standings import EpisodeResult
+from arena.tournament.state import Entrant
 from arena.wire.feed import Progress, Progressed
 from arena.wire.records import Entry
 
-# stored: Redis has it. completed: and it was the last that the round was waiting for. stale: the log has
-# moved on. closed: the round takes no more steps. gone: there is no such log.
+# stored: Redis has it. completed: and it was the last that the round was waiting for. stale: the writer's
+# picture is out of date. closed: the round takes no more steps. gone: there is no such log.
 Verdict = Literal["stored", "completed", "stale", "closed", "gone"]
 
 
@@ -23,6 +25,18 @@ class Header(Struct, frozen=True):
 
     terms: Terms
     fingerprint: str
+
+
+class Writer(Struct, frozen=True):
+    """Who takes a step in a tournament, and on what terms. If any no longer holds, the step is stale.
+
+    Without a `connection` it is a single request, which is newer than any connection and takes over from it.
+    """
+
+    tournament: str
+    entrant: Entrant
+    connection: str | None
+    deadline: float
 
 
 class _Stamped(Struct, frozen=True, array_like=True):
@@ -61,27 +75,28 @@ class Logs:
         return cast(Verdict, verdict.decode())
 
     async def append_contest(
-        self,
-        tournament: str,
-        entrant: int,
-        progress: Progress,
-        entry: Entry | None,
-        result: EpisodeResult | None,
+        self, writer: Writer, progress: Progress, entry: Entry | None, result: EpisodeResult | None
     ) -> Verdict:
         """Write the step that `progress` has reached or, with no entry, the header of a new log."""
-        its = keys.TournamentKeys(tournament)
-        header = {"entrant": entrant, "round": progress.round, "drop": progress.drop}
-        log = its.log(entrant, (progress.round, progress.drop))
+        its, entrant, round_ = keys.TournamentKeys(writer.tournament), writer.entrant, progress.round
+        header = {"entrant": entrant.number, "round": round_, "drop": progress.drop}
+        log = its.log(entrant.number, (round_, progress.drop))
+        written = [log, its.state, its.progress, its.results(round_), its.feed, its.tally, its.engines]
         verdict = await self._redis.run(
             scripts.APPEND_CONTEST,
-            [log, its.state, its.progress, its.results(progress.round), its.feed],
+            [*written, its.passes, its.barred, its.holders(round_)],
             progress.step_count,
             msgspec.json.encode(header) if entry is None else _stamp(entry),
-            progress.round,
-            keys.episode_field(entrant, progress.drop),
+            round_,
+            keys.episode_field(entrant.number, progress.drop),
             msgspec.json.encode(progress),
             msgspec.json.encode(Progressed(progress=progress)),
             b"" if result is None else msgspec.json.encode(result),
+            entrant.name,
+            entrant.token_hash,
+            writer.connection or "",
+            "" if entry is None else round(writer.deadline * 1000),
+            engine(),
         )
         return cast(Verdict, verdict.decode())
 

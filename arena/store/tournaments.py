@@ -3,33 +3,45 @@
 import asyncio
 import re
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from arena.store import keys, scripts
 from arena.store.connection import Connection
+from arena.tournament.amendments import Amendment
+from arena.tournament.entrants import name_key
 from arena.tournament.plan import Plan, Slot
 from arena.tournament.standings import EpisodeResult
-from arena.tournament.state import Entrant, Move, State, episodes_due, name_key
+from arena.tournament.state import Entrant, Move, State, episodes_due
 from arena.wire.errors import ArenaError
-from arena.wire.feed import Progress
+from arena.wire.feed import FeedEvent, Progress
+from arena.wire.hosting import Act
 from arena.wire.records import DropRecord
-from arena.wire.spelling import quoted
+from arena.wire.spelling import quoted, unknown
+
+T = TypeVar("T")
 
 _ID = re.compile(r"[0-9a-f]{12}")
 _CHUNK_BYTES = 256 * 1024
 _decode_progress = msgspec.json.Decoder(Progress).decode
+_decode_state = msgspec.json.Decoder(State).decode
 
 
 class Look(Struct, frozen=True, kw_only=True):
-    """A tournament at one instant of Redis's clock. `cursor` is the last event that it includes."""
+    """A tournament at one instant of Redis's clock. `cursor` is the last event that it includes.
+
+    The deadline in `state` includes `owed_s`, the time lost to outages that no move has yet announced.
+    """
 
     revision: str
     state: State
     finished: int
     now: float
+    owed_s: float
+    acts: int
     cursor: int
     progress: list[Progress]
 
@@ -46,15 +58,21 @@ class Tournaments:
             for index, start in enumerate(range(0, len(stored), _CHUNK_BYTES)):
                 await self._redis.call("HSET", its.drop(slot), index, stored[start : start + _CHUNK_BYTES])
         await self._redis.call("SET", its.plan, msgspec.json.encode(plan))
+
+    async def enlist(self, plan: Plan) -> None:
         await self._redis.call("ZADD", keys.TOURNAMENTS, plan.created_at, plan.id)
 
     async def plan(self, tournament: str) -> Plan:
+        return msgspec.json.decode(await self.stored_plan(tournament), type=Plan)
+
+    async def stored_plan(self, tournament: str) -> bytes:
+        """The plan as it was committed to, without the fields that a later release would add."""
         stored = _ID.fullmatch(tournament) and await self._redis.call(
             "GET", keys.TournamentKeys(tournament).plan
         )
         if not stored:
             raise ArenaError(f"There is no tournament {quoted(tournament)} on this server.", "NOT_FOUND")
-        return msgspec.json.decode(stored, type=Plan)
+        return bytes(stored)
 
     async def newest(self, most: int) -> list[str]:
         return [
@@ -76,42 +94,60 @@ class Tournaments:
 
     async def look(self, tournament: str, *, progress: bool = False) -> Look:
         its = keys.TournamentKeys(tournament)
-        revision, document, finished, now_ms, cursor, episodes = await self._redis.run(
-            scripts.LOOK, [its.state, its.feed, its.progress], "progress" if progress else ""
+        revision, document, finished, now_ms, owed_ms, acts, cursor, episodes = await self._redis.run(
+            scripts.LOOK, [its.state, its.feed, its.progress, its.history], "progress" if progress else ""
         )
         return Look(
             revision=revision.decode(),
-            state=msgspec.json.decode(document, type=State) if document else State(),
+            state=(_decode_state(document) if document else State()).with_more_time(owed_ms / 1000),
             finished=finished,
             now=now_ms / 1000,
+            owed_s=owed_ms / 1000,
+            acts=acts,
             cursor=cursor,
             progress=list(map(_decode_progress, episodes)),
         )
 
-    async def move(self, plan: Plan, seen: Look, move: Move) -> bool:
-        """Make a move, unless another was made since `seen`. Returns whether it was made."""
-        its, state, entrant = keys.TournamentKeys(plan.id), move.state, move.entrant
+    async def move(self, plan: Plan, seen: Look, move: Move, events: Sequence[FeedEvent]) -> bool:
+        """Make a move, unless another, or an outage, has come since `seen`. Returns whether it was made."""
+        its, state = keys.TournamentKeys(plan.id), move.state
+        change = {
+            "seen": {"revision": seen.revision, "owed_ms": _ms(seen.owed_s), "now_ms": _ms(seen.now)},
+            "revision": secrets.token_hex(8),
+            "document": _text(state),
+            "round": str(state.round),
+            "open_round": str(state.round if state.phase == "open" else 0),
+            "deadline_ms": _ms(state.deadline or 0),
+            "due": episodes_due(plan, state),
+            "barred": state.disqualified,
+            "entrants": [
+                (str(each.number), _text(each), each.name, name_key(each.name), each.token_hash)
+                for each in move.entrants
+            ],
+            "amendment": _text(move.amendment) if move.amendment else "",
+            "acts": list(map(_text, move.acts)),
+            "events": list(map(_text, events)),
+        }
+        of_the_round = [its.state, its.revisions, its.progress, its.tally]
+        of_entrants = [its.entrants, its.tokens, its.names, its.passes, its.barred]
         verdict = await self._redis.run(
-            scripts.MOVE,
-            [its.state, its.feed, its.progress, its.entrants, its.tokens, its.names],
-            seen.revision,
-            secrets.token_hex(8),
-            msgspec.json.encode(state),
-            state.round if state.phase == "open" else 0,
-            round((state.deadline or 0) * 1000),
-            episodes_due(plan, state),
-            *(
-                (entrant.number, msgspec.json.encode(entrant), entrant.token_hash, name_key(entrant.name))
-                if entrant
-                else ("", "", "", "")
-            ),
-            *map(msgspec.json.encode, move.events),
+            scripts.MOVE, [*of_the_round, *of_entrants, its.amendments, its.history, its.feed], _text(change)
         )
-        if entrant and verdict == b"name_taken":
-            raise ArenaError(
-                f"This tournament already has an entrant called {quoted(entrant.name)}.", "CONFLICT"
-            )
+        if isinstance(verdict, int):
+            taken = quoted(move.entrants[verdict - 1].name)
+            raise ArenaError(f"This tournament already has an entrant called {taken}.", "CONFLICT")
         return bool(verdict == b"stored")
+
+    async def history(self, tournament: str, count: int) -> list[Act]:
+        return await self._first(keys.TournamentKeys(tournament).history, count, Act)
+
+    async def amendments(self, tournament: str, count: int) -> list[Amendment]:
+        return await self._first(keys.TournamentKeys(tournament).amendments, count, Amendment)
+
+    async def engines(self, tournament: str) -> list[str]:
+        """Every engine that took a step in it."""
+        stored = await self._redis.call("SMEMBERS", keys.TournamentKeys(tournament).engines)
+        return sorted(each.decode() for each in stored)
 
     async def entrants(self, tournament: str) -> list[Entrant]:
         stored = await self._redis.call("HVALS", keys.TournamentKeys(tournament).entrants)
@@ -124,10 +160,29 @@ class Tournaments:
         return None if stored is None else msgspec.json.decode(stored, type=Entrant)
 
     async def entrant_with(self, tournament: str, token: str) -> Entrant | None:
+        """The entrant who has this token, or had it until it was replaced."""
         number = await self._redis.call(
             "HGET", keys.TournamentKeys(tournament).tokens, keys.secret_hash(token)
         )
         return None if number is None else await self.entrant(tournament, int(number))
+
+    async def entrant_named(self, tournament: str, name: str) -> Entrant:
+        number = await self._redis.call("HGET", keys.TournamentKeys(tournament).names, name_key(name))
+        entrant = None if number is None else await self.entrant(tournament, int(number))
+        if entrant is None:
+            names = [each.name for each in await self.entrants(tournament)]
+            raise ArenaError(unknown("entrant", name, names), "NOT_FOUND")
+        return entrant
+
+    async def hold(self, tournament: str, entrant: int, slot: Slot, connection: str) -> None:
+        """From now on, of all connections only this one may step in the episode."""
+        key = keys.TournamentKeys(tournament).holders(slot[0])
+        await self._redis.call("HSET", key, keys.episode_field(entrant, slot[1]), connection)
+
+    async def is_held_by(self, tournament: str, entrant: int, slot: Slot, connection: str) -> bool:
+        key = keys.TournamentKeys(tournament).holders(slot[0])
+        holder = await self._redis.call("HGET", key, keys.episode_field(entrant, slot[1]))
+        return bool(holder == connection.encode())
 
     async def finished_drops(self, tournament: str, entrant: int, round_: int, drops: int) -> set[int]:
         fields = {drop: keys.episode_field(entrant, drop) for drop in range(1, drops + 1)}
@@ -147,3 +202,15 @@ class Tournaments:
             keys.episode_field(result.entrant, result.drop),
         )
         await self._redis.call("HSETNX", key, field, msgspec.json.encode(result))
+
+    async def _first(self, key: str, count: int, kind: type[T]) -> list[T]:
+        stored = await self._redis.call("LRANGE", key, 0, count - 1) if count else []
+        return [msgspec.json.decode(each, type=kind) for each in stored]
+
+
+def _text(document: object) -> str:
+    return msgspec.json.encode(document).decode()
+
+
+def _ms(seconds: float) -> int:
+    return round(seconds * 1000)

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.referee.ranking import rank
+from arena.referee.ranking import head_to_head, rank
 from arena.tournament.plan import Slot
-from arena.wire.feed import Progress
-from arena.wire.hosting import Standing
+from arena.wire.hosting import HeadToHead, Standing, Standings
 from arena.wire.observation import Grade
 
 
@@ -19,6 +18,14 @@ class EpisodeResult(Struct, frozen=True, kw_only=True):
     drop: int
     steps: int
     grade: Grade
+
+
+class Shown(Struct, frozen=True):
+    """All that spectators know of an episode before its score is revealed."""
+
+    name: str
+    check_score: float
+    done: bool
 
 
 def rank_results(
@@ -45,23 +52,36 @@ def rank_results(
     )
 
 
-def with_live_round(
-    standings: Sequence[Standing], drops: int, progress: Iterable[Progress]
-) -> list[Standing]:
-    """Bring in the check scores and the finished drops of a round of `drops` that is not yet revealed."""
+def with_unrevealed(standings: Standings, drops: int, shown: Iterable[Shown]) -> Standings:
+    """Bring in the check scores and the finished episodes of so many `drops` whose scores are not out."""
+    if not drops:
+        return standings
     check_scores: dict[str, float] = defaultdict(float)
     finished: Counter[str] = Counter()
-    for each in progress:
+    for each in shown:
         check_scores[each.name] += each.check_score
         finished[each.name] += each.done
-    return _ordered(
+    counted = standings.check_drops
+    rows = (
         replace(
             row,
-            check_score=(row.check_score * len(row.scores) + check_scores[row.name])
-            / (len(row.scores) + drops),
+            check_score=(row.check_score * counted + check_scores[row.name]) / (counted + drops),
             played=row.played + finished[row.name],
         )
-        for row in standings
+        for row in standings.standings
+    )
+    return replace(standings, standings=_ordered(rows), check_drops=counted + drops)
+
+
+def compare(standings: Standings) -> HeadToHead:
+    pairs = head_to_head([row.scores for row in standings.standings])
+    return HeadToHead(
+        final=standings.final,
+        provisional=standings.provisional,
+        names=[row.name for row in standings.standings],
+        differences=pairs.differences.tolist(),
+        wins=pairs.wins.tolist(),
+        p_values=pairs.p_values.tolist(),
     )
 
 

@@ -1,20 +1,39 @@
-"""Where a tournament stands, and the moves from there. Each returns the new state and what to announce."""
+"""Where a tournament stands, and the moves of its rounds. Each returns the new state and what was done."""
 
-import unicodedata
+from datetime import UTC, datetime
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.tournament.plan import Plan
+from arena.tournament.amendments import Amendment
+from arena.tournament.plan import Plan, Slot, slots
 from arena.wire.errors import ArenaError
-from arena.wire.feed import EntrantJoined, FeedEvent, RoundClosed, RoundOpened, RoundSealed
-from arena.wire.hosting import Phase, Standings, TournamentInfo
+from arena.wire.hosting import Act, AmendmentInfo, AmendmentSpec, Phase
+
+_STANDS: dict[Phase, str] = {
+    "waiting": "has not started",
+    "open": "is running",
+    "paused": "is paused",
+    "sealed": "is closing a round",
+    "frozen": "is played out and waits for its reveal",
+    "over": "is over",
+    "cancelled": "was cancelled",
+}
 
 
 class State(Struct, frozen=True, kw_only=True):
+    """`closed` counts the rounds whose results are all in, and `revealed` those whose scores are out."""
+
     phase: Phase = "waiting"
+    starts_at: float | None = None
     deadlines: tuple[float, ...] = ()
+    remaining_s: float | None = None
+    closed: int = 0
+    revealed: int = 0
     entrants: int = 0
+    disqualified: tuple[str, ...] = ()
+    join_code_hash: str | None = None
+    amendments: tuple[AmendmentInfo, ...] = ()
 
     @property
     def round(self) -> int:
@@ -26,12 +45,42 @@ class State(Struct, frozen=True, kw_only=True):
         return self.deadlines[-1] if self.phase == "open" else None
 
     @property
-    def revealed(self) -> int:
-        """How many rounds have their scores out."""
-        return self.round if self.phase == "over" else max(0, self.round - 1)
+    def competing(self) -> int:
+        return self.entrants - len(self.disqualified)
+
+    @property
+    def has_ended(self) -> bool:
+        """No step will ever be taken again."""
+        return self.phase in ("frozen", "over", "cancelled")
+
+    @property
+    def in_words(self) -> str:
+        return f"This tournament {_STANDS[self.phase]}"
 
     def takes_steps(self, round_: int, now: float) -> bool:
         return self.phase == "open" and self.round == round_ and now < self.deadlines[-1]
+
+    def is_paused(self, round_: int) -> bool:
+        return self.phase == "paused" and self.round == round_
+
+    def is_published(self, plan: Plan) -> bool:
+        return self.phase == "over" and not plan.private
+
+    def counted(self, plan: Plan, rounds: int) -> list[Slot]:
+        """The drops of the first so many rounds that are not void."""
+        return [slot for slot in slots(plan.rounds[:rounds]) if not self.is_void(slot)]
+
+    def is_void(self, slot: Slot) -> bool:
+        return any(each.kind == "void_drop" and (each.round, each.drop) == slot for each in self.amendments)
+
+    def counts(self, name: str, slot: Slot) -> bool:
+        """Whether an entrant's episode goes into the standings."""
+        return name not in self.disqualified and not self.is_void(slot)
+
+    def with_more_time(self, seconds: float) -> "State":
+        if not seconds:
+            return self
+        return replace(self, deadlines=(*self.deadlines[:-1], round(self.deadlines[-1] + seconds, 3)))
 
 
 class Entrant(Struct, frozen=True, kw_only=True):
@@ -41,80 +90,136 @@ class Entrant(Struct, frozen=True, kw_only=True):
 
 
 class Move(Struct, frozen=True):
+    """`entrants` are new, or have a new token."""
+
     state: State
-    events: tuple[FeedEvent, ...]
-    entrant: Entrant | None = None
+    acts: tuple[Act, ...]
+    entrants: tuple[Entrant, ...] = ()
+    amendment: Amendment | None = None
 
 
-def enrol(state: State, name: str, token_hash: str) -> Move:
-    """An entrant may join until the end. Drops that it has missed score 0."""
-    if state.phase == "over":
-        raise ArenaError("This tournament is over, and takes no more entrants.", "TOURNAMENT_OVER")
-    entrant = Entrant(number=state.entrants + 1, name=require_name(name), token_hash=token_hash)
-    return Move(replace(state, entrants=entrant.number), (EntrantJoined(name=name),), entrant)
+def schedule(state: State, starts_at: datetime | None, now: float) -> Move:
+    _require(state, "be scheduled", "waiting")
+    moment = None if starts_at is None else starts_at.timestamp()
+    if moment is not None and moment <= now:
+        clock = datetime.fromtimestamp(now, UTC)
+        raise ArenaError(f"The start, {starts_at}, has passed: it is {clock:%Y-%m-%d %H:%M:%S} UTC.")
+    return Move(replace(state, starts_at=moment), (Act("scheduled", now),))
 
 
 def start(plan: Plan, state: State, now: float) -> Move:
-    if state.phase != "waiting":
-        raise ArenaError("This tournament has already been started.", "CONFLICT")
+    _require(state, "be started", "waiting")
     return _open_next(plan, state, now)
+
+
+def pause(state: State, now: float) -> Move:
+    _require_time_left(state, "be paused", now)
+    paused = replace(state, phase="paused", remaining_s=round(state.deadlines[-1] - now, 3))
+    return Move(paused, (Act("paused", now, state.round),))
+
+
+def resume(state: State, now: float) -> Move:
+    _require(state, "be resumed", "paused")
+    lost = round(now + (state.remaining_s or 0) - state.deadlines[-1], 3)
+    resumed = replace(state.with_more_time(lost), phase="open", remaining_s=None)
+    return Move(resumed, (Act("resumed", now, state.round, seconds=lost),))
+
+
+def extend(state: State, seconds: float, now: float) -> Move:
+    if state.phase != "paused":
+        _require_time_left(state, "be extended", now)
+    remaining = None if state.remaining_s is None else round(state.remaining_s + seconds, 3)
+    extended = replace(state.with_more_time(seconds), remaining_s=remaining)
+    return Move(extended, (Act("extended", now, state.round, seconds=seconds),))
+
+
+def note_outage(state: State, seconds: float, now: float) -> Move:
+    """Put on record the time that the store has already added to the deadline."""
+    return Move(state, (Act("outage", now, state.round, seconds=seconds),))
 
 
 def episodes_due(plan: Plan, state: State) -> int:
     """How many episodes it takes for every entrant to finish the open round."""
-    return state.entrants * plan.round(state.round).drops if state.phase == "open" else 0
+    return state.competing * plan.round(state.round).drops if state.phase == "open" else 0
 
 
-def seal_if_due(plan: Plan, state: State, finished: int, now: float) -> Move | None:
-    """Stop the round if its time is up, or if the `finished` episodes are all that are due."""
+def due(plan: Plan, state: State, finished: int, now: float) -> Move | None:
+    """Start on schedule; seal a round whose time is up, or whose `finished` episodes are all that are due."""
+    if state.phase == "waiting" and state.starts_at is not None and now >= state.starts_at:
+        return start(plan, state, now)
     if state.phase != "open":
         return None
     if state.takes_steps(state.round, now) and not 0 < episodes_due(plan, state) <= finished:
         return None
-    return Move(replace(state, phase="sealed"), (RoundSealed(round=state.round),))
+    return seal(state, state.round, now)
 
 
-def close(plan: Plan, state: State, standings: Standings, now: float) -> Move:
-    """Reveal a sealed round whose results are all in, and open the next if there is one."""
-    closed = RoundClosed(round=state.round, standings=standings)
-    if state.round == len(plan.rounds):
-        return Move(replace(state, phase="over"), (closed,))
+def seal(state: State, round_: int | None, now: float) -> Move:
+    _require(state, "have a round closed", "open", "paused")
+    if round_ not in (None, state.round):
+        raise ArenaError(f"The round in play is {state.round}, not {round_}.", "CONFLICT")
+    return Move(replace(state, phase="sealed", remaining_s=None), (Act("round_sealed", now, state.round),))
+
+
+def close(plan: Plan, state: State, now: float) -> Move:
+    """Close a sealed round whose results are all in, reveal it unless it is frozen, and open the next."""
+    last, act = len(plan.rounds), Act("round_closed", now, state.round)
+    state = replace(state, closed=state.round, revealed=min(state.round, last - plan.frozen_rounds))
+    if state.round == last:
+        return Move(replace(state, phase="frozen" if plan.frozen_rounds else "over"), (act,))
     opening = _open_next(plan, state, now)
-    return replace(opening, events=(closed, *opening.events))
+    return replace(opening, acts=(act, *opening.acts))
 
 
-def describe(plan: Plan, state: State) -> TournamentInfo:
-    return TournamentInfo(
-        id=plan.id,
-        name=plan.name,
-        commitment=plan.commitment,
-        rounds=plan.rounds,
-        phase=state.phase,
-        round=state.round,
-        deadline=state.deadline,
-        entrants=state.entrants,
-        created_at=plan.created_at,
-    )
+def reveal(state: State, now: float) -> Move:
+    _require(state, "be revealed", "frozen")
+    return Move(replace(state, phase="over", revealed=state.closed), (Act("revealed", now),))
 
 
-def require_name(name: str) -> str:
-    if not name_key(name) or any(unicodedata.category(char) in ("Cc", "Zl", "Zp") for char in name):
+def cancel(state: State, now: float) -> Move:
+    """The end, with no final result. Nothing more is revealed."""
+    _require(state, "be cancelled", "waiting", "open", "paused", "sealed", "frozen")
+    return Move(replace(state, phase="cancelled", remaining_s=None), (Act("cancelled", now),))
+
+
+def require_amendable(plan: Plan, state: State, spec: AmendmentSpec) -> None:
+    if spec.round > state.closed:
         raise ArenaError(
-            "A name needs a visible character, and cannot hold control characters or line breaks."
+            f"Only a closed round can be rejudged, and round {spec.round} is not one.", "CONFLICT"
         )
-    return name
+    if spec.drop > (drops := plan.round(spec.round).drops):
+        raise ArenaError(f"The drops of round {spec.round} are numbered from 1 to {drops}.")
+    if state.is_void((spec.round, spec.drop)):
+        raise ArenaError(f"Drop {spec.drop} of round {spec.round} is already void.", "CONFLICT")
+    if bool(spec.cells) != (spec.kind == "correct_truth"):
+        raise ArenaError("`correct_truth` needs `cells`, and `void_drop` takes none.")
+    if not spec.reason.strip():
+        raise ArenaError("An amendment needs a reason.")
 
 
-def name_key(name: str) -> str:
-    """Names that a spectator could not tell apart have the same key."""
-    visible = "".join(
-        char for char in unicodedata.normalize("NFKC", name) if unicodedata.category(char) != "Cf"
+def amend(plan: Plan, state: State, amendment: Amendment) -> Move:
+    spec, number = amendment.spec, len(state.amendments) + 1
+    require_amendable(plan, state, spec)
+    info = AmendmentInfo(
+        number=number, kind=spec.kind, round=spec.round, drop=spec.drop, reason=spec.reason, at=amendment.at
     )
-    return " ".join(visible.casefold().split())
+    amended = replace(state, amendments=(*state.amendments, info))
+    return Move(amended, (Act("amended", amendment.at, spec.round),), amendment=amendment)
+
+
+def _require(state: State, what: str, *phases: Phase) -> None:
+    if state.phase not in phases:
+        raise ArenaError(f"{state.in_words}, so it cannot {what}.", "CONFLICT")
+
+
+def _require_time_left(state: State, what: str, now: float) -> None:
+    _require(state, what, "open")
+    if not state.takes_steps(state.round, now):
+        raise ArenaError(f"The time of round {state.round} is up, so it cannot {what}.", "CONFLICT")
 
 
 def _open_next(plan: Plan, state: State, now: float) -> Move:
     number = state.round + 1
     deadline = round(now + plan.round(number).duration_s, 3)
     opened = replace(state, phase="open", deadlines=(*state.deadlines, deadline))
-    return Move(opened, (RoundOpened(round=number, deadline=deadline),))
+    return Move(opened, (Act("round_opened", now, number),))

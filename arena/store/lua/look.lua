@@ -1,5 +1,7 @@
 -- A tournament at one instant, with or without the progress of its round.
-local state, feed, progress = unpack(KEYS)
-local revision, document, finished = unpack(redis.call('HMGET', state, 'revision', 'document', 'finished'))
+local state, feed, progress, history = unpack(KEYS)
+local now, _, _, owed = round_clock(state)
+local revision, document = unpack(redis.call('HMGET', state, 'revision', 'document'))
 local episodes = ARGV[1] == 'progress' and redis.call('HVALS', progress) or {}
-return {revision or '', document or '', tonumber(finished or 0), now_ms(), last_cursor(feed), episodes}
+local acts = redis.call('LLEN', history)
+return {revision or '', document or '', finished(state), now, owed, acts, last_cursor(feed), episodes}

@@ -1,22 +1,43 @@
 -- Replace a tournament's state, if nobody has since it was read, and announce the move.
-local state, feed, progress, entrants, tokens, names = unpack(KEYS)
-local expected, revision, document, open_round, deadline_ms, due, number, entrant, token, name = unpack(ARGV, 1, 10)
+-- Answers 'stored', 'stale', or the place of an entrant whose name is taken.
+local state, revisions, progress, tally, entrants, tokens, names, passes, barred, amendments, history, feed =
+  unpack(KEYS)
+local move = cjson.decode(ARGV[1])
 
-local current, was_open = unpack(redis.call('HMGET', state, 'revision', 'open_round'))
-if current == revision then return 'stored' end
-if (current or '') ~= expected then return 'stale' end
-if entrant ~= '' and (redis.call('HGET', names, name) or number) ~= number then return 'name_taken' end
+if redis.call('SISMEMBER', revisions, move.revision) == 1 then return 'stored' end
+local _, was_open, _, owed = round_clock(state)
+local revision, round = unpack(redis.call('HMGET', state, 'revision', 'round'))
+if (revision or '') ~= move.seen.revision or owed ~= move.seen.owed_ms then return 'stale' end
+for place, entrant in ipairs(move.entrants) do
+  local number, _, _, name_key = unpack(entrant)
+  if (redis.call('HGET', names, name_key) or number) ~= number then return place end
+end
 
-redis.call('HSET', state, 'revision', revision, 'document', document,
-  'open_round', open_round, 'deadline_ms', deadline_ms, 'due', due)
-if open_round ~= '0' and open_round ~= was_open then
+redis.call('SADD', revisions, move.revision)
+redis.call('HSET', state, 'revision', move.revision, 'document', move.document, 'round', move.round,
+  'open_round', move.open_round, 'deadline_ms', move.deadline_ms, 'owed_ms', 0, 'due', move.due)
+if move.open_round ~= was_open then redis.call('HSET', state, 'beat_ms', move.seen.now_ms) end
+if move.round ~= round then
   redis.call('HSET', state, 'finished', 0)
-  redis.call('DEL', progress)
+  redis.call('DEL', progress, tally)
 end
-if entrant ~= '' then
-  redis.call('HSET', entrants, number, entrant)
-  redis.call('HSET', tokens, token, number)
-  redis.call('HSET', names, name, number)
+
+for _, entrant in ipairs(move.entrants) do
+  local number, document, name, name_key, token_hash = unpack(entrant)
+  redis.call('HSET', entrants, number, document)
+  redis.call('HSET', tokens, token_hash, number)
+  redis.call('HSET', names, name_key, number)
+  redis.call('HSET', passes, name, token_hash)
 end
-for index = 11, #ARGV do announce(feed, ARGV[index]) end
+local forfeited = 0
+redis.call('DEL', barred)
+for _, name in ipairs(move.barred) do
+  redis.call('SADD', barred, name)
+  forfeited = forfeited + (redis.call('HGET', tally, name) or 0)
+end
+redis.call('HSET', state, 'forfeited', forfeited)
+
+if move.amendment ~= '' then redis.call('RPUSH', amendments, move.amendment) end
+for _, act in ipairs(move.acts) do redis.call('RPUSH', history, act) end
+for _, event in ipairs(move.events) do announce(feed, event) end
 return 'stored'

@@ -6,6 +6,35 @@ local function now_ms()
   return time[1] * 1000 + math.floor(time[2] / 1000)
 end
 
+-- Whatever touches an open round beats its heartbeat, as every worker does five times a second. A silence
+-- longer than OUTAGE_MS means that the whole service was down.
+local BEAT_MS, OUTAGE_MS = 250, 2000
+
+-- The only way to read a deadline: the time, the open round ('0' if none), its deadline, and how much of that
+-- is owed for outages that no move has yet announced. The beat that ends a silence also pays for it, so it
+-- is paid once. The first beat at or past the deadline is the last, so a round that has shut stays shut.
+local function round_clock(state)
+  local now = now_ms()
+  local open_round, deadline, owed, beat =
+    unpack(redis.call('HMGET', state, 'open_round', 'deadline_ms', 'owed_ms', 'beat_ms'))
+  if (open_round or '0') == '0' then return now, '0', 0, 0 end
+  deadline, owed, beat = tonumber(deadline), tonumber(owed), tonumber(beat)
+  if beat < deadline + owed then
+    if now - beat > OUTAGE_MS then owed = owed + now - beat end
+    -- A Redis that is too full to write takes no steps either, and that is an outage.
+    if now - beat >= BEAT_MS or now >= deadline + owed then
+      redis.pcall('HSET', state, 'beat_ms', now, 'owed_ms', owed)
+    end
+  end
+  return now, open_round, deadline + owed, owed
+end
+
+-- The episodes of the round in play that are finished, without those of the disqualified.
+local function finished(state)
+  local all, forfeited = unpack(redis.call('HMGET', state, 'finished', 'forfeited'))
+  return (all or 0) - (forfeited or 0)
+end
+
 -- Why a log cannot take this entry at this place, or nil if it can. 'stored' answers a repeated write.
 local function refusal(log, place, entry)
   local length = redis.call('LLEN', log)

@@ -1,0 +1,61 @@
+"""`arena audit`: judge an exported tournament again, with no server."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from arena.cli.options import Json
+from arena.cli.output import print_json
+from arena.table.files import printable
+from arena.wire.errors import ArenaError
+
+if TYPE_CHECKING:
+    from arena.tournament.audit import Verdict
+
+_MOST_SHOWN = 20
+
+
+def audit(
+    file: Annotated[Path, Argument(help="From `arena tournament export`.")],
+    commitment: Annotated[str | None, Option(help="The one that was published before play.")] = None,
+    execute: Annotated[bool, Option("--execute", help="Execute the actions whatever the engine.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Replay an exported tournament, and check its commitment and every grade and rank."""
+    from arena.tournament.audit import audit as judge
+
+    try:
+        verdict = judge(file.read_bytes(), promised=commitment, execute=execute)
+    except OSError as error:
+        raise ArenaError(f"{file}: {error.strerror}.") from None
+    except ArenaError as error:
+        raise ArenaError(f"{file}: {error.message}") from None
+    if as_json:
+        print_json(verdict)
+    else:
+        print(*map(printable, _in_words(verdict)), sep="\n")
+    raise Exit(0 if verdict.ok else 1)
+
+
+def _in_words(verdict: "Verdict") -> list[str]:
+    from arena.tournament.engine import engine
+
+    way = "Re-executed every action."
+    if verdict.replayed == "effects":
+        way = (
+            f"Applied the stored effects: the actions were taken on {' and '.join(verdict.engines)}, "
+            f"and this is {engine()}."
+        )
+    mismatches = verdict.mismatches
+    return [
+        f"{verdict.name} ({verdict.phase}). Episodes: {verdict.episodes}. Steps: {verdict.steps}. "
+        f"Amendments: {verdict.amendments}.",
+        f"Commitment: {verdict.commitment}",
+        f"Checksum: {verdict.checksum}",
+        way,
+        *(f"Mismatch: {each}" for each in mismatches[:_MOST_SHOWN]),
+        f"FAILED. Mismatches: {len(mismatches)}."
+        if mismatches
+        else "PASSED. Every grade and rank is borne out.",
+    ]

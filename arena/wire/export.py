@@ -1,0 +1,40 @@
+"""A tournament's published record."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from arena.wire.hosting import RoundSpec
+from arena.wire.observation import Grade
+from arena.wire.records import Entry
+
+
+class EpisodeRecord(Struct, frozen=True, kw_only=True):
+    """One line of `episodes.jsonl`, and one of an export's `episodes`."""
+
+    entrant: Annotated[int, Meta(description="From 1, in the order of joining")]
+    name: str
+    round: int
+    drop: int
+    counts: Annotated[bool, Meta(description="False if the drop is void or the entrant disqualified")]
+    grade: Annotated[Grade, Meta(description="After every amendment")]
+    first_grade: Annotated[Grade | None, Meta(description="As first recorded, if it was graded again")]
+    steps: list[Entry]
+
+
+class DropSeed(Struct, frozen=True, kw_only=True):
+    round: int
+    drop: int
+    task: str
+    seed: str
+    fingerprint: str
+    digest: Annotated[str, Meta(description="Of the whole drop with its truth, as the export holds it")]
+
+
+class Seeds(Struct, frozen=True, kw_only=True):
+    """What the commitment hid. It is the digest of `{"salt", "rounds", "drops": [each drop's digest]}`."""
+
+    commitment: str
+    salt: str
+    rounds: tuple[RoundSpec, ...]
+    drops: list[DropSeed]
