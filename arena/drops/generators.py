@@ -3,16 +3,17 @@
 import unicodedata
 from collections.abc import Hashable, Mapping, Sequence
 from datetime import date
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate
 from string import Formatter
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from arena.checks.formula import Formula, parse_formula
 from arena.drops.stream import Stream
 from arena.table.values.dates import is_iso_date
+from arena.table.values.text import METHODS
 from arena.wire.cells import MAX_CELL_LENGTH, Cell, as_text, by_value
 from arena.wire.errors import ArenaError
 from arena.wire.spelling import quoted
@@ -149,6 +150,7 @@ class Template(Derived, frozen=True, kw_only=True, tag="template"):
 
     text: str
     slug: bool = False
+    case: Literal["lowercase", "uppercase", "title_case", "name"] | None = None
 
     def __post_init__(self) -> None:
         Derived.__post_init__(self)
@@ -169,7 +171,8 @@ class Template(Derived, frozen=True, kw_only=True, tag="template"):
             raise ArenaError(
                 f"The template {quoted(self.text)} makes cells of over {MAX_CELL_LENGTH:,} characters."
             )
-        return list(map("".join, zip(*parts, strict=True)))
+        texts = map("".join, zip(*parts, strict=True))
+        return list(texts if self.case is None else map(cache(METHODS[self.case]), texts))
 
 
 class Reference(Generator, frozen=True, kw_only=True, tag="reference"):

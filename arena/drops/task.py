@@ -32,7 +32,7 @@ class ColumnSpec(Rule, frozen=True, kw_only=True):
             return Join(**asdict(self.copy_of))
         if self.formula is not None:
             return Arithmetic(text=self.formula, decimals=decimals_of(self))
-        return self.composed and Template(**asdict(self.composed))
+        return None if self.composed is None else Template(**asdict(self.composed))
 
 
 class Sheet(Struct, frozen=True, forbid_unknown_fields=True):

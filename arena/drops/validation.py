@@ -37,10 +37,10 @@ def _table(task: Task, table: TableSpec, at: str) -> Problems:
             yield f"{at}.columns[{index}].{key}", problem
     for index, names in enumerate(table.unique):
         yield from ((f"{at}.unique[{index}]", unknown("column", n, rules)) for n in names if n not in rules)
-    names = [column.name for column in table.columns]
+    made = [column.name for column in table.columns]
     for index, decoy in enumerate(table.decoys):
-        strays = (name for name in decoy.touches() if name not in names)
-        yield from ((f"{at}.decoys[{index}]", unknown("column", name, names)) for name in strays)
+        strays = (name for name in decoy.touches() if name not in made)
+        yield from ((f"{at}.decoys[{index}]", unknown("column", name, made)) for name in strays)
     unsound = list(relation_problems(task, table)) or fault_problems(table)
     yield from ((f"{at}.{key}", problem) for key, problem in unsound)
 

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping
 from decimal import Decimal
 from functools import cached_property
 
-from arena.checks.formula import as_decimal, decimals_of, formula_of
+from arena.checks.formula import Formula, as_decimal, decimals_of, formula_of
 from arena.drops.draft import Draft
 from arena.drops.evidence import Evidence
 from arena.drops.generators import unambiguous
@@ -44,7 +44,7 @@ class Witnesses:
             case "peers":
                 return self._secure_peers(real, 2 if misleading else 1)
             case "inverse":
-                return any(self._secure_inverse(real, of) for of in results_of(self._rule.name, draft.rules))
+                return self._secure_inverse(real)
             case "copy_of":
                 return by_value(draft.truth[self._inputs[0]][real]) in self._originals
         return True
@@ -71,23 +71,27 @@ class Witnesses:
             draft.pin([name], peer)
         return True
 
-    def _secure_inverse(self, real: int, result: Rule) -> bool:
-        draft, name, formula = self._draft, self._rule.name, formula_of(result)
-        assert formula is not None
-        others = [each for each in (result.name, *formula.inputs) if each != name]
-        if name not in formula.linear or any(real in draft.erased[each] for each in others):
+    def _secure_inverse(self, real: int) -> bool:
+        """Every formula that takes the value must hold, lest one of them tell another value."""
+        draft, name = self._draft, self._rule.name
+        formulas = [(rule.name, formula_of(rule)) for rule in results_of(name, draft.rules)]
+        others = {each for result, f in formulas if f for each in (result, *f.inputs)} - {name}
+        if any(real in draft.erased[each] for each in others):
             return False
-        row = {each: draft.truth[each][real] for each in formula.inputs}
-        total = draft.truth[result.name][real]
-        if total is None or formula.value(list(row.values())) != total:
+        if not any(formula and self._tells(formula, result, real) for result, formula in formulas):
+            return False
+        draft.pin(others, real)
+        return True
+
+    def _tells(self, formula: Formula, result: str, real: int) -> bool:
+        name, total = self._rule.name, self._draft.truth[result][real]
+        row = {each: self._draft.truth[each][real] for each in formula.inputs}
+        if name not in formula.linear or total is None or formula.value(list(row.values())) != total:
             return False
         # Rounding, or a factor of zero, can give a neighbouring value the same result.
         unit = Decimal(1).scaleb(-decimals_of(self._rule))
         nearby = [float(as_decimal(row[name]) + step) for step in (-unit, unit)]
-        if any(formula.value(list((row | {name: value}).values())) == total for value in nearby):
-            return False
-        draft.pin(others, real)
-        return True
+        return all(formula.value(list((row | {name: value}).values())) != total for value in nearby)
 
     def _key(self, real: int) -> Hashable:
         return tuple(by_value(self._draft.truth[name][real]) for name in self._inputs)
