@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from arena.checks.formula import formula_of
 from arena.episode.episode import Episode
-from arena.table.operations import Change, aim, edit
+from arena.table.operations import Change, Target, aim, edit
 from arena.table.table import Table, Tables, apply
 from arena.wire import operations as op
-from arena.wire.cells import identity
+from arena.wire.cells import identity, is_number
+from arena.wire.errors import BadAction
 from arena.wire.observation import Result
 from arena.wire.records import Flag
 
@@ -17,9 +19,12 @@ def change_of(episode: Episode, operations: Sequence[op.Operation]) -> Change:
     """Each operation sees the tables as the one before left them. If one is refused, all are."""
     tables, total, last = episode.position.tables, Change(), Change()
     for operation in operations:
-        assert isinstance(operation, op.Edit)
+        assert isinstance(operation, op.Edit | op.ApplyFormula)
         tables = apply(tables, last.effects)
-        last = edit(aim(tables, episode.drop.brief, operation, episode.selected), operation)
+        target = aim(tables, episode.drop.brief, operation, episode.selected)
+        last = (
+            edit(target, operation) if isinstance(operation, op.Edit) else _apply_formula(target, operation)
+        )
         total += last
     if len(operations) < 2 or len(total.effects) < 2:
         return total
@@ -54,6 +59,24 @@ def report(change: Change, flag: Flag | None = None) -> Result:
     ]
     message = " ".join(filter(None, parts))
     return Result(True, message, changed=change.changed, dropped=change.dropped, unreadable=change.unreadable)
+
+
+def _apply_formula(target: Target, operation: op.ApplyFormula) -> Change:
+    column, table = operation.column, target.table
+    formula = formula_of(target.rule(column))
+    if formula is None:
+        raise BadAction(f"The brief gives no formula for {column}.")
+    worked_out, unreadable = [], 0
+    for row, cell, *inputs in zip(
+        table.rows.tolist(), *map(table.cells, (column, *formula.inputs)), strict=True
+    ):
+        if (value := formula.value(inputs)) is None:
+            unreadable += 1
+        elif cell is None or (
+            operation.overwrite and (not is_number(cell) or formula.contradicts(cell, *inputs))
+        ):
+            worked_out.append((row, value))
+    return target.assign(column, worked_out) + Change(unreadable=unreadable)
 
 
 def _cells_changed(before: Tables, after: Tables) -> int:

@@ -86,6 +86,13 @@ class InferValues(Op, frozen=True, kw_only=True, tag="infer_values"):
     overwrite: Annotated[bool, Meta(description="Also replace the values that were outvoted")] = False
 
 
+class ApplyFormula(Op, frozen=True, kw_only=True, tag="apply_formula"):
+    """Work a column out again from the formula in the brief, wherever it is null or disagrees."""
+
+    column: str
+    overwrite: Annotated[bool, Meta(description="If false, only nulls are filled")] = True
+
+
 class MapValues(Op, frozen=True, kw_only=True, tag="map_values"):
     """Replace whole values in a column."""
 
@@ -192,6 +199,8 @@ Edit = (
     | DropRows
     | SetCells
 )
-Operation = Reading | Edit | FlagRow | SelectTable | Help | Undo | Submit
+# These need the checks or the episode as well as a table.
+OfEpisode = ApplyFormula | FlagRow | SelectTable | Help | Undo | Submit
+Operation = Reading | Edit | OfEpisode
 
 OPERATIONS: dict[str, type[Operation]] = {str(op.__struct_config__.tag): op for op in get_args(Operation)}

@@ -1,7 +1,6 @@
 """What holds for any table and any actions."""
 
 import contextlib
-from typing import get_args
 
 import msgspec
 import pytest
@@ -9,6 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from arena.drops.drop import Drop
+from arena.episode.dialects.reading import fields_of, options_of
 from arena.episode.step import last_outcome, replay
 from arena.table.reading import summarise
 from arena.wire import operations
@@ -59,7 +59,11 @@ FIELDS = {
     "overwrite": st.booleans(),
     "latest": st.sampled_from(["0001-01-01", "9999-12-31"]),
     "value": VALUES,
-    "strategy": st.sampled_from(["mean", "median", "mode", "forward_fill", "backward_fill"]),
+    "threshold": st.sampled_from([1e-300, 0.5, 1000]),
+    "row": ROW,
+    "reason": st.text(max_size=2),
+    "name": st.sampled_from(["t", "u"]),
+    "topic": st.sampled_from(["view", "?"]),
     "mapping": st.lists(st.tuples(CELLS, VALUES), max_size=3),
     "pattern": st.sampled_from(["", ".", r"\B", "(x)|$", r"\pL*", "("]),
     "replacement": st.text("é\\01g<>", max_size=3),
@@ -71,10 +75,10 @@ FIELDS = {
 
 
 def actions_of(name):
-    fields = [field for field in msgspec.structs.fields(operations.OPERATIONS[name]) if field.name != "table"]
+    fields = [field for field in fields_of(operations.OPERATIONS[name]) if field.name != "table"]
     required, optional = {"op": st.just(name)}, {}
     for field in fields:
-        values = FIELDS[field.name] if field.name in FIELDS else st.sampled_from(get_args(field.type))
+        values = FIELDS[field.name] if field.name in FIELDS else st.sampled_from(options_of(field))
         (required if field.required else optional)[field.name] = values
     return st.fixed_dictionaries(required, optional=optional)
 
@@ -151,7 +155,7 @@ def test_rewards_add_up_and_undo_restores_each_state_exactly(drop, actions, feed
     for action in actions:
         before = repr(rows_of(game.table()))
         entry = game.send(action).entry
-        if entry.effects:
+        if entry.effects or entry.flag:
             history.append(before)
         elif entry.undo:
             assert repr(rows_of(game.table())) == history.pop()

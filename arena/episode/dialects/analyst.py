@@ -17,7 +17,7 @@ def translate(action: AnalystAction, episode: Episode) -> Sequence[op.Operation]
     return [operation for table in tables for operation in _on_table(name, target_of(episode, table))]
 
 
-def _on_table(name: str, target: Target) -> list[op.Edit]:
+def _on_table(name: str, target: Target) -> list[op.Operation]:
     table = target.table.name
     if name == "remove_duplicates":
         keys = target.brief.table(table).unique or ((),)
@@ -32,8 +32,10 @@ def _suits(name: str, target: Target, column: str) -> bool:
     rule = target.rule(column)
     match name:
         case "fill_missing":
-            wanted = rule.required or rule.if_missing or rule.determined_by
-            return bool(wanted and target.values(column) and target.table.incomplete([column]).any())
+            wanted = rule.required or rule.if_missing or rule.determined_by or rule.formula
+            # A column with no values has no median, and must not hold up the others.
+            possible = target.values(column) or rule.if_missing in ("default", "drop_row")
+            return bool(wanted and possible and target.table.incomplete([column]).any())
         case "standardize_name":
             return rule.case in ("name", "title_case") or (column.lower() == "name" and rule.case is None)
         case "convert_type":
@@ -42,7 +44,7 @@ def _suits(name: str, target: Target, column: str) -> bool:
             return rule.type == "date"
 
 
-def _on_column(name: str, target: Target, column: str) -> list[op.Edit]:
+def _on_column(name: str, target: Target, column: str) -> list[op.Operation]:
     table = target.table.name
     match name:
         case "fill_missing":

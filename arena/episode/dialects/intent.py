@@ -15,7 +15,6 @@ T = TypeVar("T")
 
 _TYPES: dict[str, Type | Literal["bool"]] = {
     "integer": "int",
-    "number": "float",
     "boolean": "bool",
     "text": "str",
 }
@@ -59,29 +58,30 @@ def standardizing(target: Target, column: str, method: op.Method) -> op.Standard
     return op.Standardize(table=target.table.name, column=column, method=method)
 
 
-def converting(target: Target, column: str) -> list[op.Edit]:
+def converting(target: Target, column: str) -> list[op.Operation]:
     """Convert to the brief's type; where it names none, to numbers if every value reads as one."""
     table, wanted = target.table.name, target.rule(column).type or _evident_type(target, column)
     if wanted == "date":
         return [op.ParseDate(table=table, column=column)]
     if wanted is None:
         return []
-    conversion = op.ConvertType(table=table, column=column, to=_TYPES[wanted])
     if wanted == "number":
         return [op.StandardizeFormat(table=table, column=column, format="currency")]
-    return [conversion]
+    return [op.ConvertType(table=table, column=column, to=_TYPES[wanted])]
 
 
-def filling(target: Target, column: str) -> list[op.Edit]:
-    """Fill by the brief's policy; where it has none, with the median of numbers or the mode of the rest."""
+def filling(target: Target, column: str) -> list[op.Operation]:
+    """Fill from other cells, then by the brief's policy; given neither, with a median or a mode."""
     table, rule = target.table.name, target.rule(column)
+    told: list[op.Operation] = []
+    if rule.formula:
+        told.append(op.ApplyFormula(table=table, column=column, overwrite=False))
     if rule.determined_by:
-        inferred: list[op.Edit] = [op.InferValues(table=table, column=column, by=rule.determined_by)]
-        return inferred + (_by_policy(target, column) if rule.if_missing else [])
-    return _by_policy(target, column)
+        told.append(op.InferValues(table=table, column=column, by=rule.determined_by))
+    return told if told and not rule.if_missing else told + _by_policy(target, column)
 
 
-def _by_policy(target: Target, column: str) -> list[op.Edit]:
+def _by_policy(target: Target, column: str) -> list[op.Operation]:
     table, rule = target.table.name, target.rule(column)
     if rule.if_missing == "drop_row":
         return [op.DropMissing(table=table, columns=(column,))]

@@ -40,7 +40,7 @@ def translate(action: WorkbenchAction, episode: Episode) -> Sequence[op.Operatio
     return [op.Submit() if name == "submit" else op.Undo()]
 
 
-def _on_column(params: workbench.OnColumn, target: Target) -> list[op.Edit]:
+def _on_column(params: workbench.OnColumn, target: Target) -> list[op.Operation]:
     table, column = target.table.name, params.column
     remedy = target.rule(column).if_invalid or "null"
     match params:
@@ -63,7 +63,7 @@ def _on_column(params: workbench.OnColumn, target: Target) -> list[op.Edit]:
     return _inferring(params, target)
 
 
-def _filling(params: workbench.FillMissing, target: Target) -> list[op.Edit]:
+def _filling(params: workbench.FillMissing, target: Target) -> list[op.Operation]:
     table, column = target.table.name, params.column
     if params.value is not None or params.strategy == "constant":
         value = fitted(target, column, needed(params.value, "value", "The constant strategy"))
@@ -92,10 +92,12 @@ def _bounds(params: workbench.ValidateRange, target: Target) -> list[int | float
     return [rule.min, rule.max]
 
 
-def _inferring(params: workbench.InferValues, target: Target) -> list[op.Edit]:
+def _inferring(params: workbench.InferValues, target: Target) -> list[op.Operation]:
     table, column, rule = target.table.name, params.column, target.rule(params.column)
     by = _listed(params.reference_columns)
     match params.method:
+        case "formula" | "auto" if rule.formula or params.method == "formula":
+            return [op.ApplyFormula(table=table, column=column)]
         case "auto" | "lookup" | "mode" if by or (rule.determined_by and params.method != "mode"):
             return [op.InferValues(table=table, column=column, by=by or rule.determined_by)]
         case "auto" | "lookup" | "formula":
