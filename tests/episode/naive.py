@@ -69,9 +69,13 @@ def grade(dealt, now, truth, origin):
         if after is None:
             counts["lost"] += 1
             continue
-        counts["changed"] += sum(
-            not same(name, cell, now[after][name]) for name, cell in dealt[before].items()
-        )
-        counts["repaired"] += len(wrong(dealt, before) - wrong(now, after))
-        counts["broken"] += len(wrong(now, after) - wrong(dealt, before))
+        edited = {name for name, cell in dealt[after].items() if not same(name, cell, now[after][name])}
+        repaired = wrong(dealt, before) - wrong(now, after)
+        # Another copy's right cells are no repair while that copy's own faults remain.
+        traded = (wrong(dealt, after) & wrong(now, after)) - wrong(dealt, before)
+        if traded:
+            repaired &= edited
+        counts["repaired"] += len(repaired)
+        counts["changed"] += len(repaired | (edited & wrong(now, after)))
+        counts["broken"] += len(edited - wrong(dealt, after))
     return {"dealt": errors(dealt), "now": errors(now), **counts}
