@@ -1,19 +1,17 @@
-import os
-import shutil
+import re
 
-import pytest
 import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
+from tests.programs import program
+
 PATIENCE_MS = 30_000
+_UNAVOIDABLE = re.compile("net::ERR_CONNECTION_|status of (401|409)")
 
 
-@pytest_asyncio.fixture(scope="module", loop_scope="module")
+@pytest_asyncio.fixture(scope="session", loop_scope="session")
 async def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
-        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        give_up("The pages are tested in Chromium, and there is none on PATH.")
+    chromium = program("chromium", "chromium-browser")
     expect.set_options(timeout=PATIENCE_MS)
     async with async_playwright() as playwright:
         launched = await playwright.chromium.launch(executable_path=chromium)
@@ -21,11 +19,11 @@ async def browser():
         await launched.close()
 
 
-@pytest_asyncio.fixture(loop_scope="module")
+@pytest_asyncio.fixture(loop_scope="session")
 async def page(browser):
     """A tab that fails its test on any exception or console error, a breach of the content policy included.
 
-    Chromium also logs each connection to a stopped server, which no page can prevent.
+    Chromium also logs each connection to a stopped server and each refusal, which no page can prevent.
     """
     tab = await browser.new_page()
     errors = []
@@ -33,4 +31,4 @@ async def page(browser):
     tab.on("console", lambda message: message.type == "error" and errors.append(message.text))
     yield tab
     await tab.close()
-    assert [error for error in errors if "net::ERR_CONNECTION_" not in error] == []
+    assert [error for error in errors if not _UNAVOIDABLE.search(error)] == []

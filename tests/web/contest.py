@@ -14,11 +14,22 @@ _HTTP = httpx.Client(timeout=60, limits=httpx.Limits(max_keepalive_connections=0
 
 
 class Contest:
-    def __init__(self, server, name="Autumn Open", *, rounds=1, drops=1, duration_s=600):
+    def __init__(
+        self,
+        server,
+        name="Autumn Open",
+        *,
+        rounds=1,
+        drops=1,
+        duration_s=600,
+        task="customer_contacts",
+        **terms,
+    ):
         self.server = server
         self.tokens = {}
-        each = {"task": "customer_contacts", "drops": drops, "duration_s": duration_s}
-        self.id = self._post("/tournaments", {"name": name, "rounds": [each] * rounds})["id"]
+        each = {"task": task, "drops": drops, "duration_s": duration_s}
+        created = self._post("/tournaments", {"name": name, "rounds": [each] * rounds, **terms})
+        self.id, self.join_code = created["id"], created["join_code"]
         self.path = f"/tournaments/{self.id}"
         self.board = f"{server.url}{self.path}/board"
 
@@ -31,8 +42,14 @@ class Contest:
         self._post(f"{self.path}/start")
         return self
 
+    def host(self, route, **body):
+        return self._post(f"{self.path}/{route}", body)
+
+    def get(self, route, **query):
+        return _HTTP.get(f"{self.server.url}{self.path}/{route}", params=query).raise_for_status().json()
+
     def standings(self):
-        return _HTTP.get(f"{self.server.url}{self.path}/standings").json()["standings"]
+        return self.get("standings")["standings"]
 
     async def play(self, name, *actions):
         """Take these steps on the entrant's first unfinished drop, and return the last observation."""

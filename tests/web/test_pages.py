@@ -4,26 +4,12 @@ import re
 import pytest
 from playwright.async_api import expect
 
+from tests.web.board import cell, column, shares
 from tests.web.contest import DEDUPLICATE, SUBMIT, TRIM, Contest
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 MARKUP = '"><img src=x onerror=alert(1)><b id=injected>&amp;'
-
-
-def column(page, name):
-    return page.locator(f"#standings-rows .{name}")
-
-
-def cell(page, entrant, name):
-    row = page.locator("#standings-rows tr").filter(has=page.get_by_title(entrant, exact=True))
-    return row.locator(f".{name}")
-
-
-async def shares(locator):
-    """The percentages in each element, as shares."""
-    texts = await locator.all_text_contents()
-    return [float(number) / 100 for text in texts for number in re.findall(r"[\d.]+", text)]
 
 
 async def test_board_follows_a_tournament_from_empty_to_final(page, server):
@@ -35,11 +21,10 @@ async def test_board_follows_a_tournament_from_empty_to_final(page, server):
     contest.invite("idle", "tidy").start()
     await expect(page.locator("#phase")).to_have_text("Round 1 of 2")
     seen = await contest.play("tidy", TRIM, DEDUPLICATE)
-    await expect(column(page, "progress")).to_have_text(["Not started", "0/2 done · step 2"])
+    await expect(column(page, "progress")).to_have_text(["0/2 done · step 2", "Not started"])
     assert seen["check_score"] > 0
-    assert await shares(cell(page, "tidy", "checks .figure")) == pytest.approx(
-        [seen["check_score"]], abs=0.01
-    )
+    over_both_drops_and_now = [seen["check_score"] / 2, seen["check_score"]]
+    assert await shares(cell(page, "tidy", "checks")) == pytest.approx(over_both_drops_and_now, abs=0.01)
     await expect(cell(page, "tidy", "score")).to_be_hidden()
 
     for name in ("tidy", "tidy", "idle", "idle"):

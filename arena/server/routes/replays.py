@@ -15,7 +15,6 @@ from arena.server.access import require_published
 from arena.server.cache import Cache
 from arena.server.messages import respond
 from arena.server.services import Services, services
-from arena.store.keys import TournamentKeys
 from arena.tournament.plan import Plan, Slot, slots
 from arena.wire.errors import ArenaError
 from arena.wire.replays import ReplayQuery, SceneQuery
@@ -45,8 +44,8 @@ async def _playback(request: Request, query: ReplayQuery) -> Playback:
     slot = query.round, query.drop
     if slot not in slots(plan.rounds):
         raise ArenaError(f"This tournament has no drop {query.drop} in round {query.round}.", "NOT_FOUND")
-    revision = (await arena.tournaments.look(plan.id)).revision
-    key = plan.id, revision, query.entrant, slot
+    amendments = (await arena.tournaments.look(plan.id)).state.amendments
+    key = plan.id, amendments, query.entrant, slot
     return await _PLAYBACKS.get(key, lambda: _load(arena, plan, query.entrant, slot))
 
 
@@ -54,8 +53,8 @@ async def _load(arena: Services, plan: Plan, name: str, slot: Slot) -> Playback:
     entrant = next((each for each in await arena.tournaments.entrants(plan.id) if each.name == name), None)
     if entrant is None:
         raise ArenaError(f"This tournament has no entrant called {quoted(name)}.", "NOT_FOUND")
-    entries = await arena.records.logs.entries(TournamentKeys(plan.id).log(entrant.number, slot))
-    dealt = await arena.records.dealt(plan, slot)
+    entries = await arena.records.entries(plan, entrant.number, slot)
+    dealt = await arena.records.judged(plan, slot)
     return await _aside(lambda: Playback(name, dealt, entries or ()))
 
 

@@ -9,7 +9,7 @@ const QUIET_MS = 30_000;
 
 /**
  * Calls `onEvent` with each event, in order and without gaps, and `onStatus` with "live", "lost"
- * (it keeps trying) or "missing" (there is no such tournament, and it has stopped).
+ * (it keeps trying) or "missing" (there is no such tournament, and it has stopped). `startAfresh` asks for a snapshot.
  */
 export function followFeed(tournamentPath, { onEvent, onStatus }) {
   let cursor = "";
@@ -63,8 +63,14 @@ export function followFeed(tournamentPath, { onEvent, onStatus }) {
     onStatus("missing");
   }
 
+  function startAfresh() {
+    cursor = "";
+    dial();
+  }
+
   addEventListener("online", dial);
   dial();
+  return { startAfresh };
 }
 
 function feedAddress(tournamentPath, cursor) {

@@ -2,7 +2,7 @@
 
 import { html, svg } from "../dom.js";
 import { count, percent } from "../format.js";
-import { dropsInOrder } from "../rounds.js";
+import { dropsThatCount } from "./state.js";
 
 const MOST_SEPARATE_SEGMENTS = 24;
 
@@ -32,10 +32,11 @@ export function intervalCell(standing) {
   return [errorBar, note(`${percent(low)} to ${percent(high)}`)];
 }
 
-export function progressCell(standing, { phase, round, rounds }, drops = []) {
-  if (phase === "waiting") return [note("Waiting")];
-  if (phase === "over") {
-    const [played, dealt] = [standing?.played ?? 0, dropsInOrder(rounds).length];
+export function progressCell(standing, tournament, drops = []) {
+  const { phase, round, rounds } = tournament;
+  if (!round) return [note(phase === "waiting" ? "Waiting" : "Not started")];
+  if (!isInARound(tournament)) {
+    const [played, dealt] = [standing?.played ?? 0, dropsThatCount(tournament)];
     const bar = (name, width) => svg("rect", { class: name, width, height: 1 });
     return [meter(dealt, bar("track", dealt), bar("done", played)), note(`${played} of ${dealt} played`)];
   }
@@ -43,11 +44,14 @@ export function progressCell(standing, { phase, round, rounds }, drops = []) {
   return [segments(dealt, drops), note(activity(dealt, drops))];
 }
 
-export function checksCell(standing, { phase }, drops = []) {
-  if (phase === "over" && standing) return [percentage(standing.check_score, 0), note("all drops")];
-  const current = currentDrop(drops);
-  return current ? [percentage(current.check_score, 0), note(`drop ${current.drop}`)] : [blank()];
+/** The mean that orders the board and, while it plays, the entrant's score on its current drop. */
+export function checksCell(checkScore, tournament, drops = []) {
+  if (!tournament.round) return [blank()];
+  const current = isInARound(tournament) && drops.find(({ done }) => !done);
+  return [percentage(checkScore, 0), note(current ? `now ${percent(current.check_score, 0)}%` : "all drops")];
 }
+
+const isInARound = ({ phase }) => ["open", "paused", "sealed"].includes(phase);
 
 const currentDrop = (drops) => drops.find(({ done }) => !done) ?? drops.at(-1);
 

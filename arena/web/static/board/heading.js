@@ -1,45 +1,59 @@
-// What frames the board: the tournament's name, its rounds and the clock.
+// What frames the board: the tournament's name, its rounds, the clock and the host's rulings.
 
 import { byId, html, setText, userText } from "../dom.js";
-import { count, countdown } from "../format.js";
-import { joinCommand } from "../join.js";
+import { count, countdown, moment } from "../format.js";
 
 const LAST_SECONDS = 10;
 const MOST_ROUNDS_NAMED = 4;
-const CLOCK_WORDS = { waiting: "Ready", sealed: "Scoring", over: "Finished" };
+const CLOCK_WORDS = { waiting: "Ready", sealed: "Scoring", frozen: "Frozen", over: "Finished", cancelled: "Cancelled" };
+const AMENDED = { void_drop: "is void", correct_truth: "was graded again" };
 
 export function drawHeading(tournament) {
-  const { id, name, phase, rounds, commitment } = tournament;
+  const { name, rounds, commitment } = tournament;
   document.title = `${name} · Clean Arena`;
   byId("title").replaceChildren(userText(name));
   byId("rounds").replaceChildren(...rounds.map((_, index) => roundChip(tournament, index + 1)));
-  byId("join").hidden = phase !== "waiting";
   setText(byId("phase"), caption(tournament));
-  byId("join-command").replaceChildren(...joinCommand(id));
+  byId("rulings").replaceChildren(...rulings(tournament).map((parts) => html("li", {}, ...parts)));
   byId("commitment").replaceChildren("Commitment to the drops: ", html("code", {}, commitment));
 }
 
-export function drawClock({ tournament: { phase, round, rounds, deadline }, serverAheadBy }) {
-  const running = phase === "open";
-  const secondsLeft = running ? deadline - (Date.now() / 1000 + serverAheadBy) : Infinity;
-  setText(byId("clock"), running ? countdown(secondsLeft) : CLOCK_WORDS[phase]);
-  byId("clock").classList.toggle("urgent", secondsLeft <= LAST_SECONDS);
-  byId("time-left").hidden = !running;
-  if (running) byId("time-left").value = secondsLeft / rounds[round - 1].duration_s;
+export function drawClock({ tournament, serverAheadBy }) {
+  const { phase, round, rounds, deadline, starts_at, remaining_s } = tournament;
+  const now = Date.now() / 1000 + serverAheadBy;
+  const secondsLeft = { open: deadline - now, paused: remaining_s, waiting: starts_at && starts_at - now }[phase] ?? null;
+  setText(byId("clock"), secondsLeft === null ? (CLOCK_WORDS[phase] ?? "") : countdown(secondsLeft));
+  byId("clock").classList.toggle("urgent", phase === "open" && secondsLeft <= LAST_SECONDS);
+  byId("clock").classList.toggle("muted", phase === "paused");
+  byId("time-left").hidden = phase !== "open" && phase !== "paused";
+  if (!byId("time-left").hidden) byId("time-left").value = secondsLeft / rounds[round - 1].duration_s;
 }
 
-function caption({ phase, round, rounds }) {
-  if (phase === "waiting") return "Waiting for the start";
-  return phase === "over" ? `${count(rounds.length, "round")} played` : `Round ${round} of ${rounds.length}`;
+function caption({ phase, round, rounds, starts_at }) {
+  if (phase === "waiting") return starts_at ? `Starts ${moment(starts_at)}` : "Waiting for the start";
+  if (phase === "frozen") return "Waiting for the host's reveal";
+  if (phase === "cancelled") return round ? `In round ${round} of ${rounds.length}` : "Before the start";
+  if (phase === "over") return `${count(rounds.length, "round")} played`;
+  return `${phase === "paused" ? "Paused in round" : "Round"} ${round} of ${rounds.length}`;
 }
 
-function roundChip({ phase, round, rounds }, number) {
+function roundChip({ phase, round, rounds, frozen_rounds, revealed }, number) {
   const { task, drops } = rounds[number - 1];
-  const played = phase === "over" || number < round;
-  const current = !played && number === round;
+  const played = phase === "over" || phase === "frozen" || number < round;
+  const current = !played && number === round && phase !== "cancelled";
   const chip = html("li", { title: `Round ${number}: ${task}, ${count(drops, "drop")}` });
   chip.append(html("b", {}, played ? `✓ ${number}` : number));
   if (current || rounds.length <= MOST_ROUNDS_NAMED) chip.append(userText(task.split("@")[0]));
+  if (number > Math.max(revealed, rounds.length - frozen_rounds)) chip.append(html("i", {}, "frozen"));
   if (current) chip.setAttribute("aria-current", "step");
   return chip;
+}
+
+function rulings({ amendments, disqualified }) {
+  const amended = amendments.map(({ kind, round, drop, reason }) => [
+    html("b", {}, `Round ${round}, drop ${drop} ${AMENDED[kind]}: `),
+    html("bdi", {}, reason),
+  ]);
+  const names = disqualified.flatMap((name) => [", ", html("bdi", {}, name)]).slice(1);
+  return names.length ? [...amended, [html("b", {}, "Disqualified: "), ...names]] : amended;
 }

@@ -2,8 +2,6 @@
 
 import { byId, svg, userText } from "../dom.js";
 import { count } from "../format.js";
-import { dropsInOrder } from "../rounds.js";
-import { revealedDrops } from "./state.js";
 
 // Lengths are in sixteenths of a rem, so the chart grows with the text around it.
 const UNITS_PER_REM = 16;
@@ -20,16 +18,15 @@ const MARKERS = [
   "M-2-6h4v4h4v4h-4v4h-4v-4h-4v-4h4z",
 ];
 
-export function drawRace(standings, rounds, pixelsWide) {
-  const revealed = revealedDrops(standings);
-  if (!revealed || !pixelsWide) return;
+export function drawRace(standings, drops, pixelsWide) {
+  if (!pixelsWide) return;
   const width = (pixelsWide * UNITS_PER_REM) / parseFloat(getComputedStyle(document.documentElement).fontSize);
   const runners = standings.map(({ name, scores }) => ({ name, totals: runningTotals(scores) }));
-  const plot = createPlot(width, revealed, Math.max(...runners.map(({ totals }) => totals.at(-1))));
+  const plot = createPlot(width, drops.length, Math.max(...runners.map(({ totals }) => totals.at(-1))));
   const leaders = runners.slice(0, MARKERS.length);
   const labelHeights = spreadOut(leaders.map(({ totals }) => plot.y(totals.at(-1))));
-  const roundEnds = endsOfRounds(rounds, revealed, plot);
-  const description = `The race over ${count(revealed, "drop")}; the table "Drop by drop" has its figures.`;
+  const roundEnds = endsOfRounds(drops, plot);
+  const description = `The race over ${count(drops.length, "drop")}; the table "Drop by drop" has its figures.`;
   byId("race").replaceChildren(
     svg(
       "svg",
@@ -62,8 +59,8 @@ function createPlot(width, drops, highest) {
 }
 
 /** Where rounds end, counted in drops, leaving out those with no room for a label. */
-function endsOfRounds(rounds, revealed, plot) {
-  const ends = new Map(dropsInOrder(rounds).slice(0, revealed).map(({ round }, index) => [round, index + 1]));
+function endsOfRounds(drops, plot) {
+  const ends = new Map(drops.map(({ round }, index) => [round, index + 1]));
   const kept = [];
   for (const [round, drop] of [...ends].reverse()) {
     if (!kept.length || plot.x(kept.at(-1).drop) - plot.x(drop) >= ROUND_LABEL_WIDTH) kept.push({ round, drop });

@@ -4,29 +4,31 @@ import { byId, html, setText, userText } from "../dom.js";
 import { count } from "../format.js";
 import { whenChanged } from "../paint.js";
 import { checksCell, intervalCell, placeCell, progressCell, scoreCell } from "./cells.js";
-import { dropsInOrder } from "../rounds.js";
-import { revealedDrops } from "./state.js";
+import { checkScore, dropsThatCount, inLiveOrder } from "./state.js";
 
 const MOST_ROOMY_ROWS = 7;
 const SLIDE = { duration: 600, easing: "ease-in-out" };
 
 let rows = new Map();
 
-export function drawStandings({ tournament, final, standings, newcomers, progress }) {
-  summary(standings, newcomers, tournament.rounds, final);
-  arrange(standings, newcomers);
-  for (const standing of standings) rows.get(standing.name).draw(standing, tournament, progress);
-  for (const name of newcomers) rows.get(name).draw(null, tournament, progress);
+export function drawStandings(board) {
+  const { tournament, final, drops, newcomers, progress } = board;
+  const entrants = new Map(inLiveOrder(board).map((standing) => [standing.name, standing]));
+  for (const name of newcomers) if (!entrants.has(name)) entrants.set(name, null);
+  summary(entrants.size, drops.length, tournament, final);
+  arrange([...entrants.keys()]);
+  for (const [name, standing] of entrants) {
+    rows.get(name).draw(standing, tournament, progress.get(name), checkScore(board, name));
+  }
 }
 
-const summary = whenChanged((standings, newcomers, rounds, final) => {
-  const entrants = standings.length + newcomers.length;
-  const revealed = revealedDrops(standings);
-  const scored = revealed
-    ? `${revealed} of ${count(dropsInOrder(rounds).length, "drop")} scored`
-    : "scores are revealed as each round closes";
+const summary = whenChanged((entrants, revealed, tournament, final) => {
+  const isCancelled = tournament.phase === "cancelled";
+  const isFrozen = tournament.round > tournament.rounds.length - tournament.frozen_rounds;
+  const unscored = isCancelled ? "no drop scored" : `scores are revealed ${isFrozen ? "by the host" : "as each round closes"}`;
+  const scored = revealed ? `${revealed} of ${count(dropsThatCount(tournament), "drop")} scored` : unscored;
   setText(byId("coverage"), entrants ? `${count(entrants, "entrant")} · ${scored}` : "");
-  setText(byId("certainty"), final ? "Final" : "Provisional");
+  setText(byId("certainty"), final ? "Final" : isCancelled ? "Cancelled" : "Provisional");
   byId("certainty").classList.toggle("solid", final);
   byId("no-entrants").hidden = entrants > 0;
   byId("standings-table").hidden = entrants === 0;
@@ -34,13 +36,14 @@ const summary = whenChanged((standings, newcomers, rounds, final) => {
   byId("standings-table").classList.toggle("unscored", !revealed);
 });
 
-const arrange = whenChanged((standings, newcomers) => {
-  const names = [...standings.map(({ name }) => name), ...newcomers];
+function arrange(names) {
+  const shown = [...rows.keys()];
+  if (names.length === shown.length && names.every((name, index) => name === shown[index])) return;
   const before = tops();
   rows = new Map(names.map((name) => [name, rows.get(name) ?? createRow(name)]));
   byId("standings-rows").replaceChildren(...Array.from(rows.values(), ({ element }) => element));
   if (!matchMedia("(prefers-reduced-motion)").matches) slide(before, tops());
-});
+}
 
 const tops = () => new Map(Array.from(rows.values(), ({ element }) => [element, element.offsetTop]));
 
@@ -65,14 +68,14 @@ function createRow(name) {
     score.replaceChildren(...scoreCell(scored));
     interval.replaceChildren(...intervalCell(scored));
   });
-  const drawPlay = whenChanged((standing, tournament, drops) => {
+  const drawPlay = whenChanged((standing, tournament, drops, checksNow) => {
     progress.replaceChildren(...progressCell(standing, tournament, drops));
-    checks.replaceChildren(...checksCell(standing, tournament, drops));
+    checks.replaceChildren(...checksCell(checksNow, tournament, drops));
   });
 
-  function draw(standing, tournament, progressByName) {
+  function draw(standing, tournament, drops, checksNow) {
     drawResult(standing);
-    drawPlay(standing, tournament, progressByName.get(name));
+    drawPlay(standing, tournament, drops, checksNow);
   }
   return { element, draw };
 }

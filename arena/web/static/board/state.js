@@ -1,58 +1,63 @@
 // The board as the feed has told it. A part that changes is replaced, so views compare by identity.
 
+import { dropsInOrder } from "../rounds.js";
+
 /**
- * `standings` are the server's, in its order; `newcomers` joined since it last sent them.
- * `progress` maps a name to that entrant's drops in the round in play, in order.
+ * `standings` are the server's, and `drops` says which drop each of their scores is for. `newcomers` joined
+ * since it last sent them. `progress` maps a name to that entrant's drops in the round in play, in order, and
+ * `checkTotals` to the sum of its check scores over every drop so far.
  */
 export function applyEvent(board, event) {
-  switch (event.type) {
-    case "snapshot":
-      return fromSnapshot(event);
-    case "entrant_joined":
-      return { ...board, newcomers: unlisted([...board.newcomers, event.name], board.standings) };
-    case "round_opened":
-      return openRound(board, event);
-    case "progress":
-      if (event.progress.round === board.tournament.round) record(board.progress, event.progress);
-      return board;
-    case "round_sealed":
-      return event.round === board.tournament.round ? inPhase(board, "sealed") : board;
-    case "round_closed":
-      return reveal(board, event.standings);
-    default:
-      return board;
-  }
+  if (event.type === "snapshot") return fromSnapshot(event);
+  if (event.type === "progress") return withProgress(board, event.progress);
+  if (event.type === "entrant_joined") board = { ...board, newcomers: [...board.newcomers, event.name] };
+  if (event.tournament) board = withTournament(board, event.tournament);
+  return event.standings ? withStandings(board, event.standings) : board;
 }
 
-export const revealedDrops = (standings) => standings[0]?.scores.length ?? 0;
+/** The mean over every drop so far, as `GET standings` would give it now. */
+export const checkScore = ({ checkTotals, checkDrops }, name) =>
+  Math.min(1, Math.max(0, Number(((checkTotals.get(name) ?? 0) / (checkDrops || 1)).toFixed(9))));
 
-function fromSnapshot({ now, tournament, standings: { final, standings }, progress }) {
-  const serverAheadBy = now - Date.now() / 1000;
-  const board = { tournament, final, standings, newcomers: [], progress: new Map(), serverAheadBy };
+/** The check score orders those who share a rank. It never changes one. */
+export const inLiveOrder = (board) =>
+  board.standings
+    .map((standing) => ({ standing, checks: checkScore(board, standing.name) }))
+    .sort((a, b) => a.standing.rank - b.standing.rank || b.checks - a.checks)
+    .map(({ standing }) => standing);
+
+/** How many of the tournament's drops the host has not voided. */
+export const dropsThatCount = ({ rounds, amendments }) =>
+  dropsInOrder(rounds).length - amendments.filter(({ kind }) => kind === "void_drop").length;
+
+function fromSnapshot({ now, tournament, standings, progress }) {
+  const board = { tournament, progress: new Map(), serverAheadBy: now - Date.now() / 1000 };
   for (const drop of progress) record(board.progress, drop);
+  return withStandings(board, standings);
+}
+
+function withTournament(board, tournament) {
+  return { ...board, tournament, progress: board.tournament.round === tournament.round ? board.progress : new Map() };
+}
+
+/** Standings may be a moment older than the last progress, so a total over the same drops is kept. */
+function withStandings(board, { final, standings, drops, check_drops: checkDrops }) {
+  const kept = (name) => (checkDrops === board.checkDrops ? board.checkTotals.get(name) : null);
+  const checkTotals = new Map(standings.map(({ name, check_score }) => [name, kept(name) ?? check_score * checkDrops]));
+  const scored = drops.map(([round, drop]) => ({ round, drop }));
+  return { ...board, final, standings, checkTotals, checkDrops, drops: scored, newcomers: [] };
+}
+
+function withProgress(board, latest) {
+  const { name, round, drop, check_score } = latest;
+  if (round !== board.tournament.round) return board;
+  const earlier = board.progress.get(name)?.find((each) => each.drop === drop)?.check_score ?? 0;
+  board.checkTotals.set(name, (board.checkTotals.get(name) ?? 0) + check_score - earlier);
+  record(board.progress, latest);
   return board;
-}
-
-function openRound(board, { round, deadline }) {
-  const progress = round === board.tournament.round ? board.progress : new Map();
-  return { ...board, progress, tournament: { ...board.tournament, phase: "open", round, deadline } };
-}
-
-function reveal(board, { final, standings }) {
-  const revealed = { ...board, final, standings, newcomers: unlisted(board.newcomers, standings) };
-  return final ? inPhase(revealed, "over") : revealed;
-}
-
-function inPhase(board, phase) {
-  return { ...board, tournament: { ...board.tournament, phase, deadline: null } };
 }
 
 function record(progress, latest) {
   const others = (progress.get(latest.name) ?? []).filter(({ drop }) => drop !== latest.drop);
   progress.set(latest.name, [...others, latest].sort((a, b) => a.drop - b.drop));
-}
-
-function unlisted(names, standings) {
-  const listed = new Set(standings.map(({ name }) => name));
-  return [...new Set(names)].filter((name) => !listed.has(name));
 }

@@ -1,14 +1,18 @@
 import { byId, setText } from "../dom.js";
-import { joinCommand } from "../join.js";
+import { createJoining } from "../join.js";
 import { whenChanged } from "../paint.js";
 import { tournamentGroups } from "./tournaments.js";
 
 const REFRESH_MS = 3_000;
 const ANSWER_MS = 10_000;
 
+const joining = createJoining(byId("joining"));
+
 const show = whenChanged((body) => {
   const focused = document.activeElement.id;
-  byId("tournaments").replaceChildren(...tournamentGroups(JSON.parse(body).tournaments));
+  const { tournaments } = JSON.parse(body);
+  byId("tournaments").replaceChildren(...tournamentGroups(tournaments));
+  joining.offer(tournaments);
   if (focused) byId(focused)?.focus({ preventScroll: true });
 });
 
@@ -25,5 +29,4 @@ async function refresh() {
   setTimeout(() => requestAnimationFrame(refresh), REFRESH_MS);
 }
 
-byId("join-command").append(...joinCommand("ID"));
 refresh();

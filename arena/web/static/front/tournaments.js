@@ -1,10 +1,11 @@
+import { tournamentPath } from "../address.js";
 import { html, userText } from "../dom.js";
 import { count, moment } from "../format.js";
 
 const GROUPS = [
-  { title: "Live", phases: ["open", "sealed"] },
+  { title: "Live", phases: ["open", "paused", "sealed", "frozen"] },
   { title: "Coming", phases: ["waiting"] },
-  { title: "Finished", phases: ["over"] },
+  { title: "Finished", phases: ["over", "cancelled"] },
 ];
 
 /** A section for each kind of tournament that there is, newest first. */
@@ -26,17 +27,19 @@ function card(tournament) {
   const size = [count(entrants, "entrant"), count(rounds.length, "round"), count(drops, "drop")];
   const link = html(
     "a",
-    { id: `tournament-${id}`, class: `panel card ${phase}`, href: `/tournaments/${encodeURIComponent(id)}/board` },
+    { id: `tournament-${id}`, class: `panel card ${phase}`, href: `${tournamentPath(id)}/board` },
     html("h3", {}, userText(name)),
-    html("p", { class: "stage" }, stage(tournament)),
+    html("p", { class: "stage" }, stage(tournament), tournament.join_code_offered ? " · join with a code" : ""),
     html("p", { class: "muted" }, `${size.join(" · ")} · id `, html("code", {}, id)),
   );
   return html("li", {}, link);
 }
 
-function stage({ phase, round, rounds, deadline }) {
-  if (phase === "waiting") return "Waiting for the start";
-  if (phase === "over") return "Final standings";
+function stage({ phase, round, rounds, deadline, starts_at, published }) {
+  if (phase === "waiting") return starts_at ? `Starts ${moment(starts_at)}` : "Waiting for the start";
+  if (phase === "over") return published ? "Final standings and replays" : "Final standings";
+  if (phase === "cancelled") return "Cancelled";
+  if (phase === "frozen") return "Played. The host has yet to reveal the last scores";
   const position = `Round ${round} of ${rounds.length}`;
-  return phase === "open" ? `${position}, closes by ${moment(deadline)}` : `${position}, being scored`;
+  return phase === "open" ? `${position}, closes by ${moment(deadline)}` : `${position}, ${phase === "paused" ? "paused" : "being scored"}`;
 }

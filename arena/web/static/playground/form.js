@@ -3,8 +3,8 @@
 import { byId, html, setOptions, setText } from "../dom.js";
 import { createField } from "./fields.js";
 
-// These two have buttons, and the table is always in view.
-const WITHOUT_A_FORM = ["undo", "submit", "view"];
+// The page has its own controls for these, and for all but the first two they use no step.
+const WITHOUT_A_FORM = ["undo", "submit", "view", "select_table", "help"];
 // The page fills these in.
 const NOT_ASKED = ["op", "table", "step", "metadata"];
 

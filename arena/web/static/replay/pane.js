@@ -8,6 +8,7 @@ import { createPager } from "../sheet.js";
 import { sceneTable } from "./scene.js";
 
 const PAGE_ROWS = 50;
+const SHOWN = { step: "this step", wrong: "errors left", all: "all rows" };
 const COUNTED = {
   repaired: ["repaired", "repaired"],
   broken: ["broken", "broken"],
@@ -24,16 +25,16 @@ export function createPane(replay, askScene, { onStep, onError }) {
   const bars = steps.map((step, number) => bar(step, number, onStep));
   const tally = html("dl", { class: "figures" });
   const account = html("div", { class: "account", "aria-live": "polite" });
-  const caption = html("b", {});
+  const caption = html("p", {});
   const sheet = html("div", { class: "sheet", tabindex: 0, role: "group", "aria-label": "Rows" });
   const pager = createPager((offset) => turnTo(offset).catch(onError));
   let query;
 
   async function turnTo(offset) {
     const scene = await fetchScene({ ...query, offset, limit: PAGE_ROWS });
-    caption.textContent = scene.table;
+    caption.replaceChildren(html("b", {}, scene.table), html("span", { class: "muted" }, ` · ${SHOWN[query.rows]}`));
     pager.show(scene, PAGE_ROWS);
-    sheet.replaceChildren(scene.total ? sceneTable(scene) : html("p", { class: "empty" }, "No such rows in this table."));
+    sheet.replaceChildren(scene.total ? sceneTable(scene) : html("p", { class: "empty" }, "None in this table."));
     revealFirstMark(sheet);
   }
 
@@ -43,8 +44,9 @@ export function createPane(replay, askScene, { onStep, onError }) {
     bars.forEach((each, number) => (each.ariaCurrent = number === step ? "step" : null));
     tally.replaceChildren(...figures({ Score: `${percent(score)}%`, Errors: errors, Checks: `${percent(check_score, 0)}%` }));
     account.replaceChildren(...describe(steps, step, wanted > step));
-    // Nothing has been done at step 0, so it shows what there is to do.
-    query = { step, rows: rows === "step" && step === 0 ? "wrong" : rows, ...(table && { table }) };
+    // A step that bore on no row shows what there is left to do.
+    const isIdle = !Object.values(steps[step].counts).some(Boolean);
+    query = { step, rows: rows === "step" && isIdle ? "wrong" : rows, ...(table && { table }) };
     turnTo(0).catch(onError);
   }
 
