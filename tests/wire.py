@@ -9,6 +9,10 @@ from websockets.asyncio.client import connect
 SUBMIT = {"op": "submit"}
 TRIM_NAMES = {"op": "standardize", "column": "name", "method": "trim"}
 CASE_NAMES = {"op": "standardize", "column": "name", "method": "name"}
+DEDUPLICATE = {"op": "remove_duplicates", "columns": ["id"]}
+PARSE_DATES = {"op": "parse_date", "column": "signup_date"}
+# Loading the certificates takes longer than most tests do.
+_TLS = httpx.create_ssl_context()
 
 
 class Line:
@@ -43,15 +47,39 @@ class Hosted:
 
     def __init__(self, server, *rounds, entrants=(), **settings):
         self.server = server
-        self.http = httpx.Client(base_url=server.url, headers=bearer(server.host_token), timeout=60)
+        self.http = httpx.Client(
+            base_url=server.url, headers=bearer(server.host_token), timeout=60, verify=_TLS
+        )
         rounds = [{"task": "customer_contacts", "drops": 1, "duration_s": 600} | r for r in rounds or [{}]]
         created = self.http.post("/tournaments", json={"name": "Test", "rounds": rounds} | settings)
         assert created.is_success, created.text
         self.id, self.commitment = created.json()["id"], created.json()["commitment"]
+        self.join_code = created.json()["join_code"]
         self.tokens = {name: self.post("entrants", name=name).json()["token"] for name in entrants}
 
     def post(self, action, **body):
         return self.http.post(f"/tournaments/{self.id}/{action}", json=body)
+
+    def do(self, action, **body):
+        response = self.post(action, **body)
+        assert response.is_success, response.text
+        return response.json()
+
+    def get(self, path="", **query):
+        """As the host."""
+        return self.http.get(f"/tournaments/{self.id}/{path}".rstrip("/"), params=query)
+
+    def public(self, path="", **query):
+        request = self.http.build_request("GET", f"/tournaments/{self.id}/{path}".rstrip("/"), params=query)
+        del request.headers["Authorization"]
+        return self.http.send(request)
+
+    async def play(self, name, *actions, **fields):
+        """The replies to a reset and to each action, on a connection of their own."""
+        async with Line(self.server) as line:
+            return [await line.reset(**self.entry(name, **fields))] + [
+                await line.step(each) for each in actions
+            ]
 
     def start(self):
         self.post("start").raise_for_status()
@@ -61,7 +89,7 @@ class Hosted:
         return {"tournament": self.id, "token": self.tokens[name]} | fields
 
     def standings(self):
-        return httpx.get(f"{self.server.url}/tournaments/{self.id}/standings").json()
+        return self.public("standings").json()
 
     def rows(self):
         return {row["name"]: row for row in self.standings()["standings"]}

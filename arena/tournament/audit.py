@@ -11,12 +11,12 @@ from arena.drops.drop import Drop
 from arena.episode.episode import Episode
 from arena.referee.grading import SCORING_VERSION
 from arena.tournament import state as moves
-from arena.tournament.amendments import amended, corrected
+from arena.tournament.amendments import corrected
 from arena.tournament.board import board
 from arena.tournament.engine import engine
 from arena.tournament.export import EXPORT_FORMAT, LONG_LISTS, Head, checksum, digest_of_json
 from arena.tournament.plan import Plan, Slot, commitment, slots
-from arena.tournament.retrial import differences, regrade, retry
+from arena.tournament.retrial import MISFITS, differences, regrade, retry
 from arena.tournament.standings import EpisodeResult
 from arena.wire.errors import ArenaError
 from arena.wire.export import EpisodeRecord
@@ -70,7 +70,9 @@ def audit(export: bytes, *, promised: str | None = None, execute: bool = False) 
             f"it was scored by version {case.plan.scoring_version} of the rules, not this release's "
             f"{SCORING_VERSION}."
         )
-    mismatches = [*case.check_commitment(promised), *case.check_play(), *case.check_checksum()]
+    # Each stage rests on the one before, so only the first to fail has anything to say.
+    mismatches = [*case.check_commitment(promised)] or [*case.check_play()] or [*case.check_standings()]
+    mismatches += case.check_checksum()
     return Verdict(
         ok=not mismatches,
         name=case.plan.name,
@@ -111,11 +113,12 @@ class _Case:
 
     def check_play(self) -> Iterator[str]:
         try:
-            state = _ending(self.plan, self.head)
-            yield from self._check_drops(state)
+            yield from self._check_drops(_ending(self.plan, self.head))
         except ArenaError as error:
             yield error.message
-            return
+
+    def check_standings(self) -> Iterator[str]:
+        state = _ending(self.plan, self.head)
         found = board(self.plan, state, self.head.entrants, self._results, state.round)
         yield from differences(self.head.standings, found, "standings", _STATISTICS)
 
@@ -132,7 +135,7 @@ class _Case:
                 yield from self._check_drop(
                     state, slot, msgspec.json.decode(stored, type=DropRecord), by_slot[slot]
                 )
-            except (ArenaError, LookupError, ValueError, StopIteration) as error:
+            except MISFITS as error:
                 raise ArenaError(
                     f"Round {slot[0]}, drop {slot[1]} cannot be judged: {one_line(error)}"
                 ) from None
@@ -143,31 +146,33 @@ class _Case:
         dealt = self.plan.episode_on(slot, Drop.from_record(record))
         if len({each.entrant for each in episodes}) < len(episodes):
             raise ArenaError("an entrant has two attempts at it.")
-        first, sound = [], []
+        first = []
         for each in episodes:
             try:
                 first.append(self._check_episode(state, dealt, each))
-                sound.append(each)
             except ArenaError as error:
                 yield f"{_label(each)}, {error.message}"
-        regraded = [each for each in self.head.amendments if each.slot == slot and each.spec.cells]
-        layers = []
-        for count, amendment in enumerate(regraded, 1):
-            judged = self.plan.episode_on(slot, Drop.from_record(corrected(record, slot, regraded[:count])))
-            results = [
-                replace(old, grade=regrade(judged, each.steps))
-                for old, each in zip(first, sound, strict=True)
-            ]
-            layers.append(replace(amendment, results=tuple(results)))
-            yield from differences(
-                amendment.results, results, f"Round {slot[0]}, drop {slot[1]}: amended results"
+        if len(first) == len(episodes):
+            yield from self._check_grades(slot, record, episodes, first)
+
+    def _check_grades(
+        self, slot: Slot, record: DropRecord, episodes: list[EpisodeRecord], first: list[EpisodeResult]
+    ) -> Iterator[str]:
+        """Those that were first recorded, those of each correction, and those that stand."""
+        corrections = [each for each in self.head.amendments if each.slot == slot and each.spec.cells]
+        latest, label = first, f"Round {slot[0]}, drop {slot[1]}: amended results"
+        for count, amendment in enumerate(corrections, 1):
+            judged = self.plan.episode_on(
+                slot, Drop.from_record(corrected(record, slot, corrections[:count]))
             )
-        for each, old, new in zip(sound, first, amended(first, layers), strict=True):
+            grades = [regrade(judged, each.steps) for each in episodes]
+            latest = [replace(old, grade=grade) for old, grade in zip(first, grades, strict=True)]
+            yield from differences(amendment.results, latest, label)
+        for each, old, new in zip(episodes, first, latest, strict=True):
+            first_grade = old.grade if corrections else None
             yield from differences(each.grade, new.grade, f"{_label(each)}: grade")
-            yield from differences(
-                each.first_grade, old.grade if layers else None, f"{_label(each)}: first_grade"
-            )
-            self._results.append(new)
+            yield from differences(each.first_grade, first_grade, f"{_label(each)}: first_grade")
+        self._results += latest
 
     def _check_episode(self, state: moves.State, dealt: Episode, record: EpisodeRecord) -> EpisodeResult:
         if self.head.entrants[record.entrant - 1 : record.entrant] != [record.name] or record.entrant < 1:

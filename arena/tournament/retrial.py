@@ -14,8 +14,8 @@ from arena.wire.observation import Grade
 from arena.wire.records import Entry, canonical
 from arena.wire.spelling import one_line, quoted
 
-# What an effect that names a table, a column or a row that is not there can raise.
-_MISFITS = (ArenaError, LookupError, ValueError, TypeError, OverflowError)
+# What the engine can raise on a drop or an effect that names a table, a column or a row that is not there.
+MISFITS = (ArenaError, LookupError, ValueError, TypeError, OverflowError, RuntimeError, StopIteration)
 
 
 def retry(dealt: Episode, steps: Sequence[Entry], *, execute: bool) -> Grade:
@@ -65,8 +65,8 @@ def _applied(episode: Episode, entry: Entry) -> Episode:
         raise ArenaError("the episode was already over.")
     try:
         after = replay(episode, entry)
-        reward = episode.profile.reward(episode, after, entry.result)
-    except _MISFITS as error:
+        reward = episode.profile.reward(episode, after, entry.result).total
+    except MISFITS as error:
         raise ArenaError(f"its effects do not fit the tables: {one_line(error)}.") from None
     for difference in differences(entry.reward, reward, "its reward"):
         raise ArenaError(difference)

@@ -1,5 +1,6 @@
 import asyncio
 import logging
+import threading
 import time
 from contextlib import aclosing
 
@@ -64,7 +65,7 @@ def test_player_moves_on_when_the_deadline_ends_its_episode(connect, server, hos
     assert places(results) == [(1, 1, False), (2, 1, True)]
 
 
-def test_restarted_player_continues_its_drop(connect, server, host):
+def test_restarted_player_continues_its_drop_and_the_old_one_does_not_fight_back(connect, server, host):
     tournament, token = enter(host, ONE_DROP)
     host.start(tournament)
     first, rules, counts = connect(server.url), Rules(), []
@@ -74,13 +75,32 @@ def test_restarted_player_continues_its_drop(connect, server, host):
     def agent(observation):
         counts.append(observation["step_count"])
         if len(counts) == 1:
-            # The last step of the player that died arrives only now.
-            first.step({"op": "parse_date", "column": "signup_date"})
+            with pytest.raises(ArenaError, match="newer connection"):
+                first.step({"op": "parse_date", "column": "signup_date"})
+            with pytest.raises(ArenaError, match="no episode"):
+                first.step({"op": "submit"})
         return rules(observation)
 
     assert places(connect(server.url).play_tournament(agent, tournament, token)) == [(1, 1, True)]
     assert counts[:3] == [1, 2, 3]
     assert host.standings(tournament).standings[0].score == 1
+
+
+def test_player_waits_out_a_pause_that_outlasts_its_patience(connect, server, host):
+    tournament, token = enter(host, ONE_DROP)
+    host.start(tournament)
+    resuming = threading.Timer(0.3, host.resume, [tournament])
+
+    def agent(observation):
+        if observation["step_count"]:
+            return {"op": "submit"}
+        host.pause(tournament)
+        resuming.start()
+        return {"op": "remove_duplicates"}
+
+    (result,) = connect(server.url, patience=0.01).play_tournament(agent, tournament, token)
+    resuming.join()
+    assert (result.done, result.observation["step_count"]) == (True, 2)
 
 
 def test_secrets_reach_no_log_and_no_error(connect, server, host, caplog):

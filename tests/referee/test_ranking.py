@@ -56,20 +56,21 @@ def test_constant_lead_is_clear_from_six_drops(drops, ranges):
 
 
 def test_small_steady_lead_is_clear_although_drops_differ_widely():
-    scores = [[0.12, 0.53, 0.92, 0.33, 0.72], [0.1, 0.5, 0.9, 0.3, 0.7]]
+    scores = [[0.12, 0.53, 0.92, 0.33, 0.72, 0.23], [0.1, 0.5, 0.9, 0.3, 0.7, 0.2]]
     assert [placing.rank_range for placing in rank(scores)] == [(1, 1), (2, 2)]
 
 
 def test_rank_range_spans_the_entrants_that_cannot_be_told_apart():
-    scores = [[0.9, 0.8, 0.85, 0.95], [0.8, 0.9, 0.9, 0.85], [0.1, 0.15, 0.1, 0.12]]
+    scores = [[0.9, 0.8, 0.85, 0.95] * 2, [0.8, 0.9, 0.9, 0.85] * 2, [0.1, 0.15, 0.1, 0.12] * 2]
     assert [placing.rank_range for placing in rank(scores)] == [(1, 2), (1, 2), (3, 3)]
 
 
-@pytest.mark.parametrize("drops", [2, 3, 12])
-def test_p_values_are_scipys_paired_t_with_holms_correction(drops):
+@pytest.mark.parametrize("drops", [3, 12, 60])
+def test_p_values_are_scipys_paired_t_with_a_floor_and_holms_correction(drops):
     scores = np.random.default_rng(drops).normal(np.linspace(0.3, 0.7, 5)[:, None], 0.05, (5, drops))
     tests = sorted(
-        (stats.ttest_rel(scores[i], scores[j]).pvalue, i, j) for i, j in itertools.combinations(range(5), 2)
+        (max(stats.ttest_rel(scores[i], scores[j]).pvalue, stats.binomtest(drops, drops).pvalue), i, j)
+        for i, j in itertools.combinations(range(5), 2)
     )
     pairs = head_to_head(scores.tolist())
     expected = 0
@@ -77,6 +78,21 @@ def test_p_values_are_scipys_paired_t_with_holms_correction(drops):
         expected = min(1, max(expected, raw * (len(tests) - place)))
         assert pairs.p_values[i, j] == pairs.p_values[j, i] == pytest.approx(expected, rel=1e-9)
         assert pairs.differences[i, j] == pytest.approx(np.mean(scores[i] - scores[j]))
+
+
+def test_nearly_equal_differences_are_no_clearer_than_equal_ones():
+    assert head_to_head([[1.0, 0.999, 1.0], [0.0] * 3]).p_values[0, 1] == 1 / 4
+
+
+def test_drawn_drops_are_no_evidence():
+    pairs = head_to_head([[1.0] * 5 + [0.5] * 3, [0.0] * 5 + [0.5] * 3])
+    assert (pairs.wins.tolist(), pairs.p_values[0, 1]) == ([[0, 5], [0, 0]], 1 / 16)
+
+
+def test_erratic_leader_never_has_a_worse_range_than_a_steady_second():
+    erratic, steady, last = [1.0] * 7 + [0.0] * 3, [0.6] * 10, [0.5] * 10
+    assert head_to_head([erratic, steady, last]).p_values[1, 2] < 0.05
+    assert [placing.rank_range for placing in rank([erratic, steady, last])] == [(1, 3), (1, 3), (2, 3)]
 
 
 def test_interval_is_students_clipped_to_possible_scores():
@@ -96,11 +112,12 @@ LUCK = {
     "skewed": lambda rng, shape: rng.beta(8, 1, shape),
     "tenths": lambda rng, shape: rng.binomial(10, 0.8, shape) / 10,
     "pass or fail": lambda rng, shape: rng.integers(0, 2, shape),
+    "nothing or nearly all": lambda rng, shape: rng.integers(0, 2, shape) * rng.uniform(0.9, 1, shape),
 }
 
 
 @pytest.mark.parametrize("luck", LUCK)
-@pytest.mark.parametrize("shape", [(2, 2), (2, 8), (8, 3), (8, 20)])
+@pytest.mark.parametrize("shape", [(2, 2), (2, 8), (8, 3), (30, 4), (8, 20)])
 def test_equal_agents_are_told_apart_in_about_five_percent_of_tournaments(luck, shape):
     rng = np.random.default_rng(0)
     false_alarms = [

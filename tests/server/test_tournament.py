@@ -4,12 +4,8 @@ import json
 import httpx
 import pytest
 
+from arena.server.routes.hosting import ROUTES
 from tests.wire import CASE_NAMES, SUBMIT, TRIM_NAMES, Hosted, Line, bearer, events_until_final, next_event
-
-
-async def play(server, hosted, name, *actions):
-    async with Line(server) as line:
-        return [await line.reset(**hosted.entry(name))] + [await line.step(action) for action in actions]
 
 
 async def test_entrants_get_identical_drops_and_are_ranked_by_their_grades(server):
@@ -20,7 +16,7 @@ async def test_entrants_get_identical_drops_and_are_ranked_by_their_grades(serve
     for _ in range(3):
         for name in seen:
             work = [TRIM_NAMES, CASE_NAMES] if name == "busy" else []
-            opening = (await play(server, hosted, name, *work, SUBMIT))[0]["observation"]
+            opening = (await hosted.play(name, *work, SUBMIT))[0]["observation"]
             seen[name].append((opening["round"], opening["drop"], opening["drops"], opening["fingerprint"]))
     assert seen["busy"] == seen["idle"] == seen["too"]
     assert [each[:3] for each in seen["busy"]] == [(1, 1, 2), (1, 2, 2), (2, 1, 1)]
@@ -59,16 +55,16 @@ async def test_entrant_is_told_to_wait_and_then_that_it_is_over(server):
     async with Line(server) as line:
         assert (await line.reset(**hosted.entry("a")))["code"] == "NO_OPEN_DROP"
         hosted.start()
-        await play(server, hosted, "a", SUBMIT)
+        await hosted.play("a", SUBMIT)
         assert (await line.reset(**hosted.entry("a")))["code"] == "NO_OPEN_DROP"
-        await play(server, hosted, "b", SUBMIT)
+        await hosted.play("b", SUBMIT)
         assert (await line.reset(**hosted.entry("a")))["code"] == "TOURNAMENT_OVER"
 
 
 async def test_second_reset_is_no_second_attempt(server):
     hosted = Hosted(server, {"drops": 2}, entrants=["a"]).start()
-    await play(server, hosted, "a", TRIM_NAMES)
-    again, _ = await play(server, hosted, "a", SUBMIT)
+    await hosted.play("a", TRIM_NAMES)
+    again, _ = await hosted.play("a", SUBMIT)
     assert (again["observation"]["drop"], again["observation"]["step_count"]) == (1, 1)
     async with Line(server) as line:
         assert (await line.reset(**hosted.entry("a", drop=1)))["done"]
@@ -92,8 +88,8 @@ async def test_deadline_grades_an_episode_as_it_stands_and_a_missed_drop_as_zero
 
 async def test_wrong_token_or_forged_key_opens_nothing(server):
     hosted, other = Hosted(server, entrants=["a", "b"]).start(), Hosted(server, entrants=["a"])
-    key = (await play(server, hosted, "a"))[0]["observation"]["episode_key"]
-    await play(server, hosted, "b")
+    key = (await hosted.play("a"))[0]["observation"]["episode_key"]
+    await hosted.play("b")
     async with Line(server) as line:
         for token in (other.tokens["a"], server.host_token, "", None):
             refusal = await line.reset(tournament=hosted.id, token=token)
@@ -105,9 +101,9 @@ async def test_wrong_token_or_forged_key_opens_nothing(server):
 
 def test_only_the_host_token_hosts(server):
     hosted = Hosted(server, entrants=["a"])
-    for path in ("/tournaments", f"/tournaments/{hosted.id}/entrants", f"/tournaments/{hosted.id}/start"):
+    for path in {route.path.format(id=hosted.id) for route in ROUTES if not route.path.endswith("/join")}:
         for headers in ({}, bearer("wrong"), bearer(hosted.tokens["a"])):
-            response = httpx.post(server.url + path, json={"name": "b"}, headers=headers)
+            response = hosted.http.post(path, json={"name": "b"}, headers={"Authorization": ""} | headers)
             assert (response.status_code, response.json()["code"]) == (401, "UNAUTHORIZED")
 
 
@@ -118,6 +114,16 @@ def test_only_the_host_token_hosts(server):
         ({"name": "x", "rounds": [{"task": "nothing"}]}, "no task 'nothing'"),
         ({"name": "x", "rounds": [{"task": "customer_contacts", "drops": 0}]}, "rounds[0].drops"),
         ({"name": "x", "rounds": [{"task": "customer_contacts", "duration": 5}]}, "duration"),
+        (
+            {"name": "x", "rounds": [{"task": "customer_contacts"}], "starts_at": "2999-01-01T09:00:00"},
+            "timezone",
+        ),
+        (
+            {"name": "x", "rounds": [{"task": "customer_contacts"}], "starts_at": "2001-01-01T09:00:00Z"},
+            "passed",
+        ),
+        ({"name": "x", "rounds": [{"task": "customer_contacts"}], "operations": ["veiw"]}, "mean 'view'"),
+        ({"name": "x", "rounds": [{"task": "customer_contacts"}], "frozen_rounds": 2}, "frozen_rounds"),
         ({"name": " ", "rounds": [{"task": "customer_contacts"}]}, "visible"),
     ],
 )
@@ -149,8 +155,8 @@ async def test_feed_gives_a_snapshot_then_every_event_and_the_whole_gap_on_retur
     async with hosted.feed() as feed:
         snapshot = await next_event(feed)
         hosted.start()
-        await play(server, hosted, "a", TRIM_NAMES, SUBMIT)
-        await play(server, hosted, "a", SUBMIT)
+        await hosted.play("a", TRIM_NAMES, SUBMIT)
+        await hosted.play("a", SUBMIT)
         events = await events_until_final(feed)
     assert (snapshot["type"], snapshot["tournament"]["commitment"]) == ("snapshot", hosted.commitment)
     ending = ["round_sealed", "round_closed"]

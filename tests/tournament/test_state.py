@@ -1,16 +1,18 @@
+from datetime import datetime
+
 import pytest
 from msgspec.structs import replace
 
 from arena.drops.catalogue import Catalogue
 from arena.tournament import state as moves
+from arena.tournament.entrants import enrol
 from arena.tournament.plan import commitment, draw_up
 from arena.wire.errors import ArenaError
-from arena.wire.hosting import RoundSpec, Standings, TournamentSpec
+from arena.wire.hosting import RoundSpec, TournamentSpec
 from arena.wire.records import digest
 
 SPEC = TournamentSpec("Test", (RoundSpec("customer_contacts", 2, 60), RoundSpec("customer_contacts", 1, 30)))
 PLAN, DROPS = draw_up(SPEC, Catalogue(), 0)
-NOBODY = Standings(False, [])
 
 
 def opened(entrants):
@@ -28,23 +30,44 @@ def opened(entrants):
     ],
 )
 def test_round_is_sealed_at_its_deadline_or_when_all_have_finished(entrants, finished, now, sealed):
-    assert (moves.seal_if_due(PLAN, opened(entrants), finished, now) is not None) == sealed
+    assert (moves.due(PLAN, opened(entrants), finished, now) is not None) == sealed
 
 
 def test_late_entrant_keeps_the_round_open():
-    state = moves.enrol(opened(1), "late", "hash").state
-    assert moves.seal_if_due(PLAN, state, finished=2, now=1001) is None
+    state = enrol(opened(1), [("late", "hash")], 1000).state
+    assert moves.due(PLAN, state, finished=2, now=1001) is None
 
 
 def test_next_round_gets_its_whole_time_however_long_the_closing_took():
-    sealed = moves.seal_if_due(PLAN, opened(1), 0, 1060).state
+    sealed = moves.due(PLAN, opened(1), 0, 1060).state
     assert (sealed.revealed, sealed.takes_steps(1, 1000)) == (0, False)
-    second = moves.close(PLAN, sealed, NOBODY, now=2000).state
+    second = moves.close(PLAN, sealed, now=2000).state
     assert (second.round, second.deadline, second.revealed) == (2, 2030, 1)
-    over = moves.close(PLAN, moves.seal_if_due(PLAN, second, 1, 2001).state, NOBODY, now=2002).state
+    over = moves.close(PLAN, moves.due(PLAN, second, 1, 2001).state, now=2002).state
     assert (over.phase, over.revealed) == ("over", 2)
     with pytest.raises(ArenaError, match="over"):
-        moves.enrol(over, "late", "hash")
+        enrol(over, [("late", "hash")], 2003)
+
+
+def test_pause_keeps_the_time_that_was_left_and_an_extension_adds_to_it():
+    paused = moves.pause(opened(1), now=1020).state
+    assert (paused.remaining_s, paused.deadline, moves.due(PLAN, paused, 0, now=9000)) == (40, None, None)
+    assert moves.resume(paused, now=9000).state.deadline == 9040
+    assert moves.resume(moves.extend(paused, 5, now=8000).state, now=9000).state.deadline == 9045
+
+
+def test_round_whose_time_is_up_cannot_be_brought_back():
+    with pytest.raises(ArenaError, match="time of round 1 is up"):
+        moves.extend(opened(1), 60, now=1060)
+    with pytest.raises(ArenaError, match="time of round 1 is up"):
+        moves.pause(opened(1), now=1060)
+
+
+def test_scheduled_start_is_due_at_its_moment_and_a_late_one_loses_no_time():
+    waiting = moves.schedule(moves.State(), datetime.fromisoformat("1970-01-01T02:00+01:00"), now=0).state
+    assert moves.due(PLAN, waiting, 0, now=3599.9) is None
+    assert moves.due(PLAN, waiting, 0, now=3600).state.deadline == 3660
+    assert moves.due(PLAN, waiting, 0, now=5000).state.deadline == 5060
 
 
 def test_seeds_are_fresh_and_the_commitment_binds_each_truth():
