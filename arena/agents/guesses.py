@@ -14,6 +14,7 @@ _PLACEHOLDERS = frozenset({"", "-", "--", "?", "n/a", "#n/a", "na", "nan", "nil"
 # Each of these is also a true value somewhere: Namibia, a name, an answer.
 _AMBIGUOUS = frozenset({"-", "na", "nan", "nil", "none", "unknown"})
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]+)?")
+_DIGITS = re.compile(r"\d+")
 _PERIOD = re.compile(r"(?:19|20)[0-9]{2}\W?[QHWM]?[0-9]{0,2}|[QH][1-4]\W?[0-9]{0,4}", re.I)
 # A letter that touches a digit may be a mistyped digit, so only words set off by a space are stripped.
 _AMONG_WORDS = re.compile(r"(?:[^\W\d]\D* )?(\S*\d\S*)(?: [^\W\d]\D*)?")
@@ -36,6 +37,10 @@ def is_surely_blank(cell: Cell) -> bool:
 
 def is_plain_number(text: str) -> bool:
     return _PLAIN_NUMBER.fullmatch(text) is not None
+
+
+def without_digits(text: str) -> str:
+    return _DIGITS.sub("", text)
 
 
 def is_time_or_number(text: str) -> bool:

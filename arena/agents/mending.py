@@ -71,7 +71,7 @@ class Mender:
             yield guesses.nearest(folded, self._meanings, len(folded) // (4 if self.rule.if_invalid else 2))
 
     def _as_codes(self, written: str) -> Iterator[Cell]:
-        """The text in another case, or with the leading zeros that a spreadsheet took, if only so many fit."""
+        """The text in another case, or with the one number of leading zeros that fits."""
         yield from (written.upper(), written.lower()) if written.isupper() or written.islower() else ()
         if written.isdigit():
             padded = [code for zeros in range(1, _MOST_ZEROS) if self.keeps(code := "0" * zeros + written)]

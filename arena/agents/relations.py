@@ -8,10 +8,14 @@ import numpy as np
 
 from arena.agents.columns import mender_of
 from arena.agents.rehearsal import Rehearsal
+from arena.checks.cells import validity_of
 from arena.checks.check import order_check
 from arena.checks.formula import Formula, as_decimal, decimals_of, formula_of, rounded
 from arena.wire.brief import ColumnRule, TableBrief
 from arena.wire.cells import Cell, is_number
+
+# A row id, its result and its inputs.
+Sum = tuple[int, Cell, list[Cell]]
 
 
 def uncross(rehearsal: Rehearsal, table: TableBrief) -> None:
@@ -46,19 +50,22 @@ def work_out_formulas(rehearsal: Rehearsal, table: TableBrief) -> None:
     formulas = [(rule, formula) for rule in table.columns if (formula := formula_of(rule))]
     formulas.sort(key=lambda each: _depth(table, each[0]))
     for rule, formula in reversed(formulas):
-        rows = rehearsal.tables[table.name].read(
-            rehearsal.tables[table.name].rows, (rule.name, *formula.inputs)
-        )
-        rehearsal.set_cells(table.name, _lost_inputs(table, formula, rows))
+        rehearsal.set_cells(table.name, _lost_inputs(table, formula, _sums(rehearsal, table, rule, formula)))
     for rule, formula in formulas:
-        copy = rehearsal.tables[table.name]
-        rows = zip(copy.rows.tolist(), *map(copy.cells, (rule.name, *formula.inputs)), strict=True)
         results = [
             (row, rule.name, value)
-            for row, result, *inputs in rows
+            for row, result, inputs in _sums(rehearsal, table, rule, formula)
             if (value := formula.value(inputs)) is not None and value != result
         ]
         rehearsal.set_cells(table.name, results)
+
+
+def _sums(rehearsal: Rehearsal, table: TableBrief, rule: ColumnRule, formula: Formula) -> Iterator[Sum]:
+    copy = rehearsal.tables[table.name]
+    for row, result, *inputs in zip(
+        copy.rows.tolist(), *map(copy.cells, (rule.name, *formula.inputs)), strict=True
+    ):
+        yield row, result, inputs
 
 
 def _depth(table: TableBrief, rule: ColumnRule) -> int:
@@ -66,12 +73,11 @@ def _depth(table: TableBrief, rule: ColumnRule) -> int:
     return 1 + max((_depth(table, table.rule(name)) for name in formula.inputs), default=0) if formula else 0
 
 
-def _lost_inputs(
-    table: TableBrief, formula: Formula, rows: list[list[Cell]]
-) -> Iterator[tuple[int, str, Cell]]:
-    for row, result, *inputs in rows:
-        lost = [at for at, cell in enumerate(inputs) if not is_number(cell)]
-        if type(row) is int and is_number(result) and len(lost) == 1:
+def _lost_inputs(table: TableBrief, formula: Formula, sums: Iterator[Sum]) -> Iterator[tuple[int, str, Cell]]:
+    tests = [validity_of(table.rule(name)) for name in formula.inputs]
+    for row, result, inputs in sums:
+        lost = [at for at, cell in enumerate(inputs) if not (is_number(cell) and tests[at](cell))]
+        if is_number(result) and len(lost) == 1:
             rule = table.rule(formula.inputs[lost[0]])
             if rule.name in formula.linear and (value := _solved(formula, rule, result, inputs)) is not None:
                 yield row, rule.name, value
@@ -89,7 +95,7 @@ def _solved(formula: Formula, rule: ColumnRule, result: Cell, inputs: Sequence[C
     if at_zero is None or at_one is None or at_zero == at_one:
         return None
     value = rounded((as_decimal(result) - at_zero) / (at_one - at_zero), decimals_of(rule))
-    return value if formula.value(given(value)) == result else None
+    return value if formula.value(given(value)) == result and validity_of(rule)(value) else None
 
 
 def _exchange(rehearsal: Rehearsal, table: str, one: str, other: str, rows: list[int]) -> None:

@@ -16,10 +16,11 @@ from arena.wire import feed
 from arena.wire.hosting import RoundSpec, Standings
 from arena.wire.observation import Action
 
-ENTRANTS = ("rules", "random", "idle")
-_TASKS = ("customer_contacts", "sales_transactions", "hr_reconciliation")
-_DROPS_A_ROUND = 3
-_ROUND_S = 15
+ENTRANTS = ("detective", "rules", "blind", "random", "idle")
+_TASKS = ("ranked_contacts", "ranked_ledger", "ranked_registry", "ranked_orders")
+_DROPS_A_ROUND = 2
+# A round closes as soon as everyone has finished it. The deadline is far off so that no machine is too slow.
+_ROUND_S = 300
 # For someone who is watching, a drop's whole step budget is stretched over this long.
 _WATCHED_DROP_S = 2.5
 # A large real table is sampled, so that the rounds stay short.

@@ -41,10 +41,11 @@ def import_pair(folder, *flags):
 def test_demo_ranks_the_built_in_agents_and_shows_progress():
     finished = arena("demo", "--json")
     rows = standings_of(finished)
-    assert rows["rules"]["score"] > rows["random"]["score"] >= rows["idle"]["score"] == 0
-    assert {row["played"] for row in rows.values()} == {9}
+    scores = [rows[name]["score"] for name in ("detective", "rules", "blind", "random", "idle")]
+    assert scores[0] > scores[1] > scores[2] > scores[3] >= scores[4] == 0
+    assert {row["played"] for row in rows.values()} == {8}
     assert re.search(r"http://127\.0\.0\.1:\d+/tournaments/\w+/board", finished.stderr)
-    assert "Round 3 of 3" in finished.stderr
+    assert "Round 4 of 4" in finished.stderr
 
 
 def test_demo_in_a_terminal_keeps_serving_until_interrupted(pair):
@@ -113,7 +114,7 @@ def test_demo_plays_the_hospital_table(tmp_path):
     files = (DATA / "hospital/dirty.csv", "--truth", DATA / "hospital/clean.csv")
     assert "509 wrong cells" in arena("task", "import", *files, "--id", "hospital", "--out", tmp_path).stdout
     rows = standings_of(arena("demo", "--tasks", tmp_path, "--task", "hospital", "--json"))
-    assert rows["rules"]["score"] > rows["idle"]["score"] == 0
+    assert rows["detective"]["score"] > rows["rules"]["score"] > rows["idle"]["score"] == 0
 
 
 @needs_real_data

@@ -1,6 +1,16 @@
 """The agent that learns from the table what the brief leaves unsaid. It knows no data set."""
 
-from arena.agents.detective import formats, misplaced, sources, spelling, voting
+from arena.agents.detective import (
+    calendars,
+    composites,
+    formats,
+    lookups,
+    misplaced,
+    sources,
+    spelling,
+    sums,
+    voting,
+)
 from arena.agents.rules import POLICIES, READING, Rules
 
 __all__ = ["Detective"]
@@ -12,11 +22,16 @@ class Detective(Rules):
     stages = (
         spelling.repair_encodings,
         misplaced.swap_back,
+        misplaced.swap_back_by_kind,
         misplaced.split_off,
         formats.follow_majority,
         *READING,
+        calendars.turn_dates,
         sources.reconcile,
         voting.vote,
         spelling.respell,
+        lookups.look_up,
+        sums.complete_sums,
+        composites.recompose,
         *POLICIES,
     )

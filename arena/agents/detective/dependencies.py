@@ -7,14 +7,16 @@ import numpy as np
 from rapidfuzz.distance import OSA
 
 from arena.agents import guesses
-from arena.agents.detective.evidence import RECURRING, Field, Poll, agreement, count, explained
+from arena.agents.detective.evidence import ENOUGH_ROWS, RECURRING, Field, Poll, agreement, count, explained
 from arena.table.column import Mask
 
 # Agreement beyond chance. A true dependency keeps this much while a tenth of its cells are wrong.
 _LEAST_STRENGTH = 0.8
-_LEAST_ROWS = 4 * RECURRING
-# Misspellings are left out of the strength, but a column that is half misspelt has no majority to go by.
-_LEAST_RAW_AGREEMENT = 0.5
+# The same with a fifth wrong: enough in a column of many values that is plainly damaged in other ways.
+_LEAST_STRENGTH_IF_DAMAGED = 0.6
+_MOST_CHANCE_IF_DAMAGED = 0.2
+# Misspellings are left out of the strength, but a column that is over a third wrong has no majority to go by.
+_LEAST_RAW_AGREEMENT = 0.4
 # How many times the votes of a value the winner must have, for that value to be a slip and not a rival.
 _OUTNUMBERED = 3
 
@@ -28,6 +30,10 @@ class Dependency:
         self.misspelt = _misspelt(poll)
         within, chance = agreement(poll.key, poll.field, poll.voting & ~self.misspelt)
         self.strength = (within - chance) / (1 - chance) if chance < 1 else 0.0
+        is_damaged = (
+            count(self.misspelt | poll.field.is_lost) >= RECURRING and chance <= _MOST_CHANCE_IF_DAMAGED
+        )
+        self.holds = self.strength >= (_LEAST_STRENGTH_IF_DAMAGED if is_damaged else _LEAST_STRENGTH)
         self.support = count(poll.compared)
         self.dissent = count(poll.outvoted) / self.support
 
@@ -53,15 +59,15 @@ class Dependency:
 
 def dependencies_of(field: Field, fields: Sequence[Field]) -> Iterator[Dependency]:
     for key in fields:
-        if key is field or min(key.repeats, field.repeats) < _LEAST_ROWS:
+        if key is field or min(key.repeats, field.repeats) < ENOUGH_ROWS:
             continue
         within, chance = agreement(key, field, key.known & field.known)
         if within < _LEAST_RAW_AGREEMENT or within <= chance:
             continue
         poll = Poll(key, field)
-        if count(poll.compared) >= _LEAST_ROWS:
+        if count(poll.compared) >= ENOUGH_ROWS:
             dependency = Dependency(poll, fields)
-            if dependency.strength >= _LEAST_STRENGTH:
+            if dependency.holds:
                 yield dependency
 
 
@@ -75,16 +81,25 @@ def _misspelt(poll: Poll) -> Mask:
     rows &= (poll.votes == 1) | (poll.lead >= _OUTNUMBERED * poll.votes**2)
     pairs, place = np.unique(field.codes[rows] * len(field.values) + poll.winner[rows], return_inverse=True)
     texts = field.texts
-    alike = [_is_slip_of(texts[pair // len(texts)], texts[pair % len(texts)]) for pair in pairs.tolist()]
+    written = [(texts[pair // len(texts)], texts[pair % len(texts)]) for pair in pairs.tolist()]
+    is_slip = np.array([_is_slip_of(*pair) for pair in written], np.bool_)
+    # Case and punctuation also vary with none of the ways wrong, so there it takes a larger majority.
+    is_style = np.array([_letters(text) == _letters(right) for text, right in written], np.bool_)
     misspelt = np.zeros_like(rows)
-    misspelt[rows] = np.array(alike, np.bool_)[place]
+    misspelt[rows] = is_slip[place] & (~is_style[place] | (poll.lead[rows] >= _OUTNUMBERED))
     return misspelt
 
 
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
 def _is_slip_of(text: str, right: str) -> bool:
-    """Two numbers are never alike: 17.99 beside 19.99 is as likely another price as a slip."""
+    """Other digits make no slip: 17.99 beside 19.99 is as likely another price, and so with dates."""
     if guesses.is_plain_number(text) and guesses.is_plain_number(right):
         return float(text) == float(right)
+    if text != right and guesses.without_digits(text) == guesses.without_digits(right):
+        return False
     words, right_words = guesses.folded(text).split(), guesses.folded(right).split()
     # Shared words make no two names alike: `Elm Park` is no slip of `Oak Park`.
     text, right = (

@@ -1,6 +1,7 @@
 """A table as the detective weighs it: columns of coded values, and polls of one column by another."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -17,14 +18,19 @@ Floats = NDArray[np.float64]
 NOTHING = -1
 # One or two oddities may be true. This many of a kind point to a fault in how the table was made.
 RECURRING = 5
+# Fewer rows than this show no law.
+ENOUGH_ROWS = 20
 _LEAST_OF_A_KIND = 3
 _MOSTLY = 0.8
+_LEAST_KINDS, _MOST_KINDS = 3, 30
+_DIGIT = re.compile(r"\d")
 
 
 class Field:
     """A column's remaining rows. `held` and `codes` give the place of each row's value among `values`.
 
-    A cell that is blank or invalid is not `known`, and its code is `NOTHING`.
+    A cell that is blank or invalid is not `known`, and its code is `NOTHING`. It `is_lost` unless the
+    brief lets it be blank.
     """
 
     def __init__(self, rehearsal: Rehearsal, table: str, rule: ColumnRule) -> None:
@@ -39,6 +45,7 @@ class Field:
         self.values = column.values
         self.known: Mask = ~silent[copy.rows]
         self.blank: Mask = column.memo("blank", lambda: column.where(guesses.is_surely_blank))[copy.rows]
+        self.is_lost: Mask = ~self.known & (~self.blank | bool(rule.required or rule.if_missing))
         self.held: Indexes = column.codes[copy.rows]
         self.codes: Indexes = np.where(self.known, self.held, NOTHING)
         self.counts: Indexes = np.bincount(self.codes[self.known], minlength=len(self.values))
@@ -46,6 +53,11 @@ class Field:
     @cached_property
     def texts(self) -> list[str]:
         return list(map(as_text, self.values))
+
+    @cached_property
+    def words(self) -> list[str]:
+        """Each value without regard to case or stray spaces; empty where it has a digit."""
+        return ["" if _DIGIT.search(text) else guesses.folded(text) for text in self.texts]
 
     @cached_property
     def places(self) -> dict[Cell, int]:
@@ -115,6 +127,13 @@ def explained(odd: Mask, among: Mask, others: Iterable[Field]) -> Mask:
         )
         found |= ((odd_rows >= _LEAST_OF_A_KIND) & (odd_rows >= _MOSTLY * rows))[other.codes] & other.known
     return found & odd
+
+
+def kinds_of(fields: Iterable[Field]) -> Iterator[Mask]:
+    """The rows of each value of the columns that have only a few, as one that names a source has."""
+    for field in fields:
+        if _LEAST_KINDS <= len(field.frequent) <= _MOST_KINDS:
+            yield from (field.held == field.places[value] for value in field.frequent)
 
 
 def is_silent(table: TableBrief) -> bool:

@@ -6,9 +6,9 @@ from itertools import combinations, permutations
 import numpy as np
 
 from arena.agents import guesses
-from arena.agents.detective.evidence import RECURRING, Field, count, fields_of, set_cells
+from arena.agents.detective.evidence import RECURRING, Field, count, fields_of, kinds_of, set_cells
 from arena.agents.rehearsal import Rehearsal
-from arena.table.column import Mask
+from arena.table.column import Indexes, Mask, encode
 from arena.wire.brief import TableBrief
 from arena.wire.cells import Cell, as_text
 
@@ -40,6 +40,35 @@ def _belongs_in(home: Field, field: Field) -> Mask:
         is_commoner = home.frequent[value] >= _COMMONER * field.counts[place]
         belongs[place] = is_commoner and not guesses.is_time_or_number(as_text(value))
     return belongs[field.held]
+
+
+def swap_back_by_kind(rehearsal: Rehearsal, table: TableBrief) -> None:
+    """Exchange two columns in all rows of one kind, if its values are those of the other kinds, crossed."""
+    fields = fields_of(rehearsal, table)
+    for one, other in combinations(fields, 2):
+        words = [one.words, other.words]
+        if len(set(words[0]) & set(words[1])) < RECURRING:
+            continue
+        codes = encode(words[0] + words[1])[1]
+        first, second = codes[one.held], codes[len(words[0]) + other.held]
+        usable = one.known & other.known & (np.array(words[0], object)[one.held] != "")
+        crossed = (rows for rows in kinds_of(fields) if _are_crossed(first, second, rows & usable, usable))
+        if (rows := next(crossed, None)) is not None:
+            cells = [
+                (row, into.name, out_of.values[out_of.held[row]])
+                for row in np.flatnonzero(rows).tolist()
+                for into, out_of in ((one, other), (other, one))
+            ]
+            set_cells(rehearsal, table.name, cells)
+
+
+def _are_crossed(first: Indexes, second: Indexes, rows: Mask, usable: Mask) -> bool:
+    rest = usable & ~rows
+    if not RECURRING <= count(rows) < count(rest):
+        return False
+    at_home = count(np.isin(first[rows], first[rest])) + count(np.isin(second[rows], second[rest]))
+    crossed = count(np.isin(first[rows], second[rest])), count(np.isin(second[rows], first[rest]))
+    return 2 * min(crossed) >= count(rows) and sum(crossed) >= _COMMONER * at_home
 
 
 def split_off(rehearsal: Rehearsal, table: TableBrief) -> None:

@@ -72,12 +72,10 @@ def _gaps(dependency: Dependency, silent: bool) -> Mask:
     poll, field = dependency.poll, dependency.poll.field
     witnesses = 1 if dependency.strength >= _NEAR_CERTAIN else 2
     clear: Mask = ~field.known & (poll.lead >= witnesses) & (2 * poll.lead > poll.voters)
-    if field.rule.required or field.rule.if_missing:
-        return clear
     beside_values = field.blank & (poll.voters > 0)
     are_losses = silent and count(beside_values) <= _MOST_GAPS * count(poll.compared | beside_values)
     is_outnumbered = (poll.lead > 1) & (2 * poll.lead > poll.key.counts[poll.key.codes])
-    return clear & (~field.blank | (is_outnumbered & are_losses))
+    return clear & (field.is_lost | (is_outnumbered & are_losses))
 
 
 def _misfiled(key: Field, found: Sequence[Dependency]) -> Mask:
