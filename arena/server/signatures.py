@@ -1,11 +1,13 @@
 """What each HTTP route takes and gives. A test holds this table to the router and to real replies."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
-from arena.wire import hosting, http, openenv, playground, replays, rpc
+from arena.tournament.export import Head
+from arena.wire import export, hosting, http, openenv, playground, replays, rpc
 from arena.wire.frames import State
+from arena.wire.records import DropRecord
 
 
 class Signature(Struct, frozen=True):
@@ -20,6 +22,23 @@ class Signature(Struct, frozen=True):
     others: dict[int, tuple[str, Any]] = {}
 
 
+class StandingsQuery(Struct, frozen=True):
+    view: Literal["public", "host"] = "public"
+    amendments: Annotated[int, Meta(ge=0, description="Count only the first so many")] | None = None
+
+
+class FeedQuery(Struct, frozen=True):
+    since: Annotated[int, Meta(ge=0, description="The cursor of the last event that you have")] | None = None
+
+
+class Export(Head, frozen=True, kw_only=True):
+    """As a whole. The server writes it in pieces."""
+
+    drops: list[DropRecord]
+    episodes: list[export.EpisodeRecord]
+    checksum: str
+
+
 def _get(summary: str, reply: Any, query: Any = None, **rest: Any) -> Signature:
     return Signature(summary, (reply,), query=query, **rest)
 
@@ -30,6 +49,10 @@ def _post(summary: str, body: Any, reply: Any, query: Any = None, **rest: Any) -
 
 def _hosts(summary: str, body: Any, reply: Any = hosting.TournamentInfo) -> Signature:
     return _post(summary, body, reply, host="always")
+
+
+def _board(summary: str, *replies: Any, media: tuple[str, ...] = ()) -> Signature:
+    return Signature(summary, replies, query=StandingsQuery, media=media, host="sometimes")
 
 
 def _page(summary: str) -> Signature:
@@ -67,15 +90,46 @@ _ABOUT = {
     "POST /{env}/task": _post("One of a split's drops", openenv.IndexSpec, openenv.OneListing),
     "POST /{env}/task_range": _post("Some of a split's drops", openenv.RangeSpec, openenv.Listings),
 }
+_HOSTS_MOVES = {
+    "entrants": _hosts("Invite an entrant", hosting.EntrantSpec, hosting.Invitation),
+    "roster": _hosts("Invite many entrants", hosting.Roster, hosting.Invitations),
+    "join-code": _hosts("Offer a new join code", None, hosting.JoinCode),
+    "join-code/withdraw": _hosts("Withdraw the join code", None),
+    "replace-token": _hosts("Give an entrant a new token", hosting.EntrantSpec, hosting.Invitation),
+    "disqualify": _hosts("Disqualify an entrant", hosting.EntrantSpec),
+    "reinstate": _hosts("Reinstate an entrant", hosting.EntrantSpec),
+    "schedule": _hosts("Set or clear the time of the start", hosting.Schedule),
+    "start": _hosts("Open the first round", None),
+    "pause": _hosts("Stop the round's clock", None),
+    "resume": _hosts("Start the round's clock again", None),
+    "extend": _hosts("Move the round's deadline", hosting.Extension),
+    "close-round": _hosts("Close the round now", hosting.Closing),
+    "reveal": _hosts("Reveal the true standings", None),
+    "cancel": _hosts("Cancel the tournament", None),
+    "amendments/preview": _hosts("What a rejudge would change", hosting.AmendmentSpec, hosting.Rejudged),
+    "amendments": _hosts("Rejudge a drop", hosting.AmendmentSpec, hosting.Rejudged),
+}
 _HOSTING = {
     "POST /tournaments": _hosts("Create a tournament", hosting.TournamentSpec, hosting.Created),
-    "POST /tournaments/{id}/entrants": _hosts("Invite an entrant", hosting.EntrantSpec, hosting.Invitation),
-    "POST /tournaments/{id}/start": _hosts("Open the first round", None),
+    "POST /tournaments/{id}/join": _post("Enter with a join code", hosting.Joining, hosting.Invitation),
+    **{f"POST /tournaments/{{id}}/{move}": signature for move, signature in _HOSTS_MOVES.items()},
 }
 _WATCHING = {
     "GET /tournaments": _get("The newest tournaments", hosting.TournamentList),
     "GET /tournaments/{id}": _get("A tournament", hosting.TournamentInfo),
-    "GET /tournaments/{id}/standings": _get("The standings", hosting.Standings),
+    "GET /tournaments/{id}/standings": _board("The standings", hosting.Standings),
+    "GET /tournaments/{id}/standings.csv": _board("The standings", media=("text/csv",)),
+    "GET /tournaments/{id}/standings.parquet": _board(
+        "The standings", media=("application/vnd.apache.parquet",)
+    ),
+    "GET /tournaments/{id}/head-to-head": _board("Each pair of entrants compared", hosting.HeadToHead),
+    "GET /tournaments/{id}/feed": Signature("The live feed", query=FeedQuery, media=("text/event-stream",)),
+    "GET /tournaments/{id}/history": _get("All that has happened", hosting.History),
+    "GET /tournaments/{id}/seeds": _get("The seeds, once it is over", export.Seeds, host="sometimes"),
+    "GET /tournaments/{id}/episodes.jsonl": Signature(
+        "Every episode, once it is over", media=("application/jsonl",), host="sometimes"
+    ),
+    "GET /tournaments/{id}/export": _get("All that an audit needs", Export, host="sometimes"),
     "GET /tournaments/{id}/replays": _get(
         "An episode's steps", replays.Replay, replays.ReplayQuery, host="sometimes"
     ),

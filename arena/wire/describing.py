@@ -17,7 +17,7 @@ class Definitions:
     def __init__(self, kinds: Iterable[Any], prefix: str = "#/$defs/") -> None:
         distinct = list(dict.fromkeys(kinds))
         schemas, named = msgspec.json.schema_components(distinct, ref_template=prefix + "{name}")
-        self.named: dict[str, Schema] = named
+        self.named: dict[str, Schema] = _without_boolean_items(named)
         self._schemas: dict[Any, Schema] = dict(zip(distinct, schemas, strict=True))
 
     def of(self, kind: Any) -> Schema:
@@ -41,3 +41,16 @@ class Definitions:
         root = self.inline(kinds[0]) if len(kinds) == 1 else self.any_of(kinds)
         rest = {name: schema for name, schema in self.named.items() if schema is not root}
         return {**root, "title": title, "$defs": rest}
+
+
+def _without_boolean_items(schema: Any) -> Any:
+    """A tuple's `items: false` says no more than its `maxItems`, and some OpenAPI parsers refuse it."""
+    if isinstance(schema, list):
+        return list(map(_without_boolean_items, schema))
+    if not isinstance(schema, dict):
+        return schema
+    return {
+        key: _without_boolean_items(value)
+        for key, value in schema.items()
+        if key != "items" or value is not False
+    }

@@ -1,4 +1,4 @@
-"""OpenEnv's commands and its older release, each in a process of its own. These install from a package index."""
+"""OpenEnv's commands and its older release, in processes of their own. These need a package index."""
 
 import json
 import shutil
@@ -22,7 +22,8 @@ import json, sys, openenv
 from openenv import GenericEnvClient
 from arena.openenv import CleanArenaAction, CleanArenaEnv
 
-with GenericEnvClient(base_url=sys.argv[1]).sync() as env, CleanArenaEnv(base_url=sys.argv[1]).sync() as typed:
+url = sys.argv[1]
+with GenericEnvClient(base_url=url).sync() as env, CleanArenaEnv(base_url=url).sync() as typed:
     key = env.reset(task="gym_easy", seed=1).observation["episode_key"]
     reward = env.step({"action_type": "drop_duplicates"}).reward
     typed.reset(resume=key)

@@ -45,15 +45,18 @@ def call(server, http, document):
         method, template = endpoint.split()
         described = document["paths"][template][method.lower()]
         headers = bearer(server.host_token) if "security" in described else {}
-        reply = http.request(method, template.format(**path), json=body, params=query, headers=headers)
+        with http.stream(method, template.format(**path), json=body, params=query, headers=headers) as reply:
+            media = reply.headers["content-type"].split(";")[0]
+            if media != "text/event-stream":  # That one never ends.
+                reply.read()
         assert reply.status_code == 200, reply.text
         assert {*path, *(query or ())} <= {each["name"] for each in described["parameters"]}
         if body is not None:
             conforms(body, described["requestBody"]["content"])
-        content, media = described["responses"]["200"]["content"], reply.headers["content-type"].split(";")[0]
+        content = described["responses"]["200"]["content"]
         assert media in content, endpoint
         if media != "application/json":
-            return reply.text
+            return None
         conforms(reply.json(), content)
         return reply.json()
 

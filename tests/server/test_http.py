@@ -293,6 +293,18 @@ def test_tournament_is_played_by_key_alone_and_never_shows_its_grade(server, api
     assert hosted.rows()["ada"]["score"] > 0
 
 
+def test_key_that_a_worker_remembers_ends_with_its_token(server, api):
+    hosted = Hosted(server, entrants=["ada"]).start()
+    key = api.post("/reset", **hosted.entry("ada"))["observation"]["episode_key"]
+    assert api.step(VIEW, episode_key=key)["observation"]["step_count"] == 1
+    hosted.post("replace-token", name="ada").raise_for_status()
+    assert (
+        api.step(VIEW, episode_key=key)["code"]
+        == api.get("/state", episode_key=key)["code"]
+        == "UNAUTHORIZED"
+    )
+
+
 def test_agents_on_a_shared_seed_get_their_own_episodes_and_one_scoreboard(api):
     session = api.post("/session/create", task="customer_contacts", profile="native")
     caller = {"session_id": session["session_id"]}
