@@ -16,6 +16,7 @@ from arena.wire.records import ColumnRecord, TableRecord
 
 IDENTITY = Identity("label", "key")
 TASKS = ("customer_contacts", "sales_transactions", "hr_reconciliation")
+RANKED = ("ranked_contacts", "ranked_ledger", "ranked_registry", "ranked_orders")
 
 
 def table_of(dirty, truth=None, *, name="t", origin=None, faults=(), rules=None, unique=(), min_rows=0):

@@ -108,7 +108,8 @@ def _policies(rule: ColumnRule) -> Iterator[str]:
     if rule.determined_by:
         yield "Where such rows disagree, most of them are right."
     if rule.formula is not None:
-        yield "Halves round away from zero. Where the figures disagree, it is this one that is wrong."
+        yield "Halves round away from zero. Work out a null or invalid figure from the others;"
+        yield "where valid figures disagree, it is this one that is wrong."
     if rule.not_before is not None and rule.if_invalid in ("null", "drop_row"):
         yield "A date that is too early cannot be mended."
     elif rule.not_before is not None:

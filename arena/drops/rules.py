@@ -122,10 +122,10 @@ class Rule(ColumnRule, frozen=True, kw_only=True):
         yield "habits", " ".join(map(_habit_words, self.habits))
         if copy := self.copy_of:
             row = f"the row of {copy.table} whose {copy.on} is this row's {copy.key}"
-            yield "copy_of", f"It is the {copy.column} of {row}. Where they disagree, {copy.table} is right."
+            yield "copy_of", f"It is the {copy.column} of {row}. Where it is not, this cell is wrong."
         if self.composed:
             how = ", each part in lower case without accents, spaces or apostrophes" * self.composed.slug
-            yield "composed", f"It is {self.composed.text}{how}. Where they disagree, the parts are right."
+            yield "composed", f"It is {self.composed.text}{how}. Where it is not, this cell is wrong."
         if self.trust:
             yield "trust", _trust_words(self.trust)
 

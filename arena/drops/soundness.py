@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 
 from arena.drops.faults import AnyFault
+from arena.drops.faults.rows import Conflicts
 from arena.drops.rules import Crossed, DayMonth, Rule, Scaled
 from arena.drops.task import TableSpec, Task
 from arena.drops.witnesses import told_by
@@ -51,6 +52,8 @@ def _relations(
     if rule.not_before and rule.type != "date":
         yield '`not_before` needs `type = "date"`.'
     for habit in rule.habits:
+        if habit.where[0] in rules and rules[habit.where[0]].habits:
+            yield f"A habit cannot go by {habit.where[0]!r}, which has habits of its own."
         if isinstance(habit, Scaled) and rule.type != "integer" and rule.decimals is None:
             yield 'A `scaled` habit needs `decimals` or `type = "integer"`.'
         if isinstance(habit, DayMonth) and rule.type != "date":
@@ -72,6 +75,8 @@ def _clash(fault: AnyFault, table: TableSpec, rules: Mapping[str, Rule]) -> str 
         return unknown("column", fault.by, rules)
     if fault.rows_added(1) and not table.unique:
         return "Nothing tells an agent that rows repeat: give the table `unique`."
+    if isinstance(fault, Conflicts) and sum(isinstance(each, Conflicts) for each in table.faults) > 1:
+        return "A second `conflicts` could outrank the row that holds the truth. Give one a larger share."
     sources = {name for rule in rules.values() for name in rule.sources()}
     repeats = any(each.rows_added(1) for each in table.faults)
     for name in fault.destroys(rules):

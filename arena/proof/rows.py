@@ -94,10 +94,8 @@ def _fill(sheet: Sheet, rule: Rule) -> None:
     tally = Counter(row[rule.name] for row in sheet.rows.values() if row[rule.name] is not None)
     filler = rule.default
     if gaps and (
-        (rule.if_missing == "mode"
-        and tally)
-        or (rule.if_missing in ("mean", "median")
-        and any(map(is_number, tally)))
+        (rule.if_missing == "mode" and tally)
+        or (rule.if_missing in ("mean", "median") and any(map(is_number, tally)))
     ):
         filler = typical(list(tally.items()), str(rule.if_missing), rule)
     for row in gaps:

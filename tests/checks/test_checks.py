@@ -104,3 +104,21 @@ def test_instructions_state_every_policy():
 def test_instructions_for_text_do_not_ask_for_types():
     brief = drop_of({"a": ["1"]}, rules={"a": {"type": "integer"}}).brief
     assert "t.a: Must be an integer." in instructions(brief.tables, brief.locale, as_written=True)
+
+
+def test_formula_is_exact_in_decimal_and_judges_only_numbers():
+    cells = {"n": [3, 1, 3, "3", 0], "p": [0.1, 2.675, 0.1, 0.1, 1], "total": [0.3, 2.68, 0.31, 9, None]}
+    game = game_of(cells, rules={"total": {"formula": "n * p", "decimals": 2}})
+    assert failing(game, "t.total:formula") == [2]
+    game("set_cells", cells=[[3, "n", 3]])
+    assert [status.failing for status in game.position.report.statuses] == [2]
+
+
+def test_formula_that_has_no_result_fails_no_row():
+    cells = {"a": [1, 1e308, 1], "b": [0, 1e-308, 4], "q": [7, 7, 7]}
+    assert failing(game_of(cells, rules={"q": {"formula": "-a / b"}}), "t.q:formula") == [2]
+
+
+def test_date_before_the_one_that_it_must_follow_fails():
+    cells = {"start": ["2024-03-02"] * 4, "end": ["2024-03-01", "2024-03-02", "01/03/2024", None]}
+    assert failing(game_of(cells, rules={"end": {"not_before": "start"}}), "t.end:not_before") == [0]

@@ -18,16 +18,32 @@ from tests.builders import TASKS, Game, dealt
 # For seed 0: the fingerprint, and a digest of the tables with their truth. Changing one takes a new version.
 PINS = {
     "customer_contacts": (
-        "9eaab3923b58dd43ddf253890d03fe77c34a1936ee0ef7eef3c9968a5e8728ee",
+        "776527215430f011028b558f2e3bc99f4295c9d3350450f9ba95d005cf22a432",
         "8fa35b7e76b9e81eb0c0133fc6684d00d4bd14d97095abbc01f5d75383f21412",
     ),
     "sales_transactions": (
-        "d4d9788293da8e85a7fb7ea6339302c8add50fa5d1dbd30bc294ce3b6a4144f8",
-        "aa816336cb5a462fa51db380c1172a8ac8c747cf098d4a418b3466dc36decf11",
+        "fdc8d154e853894780905be9a318ae0787a542be69898bac617d0400c688838a",
+        "517f9da918a371cd7732bdb46969953bc1ccca4ff08f27bd043574bd496c8af6",
     ),
     "hr_reconciliation": (
-        "10347120a635ecc85c340a2f87991c1e426818eafcc2456968a91e16df4b8c44",
-        "e01b7d88188900f54e19eafa3f88d0765099d1950f6f9ce2984c3dc296ce2505",
+        "6e3578334d8ad9f7bf0e81cd43237cb03a871542d25ec021dbea61091db4b6c6",
+        "89ce80344011ac8e75dcfc94cc1a676d2bca25347ba6d78c7bdb329f9e84dc26",
+    ),
+    "ranked_contacts": (
+        "40af628959d4282ca4f7ea13ab41252ecaa27cad0b2c871fea8634d9b19de661",
+        "558e9b94f14a18bf9cf09553bbd8e059b89b3360d6623a6b58152c54d007d7ce",
+    ),
+    "ranked_ledger": (
+        "888989102d7cf2c972b61674cefabd80f98896baf6bc77a6d82e2223ca2ca30b",
+        "7e1e13a329ab741d935d2d57277f217018ea7e0e92564cac6c5edaabec63e364",
+    ),
+    "ranked_registry": (
+        "b4584a2b6eb354267c895b029e7173872efaed755b702347ef7763d66c95e41c",
+        "2b3d609b65afeb7ffebfa3b01587a0c9d0e09946e6f2e1a264b6b8d09d6146d0",
+    ),
+    "ranked_orders": (
+        "63f58b9399a261902c9df38ed8220be49d300156d208a0fa51dfdf00b0d33b8b",
+        "9bfff0d49809c6f5bae3ee77cf29934cfd78e045e3f3d2bbb7048c035eb1d867",
     ),
 }
 
@@ -66,8 +82,9 @@ def test_task_has_its_rows_columns_and_faults(task, rows, columns, families):
 @pytest.mark.parametrize("hash_seed", ["1", "2"])
 def test_drops_are_pinned_in_any_process(hash_seed):
     program = (
-        "from tests.builders import TASKS, dealt; from arena.wire.records import digest\n"
-        "for drop in map(dealt, TASKS): print(drop.task, drop.fingerprint, digest(drop.record().tables))"
+        "from tests.builders import RANKED, TASKS, dealt; from arena.wire.records import digest\n"
+        "for drop in map(dealt, TASKS + RANKED):\n"
+        "    print(drop.task, drop.fingerprint, digest(drop.record().tables))"
     )
     printed = subprocess.check_output(
         [sys.executable, "-c", program],

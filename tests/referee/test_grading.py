@@ -74,6 +74,35 @@ def test_keeping_an_equal_copy_changes_no_cell():
     assert (game.position.grade.cells_changed, game.position.grade.score) == (0, 1)
 
 
+def test_harmless_step_that_makes_another_copy_the_best_breaks_nothing():
+    game = Game(dealt("hr_reconciliation", 5))
+    game("parse_date", column="hire_date")
+    assert (game.position.grade.damage, game.position.grade.precision) == (Damage(0, 0), 1)
+
+
+@pytest.mark.parametrize(
+    ("edits", "changed", "repaired", "broken"),
+    [
+        ([], 0, 0, 0),
+        ([[1, "b", "y"]], 0, 0, 0),
+        ([[1, "b", "y"], [1, "c", "z"]], 1, 1, 0),
+        ([[1, "b", "?"]], 1, 0, 0),
+        ([[1, "a", "?"]], 1, 0, 1),
+    ],
+)
+def test_keeping_the_worse_copy_repairs_once_its_own_faults_are_mended(edits, changed, repaired, broken):
+    truth = {"a": ["x", "x"], "b": ["y", "y"], "c": ["z", "z"]}
+    game = game_of({"a": ["X", "x"], "b": ["y", "Y"], "c": ["z", "Z"]}, truth, origin=[0, 0])
+    game("drop_rows", rows=[0])
+    game("set_cells", cells=edits)
+    found = game.position.grade
+    assert (found.cells_changed, found.cells_repaired, found.damage.cells_broken) == (
+        changed,
+        repaired,
+        broken,
+    )
+
+
 def test_cell_with_two_faults_is_one_error_in_both_families():
     faults = [FaultRecord("case", "a", [0]), FaultRecord("whitespace", "a", [0])]
     game = game_of({"a": [" X"]}, {"a": ["x"]}, faults=faults)
