@@ -30,8 +30,9 @@ def practise(url):
 class Forgetful(Proxy):
     """Loses the connection in place of the reply to each episode's first step, once."""
 
-    def __init__(self, port):
+    def __init__(self, port, *, on_reply=lambda data: None):
         self.lost = 0
+        self.on_reply = on_reply
         super().__init__(port)
 
     def _carry(self, source, sink, side):
@@ -45,6 +46,7 @@ class _Watched:
 
     def recv(self, size):
         data = self._socket.recv(size)
+        self._proxy.on_reply(data)
         self._has_dealt |= b'"Dealt."' in data
         if self._has_dealt and b'"step_count":1,' in data:
             self._proxy.lost += 1
@@ -63,9 +65,15 @@ def test_practice_scores_and_a_lost_reply_changes_nothing(server):
     assert proxy.lost == 1
 
 
-def test_tournament_is_played_to_its_end_through_lost_connections(server):
+def test_tournament_is_played_to_its_end_through_lost_connections_and_a_pause(server):
     hosted = Hosted(server, {"drops": 2}, {"task": "hr_reconciliation"}, entrants=["js"])
-    with closing(Forgetful(server.port)) as proxy:
+    moves = {b'"step_count":2,': "pause", b"is paused": "resume"}
+
+    def host(reply):
+        for sign in [sign for sign in moves if sign in reply]:
+            hosted.post(moves.pop(sign)).raise_for_status()
+
+    with closing(Forgetful(server.port, on_reply=host)) as proxy:
         agent = run("--url", proxy.url, "--tournament", hosted.id, token=hosted.tokens["js"])
         hosted.start()
         output, errors = agent.communicate(timeout=60)
@@ -75,7 +83,7 @@ def test_tournament_is_played_to_its_end_through_lost_connections(server):
         (1, 2),
         (2, 1),
     ]
-    assert proxy.lost == 3
+    assert (proxy.lost, moves) == (3, {})
     assert min(hosted.rows()["js"]["scores"]) > 0
 
 
