@@ -27,7 +27,7 @@ faults = [
     { kind = "contradiction", column = "fee", share = 0.1 },
 ]
 columns = [
-    { name = "age", type = "integer", max = 200, if_invalid = "null", generate = { kind = "serial", start = 1 } },
+    { name = "age", type = "integer", max = 200, if_invalid="null", generate={ kind = "serial", start = 1 } },
     { name = "land", generate = { kind = "choice", values = ["NA", "DE"] } },
     { name = "tier", generate = { kind = "choice", values = [1, 2] } },
     { name = "fee", type = "integer", formula = "tier * 10", in_words = ["formula"] },
