@@ -50,6 +50,22 @@ def is_time_or_number(text: str) -> bool:
     return any(dates.read_date(day, day_first=True, latest=None, serials=False) for day in days)
 
 
+def is_slip_of(text: str, right: str) -> bool:
+    """Other digits make no slip: 17.99 beside 19.99 is as likely another price, and so with dates."""
+    if is_plain_number(text) and is_plain_number(right):
+        return float(text) == float(right)
+    if text != right and without_digits(text) == without_digits(right):
+        return False
+    words, right_words = folded(text).split(), folded(right).split()
+    # Shared words make no two names alike: `Elm Park` is no slip of `Oak Park`.
+    text, right = (
+        " ".join(w for w in words if w not in right_words),
+        " ".join(w for w in right_words if w not in words),
+    )
+    most = max(len(text), len(right)) // 2
+    return OSA.distance(" ".join(words), " ".join(right_words), score_cutoff=most) <= most
+
+
 def nearest(text: str, meanings: Mapping[str, Cell], most_edits: int) -> Cell:
     """The meaning of the spelling that is fewest edits away, unless another meaning is as near."""
     close = process.extract(text, list(meanings), scorer=OSA.distance, score_cutoff=most_edits, limit=None)

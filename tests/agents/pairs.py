@@ -17,6 +17,7 @@ from arena.wire.observation import Result
 from tests.builders import IDENTITY, Game, drop_of
 
 REAL = Path(__file__).parents[3] / "shared" / "data"
+RANKED = ["ranked_contacts", "ranked_ledger", "ranked_registry", "ranked_orders"]
 
 
 def play(agent, drop: Drop):

@@ -91,3 +91,13 @@ def test_codes_take_the_punctuation_of_the_majority():
 )
 def test_detective_finishes_on_a_degenerate_table(cells):
     assert changes({"a": cells, "b": cells[::-1], "source": cells})[1] == 0
+
+
+def test_counting_numbers_get_no_leading_zeros():
+    assert changes({"id": [*map(str, range(900, 1400)), "0142"]}) == (0, 0)
+
+
+def test_rare_label_of_other_words_is_no_misspelling():
+    truth = ["large brown envelope", "small white envelope"] * 30 + ["large green envelope"]
+    dirty = spoilt(truth, **{f"r{row}": truth[row][:row] + "q" + truth[row][row + 1 :] for row in range(5)})
+    assert changes({"item": dirty}, {"item": truth}) == (5, 5)

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from arena import Local, load_agent
 from arena.eval import evaluate
+from tests.agents.pairs import RANKED
 from tests.builders import Game, dealt, typed
 
-RANKED = ["ranked_contacts", "ranked_ledger", "ranked_registry", "ranked_orders"]
 CEILINGS = {"idle": 0.02, "deleter": 0.02, "blanker": 0.02, "filler": 0.02, "blind": 0.25}
 
 

@@ -27,6 +27,8 @@ Template = tuple[str | tuple[int, Spelling], ...]
 
 _SAMPLE = 200
 _SHORTEST_PART = 2
+# A value that more rows than a row and its duplicate hold is no slip.
+_MOST_ALIKE = 2
 
 
 @lru_cache(maxsize=10_000)
@@ -49,7 +51,7 @@ def recompose(rehearsal: Rehearsal, table: TableBrief) -> None:
         attested = np.all([part.counts[part.held] > 1 for part in parts], axis=0)
         slips = np.zeros_like(whole)
         slips[[row for row, text in texts.items() if _is_one_slip(held[row], text)]] = True
-        slips &= field.known & attested
+        slips &= field.known & attested & (field.counts[field.held] <= _MOST_ALIKE)
         slips &= ~explained(slips, whole, (each for each in fields if each is not field))
         rows = np.flatnonzero((whole & field.is_lost) | (slips & (count(slips) >= RECURRING))).tolist()
         set_cells(rehearsal, table.name, [(row, field.name, texts[row]) for row in rows])

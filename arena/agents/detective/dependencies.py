@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
-from rapidfuzz.distance import OSA
 
 from arena.agents import guesses
 from arena.agents.detective.evidence import ENOUGH_ROWS, RECURRING, Field, Poll, agreement, count, explained
@@ -54,7 +53,7 @@ class Dependency:
         rivals = differing & (poll.votes > 1 + by_chance + 2 * np.sqrt(by_chance))
         lone = (poll.votes == 1) & (poll.lead > 1) & (2 * poll.lead > poll.voters)
         slips: Mask = differing & ~rivals & (lone | (poll.lead >= _OUTNUMBERED * poll.votes))
-        return slips & (_OUTNUMBERED * count(rivals | self.exceptions) <= count(slips))
+        return slips & (_OUTNUMBERED * count(rivals | (self.exceptions & poll.outvoted)) <= count(slips))
 
 
 def dependencies_of(field: Field, fields: Sequence[Field]) -> Iterator[Dependency]:
@@ -82,7 +81,7 @@ def _misspelt(poll: Poll) -> Mask:
     pairs, place = np.unique(field.codes[rows] * len(field.values) + poll.winner[rows], return_inverse=True)
     texts = field.texts
     written = [(texts[pair // len(texts)], texts[pair % len(texts)]) for pair in pairs.tolist()]
-    is_slip = np.array([_is_slip_of(*pair) for pair in written], np.bool_)
+    is_slip = np.array([guesses.is_slip_of(*pair) for pair in written], np.bool_)
     # Case and punctuation also vary with none of the ways wrong, so there it takes a larger majority.
     is_style = np.array([_letters(text) == _letters(right) for text, right in written], np.bool_)
     misspelt = np.zeros_like(rows)
@@ -92,19 +91,3 @@ def _misspelt(poll: Poll) -> Mask:
 
 def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
-
-
-def _is_slip_of(text: str, right: str) -> bool:
-    """Other digits make no slip: 17.99 beside 19.99 is as likely another price, and so with dates."""
-    if guesses.is_plain_number(text) and guesses.is_plain_number(right):
-        return float(text) == float(right)
-    if text != right and guesses.without_digits(text) == guesses.without_digits(right):
-        return False
-    words, right_words = guesses.folded(text).split(), guesses.folded(right).split()
-    # Shared words make no two names alike: `Elm Park` is no slip of `Oak Park`.
-    text, right = (
-        " ".join(w for w in words if w not in right_words),
-        " ".join(w for w in right_words if w not in words),
-    )
-    most = max(len(text), len(right)) // 2
-    return OSA.distance(" ".join(words), " ".join(right_words), score_cutoff=most) <= most

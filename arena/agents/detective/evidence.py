@@ -119,14 +119,14 @@ def agreement(key: Field, field: Field, rows: Mask) -> tuple[float, float]:
 
 
 def explained(odd: Mask, among: Mask, others: Iterable[Field]) -> Mask:
-    """The `odd` rows of a kind that is nearly always odd, and so follows a rule of its own."""
+    """The rows of any kind that is nearly always `odd`, and so follows a rule of its own."""
     found = np.zeros_like(odd)
     for other in others if odd.any() else ():
         rows, odd_rows = (
             np.bincount(other.codes[mask & other.known], minlength=len(other.values)) for mask in (among, odd)
         )
         found |= ((odd_rows >= _LEAST_OF_A_KIND) & (odd_rows >= _MOSTLY * rows))[other.codes] & other.known
-    return found & odd
+    return found
 
 
 def kinds_of(fields: Iterable[Field]) -> Iterator[Mask]:

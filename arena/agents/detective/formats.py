@@ -110,11 +110,17 @@ def _codes(counts: Counts) -> Rewrites:
         return {}
     odd = {old: "".join(_DIGIT.findall(old)) for old in layouts if old not in usuals}
     found: Rewrites = {}
-    if usual.isdigit() and any(old.startswith("0") for old in usuals):
+    if usual.isdigit() and _have_lost_zeros(counts, usuals, odd):
         found = {old: old.zfill(width) for old in odd if old.isdigit() and len(old) < width}
     elif not guesses.is_plain_number(usual) and not any(map(guesses.is_time_or_number, sorted(usuals)[:5])):
         found = {old: usual.replace("9", "{}").format(*new) for old, new in odd.items() if len(new) == width}
     return found if _rows(counts, found) >= RECURRING else {}
+
+
+def _have_lost_zeros(counts: Counts, codes: Iterable[str], others: Iterable[str]) -> bool:
+    """Counting numbers have many short values and at most a stray leading zero."""
+    led_by_zero = _rows(counts, (old for old in codes if old.startswith("0")))
+    return led_by_zero >= max(RECURRING, _rows(counts, others) / 2)
 
 
 def _blanks(counts: Counts) -> Rewrites:

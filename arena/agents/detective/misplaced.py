@@ -25,10 +25,12 @@ def swap_back(rehearsal: Rehearsal, table: TableBrief) -> None:
     for one, other in combinations(fields, 2):
         forth, back = _belongs_in(other, one), _belongs_in(one, other)
         rows = (forth | one.blank) & (back | other.blank) & (forth | back) & ~taken
-        if count(rows) >= RECURRING or (rows == forth & back).all():
-            taken |= rows
-            for row in np.flatnonzero(rows).tolist():
-                cells += [(row, one.name, held[other.name][row]), (row, other.name, held[one.name][row])]
+        # A stranger beside a gap may be chance, unless most strangers are beside one.
+        if count(rows) < max(RECURRING, count(forth | back) / 2):
+            rows &= forth & back
+        taken |= rows
+        for row in np.flatnonzero(rows).tolist():
+            cells += [(row, one.name, held[other.name][row]), (row, other.name, held[one.name][row])]
     set_cells(rehearsal, table.name, cells)
 
 

@@ -42,7 +42,7 @@ def respell(rehearsal: Rehearsal, table: TableBrief) -> None:
             counts = _counts(field)
             mended = _around_numbers(counts) | _near_misses(counts) | _variants(counts)
             odd = np.isin(field.codes, [field.places[text] for text in mended])
-            true = explained(odd, field.known, (other for other in fields if other is not field))
+            true = odd & explained(odd, field.known, (other for other in fields if other is not field))
             for code in np.unique(field.codes[true]).tolist():
                 del mended[field.texts[code]]
             map_values(rehearsal, table.name, field.name, mended.items())
@@ -73,10 +73,13 @@ def _near_misses(counts: Mapping[str, int]) -> dict[str, str]:
         return {}
     found: dict[str, str] = {}
     crowded = 0
+    vocabulary = {word for text in frequent for word in text.split()}
     for text, rows in counts.items():
         near = _neighbours(text, frequent)
         commoner = [(edits, other) for edits, other in near if counts[other] >= _RARER * rows]
-        if commoner and (len(commoner) == 1 or commoner[0][0] < commoner[1][0]):
+        # New words make a misspelling. Known words in a new order make another value.
+        is_new = rows >= RECURRING or not vocabulary.issuperset(text.split())
+        if is_new and commoner and (len(commoner) == 1 or commoner[0][0] < commoner[1][0]):
             found[text] = commoner[0][1]
         elif rows >= RECURRING:
             crowded += any(_RARER * counts[other] > rows for _, other in near)
@@ -90,6 +93,7 @@ def _neighbours(text: str, others: list[str]) -> list[tuple[float, str]]:
     most = (len(text) + 1) // _LETTERS_AN_EDIT
     close = process.extract(text, others, scorer=OSA.distance, score_cutoff=most, limit=None)
     digits = _DIGITS.findall(text)
+    close = [each for each in close if guesses.is_slip_of(text, each[0])]
     return [(edits, other) for other, edits, _ in close if other != text and _DIGITS.findall(other) == digits]
 
 

@@ -48,12 +48,16 @@ def _verdicts(field: Field, found: Sequence[Dependency], silent: bool) -> Iterat
     own = [each for each in found if each.poll.field is field]
     vouched = np.zeros_like(field.known)
     for each in own:
-        vouched |= each.exceptions | (each.poll.voting & ~each.poll.outvoted & (each.poll.votes > 1))
+        vouched |= np.where(each.poll.outvoted, each.exceptions, each.poll.votes > 1)
     asked: dict[int, Counter[int]] = defaultdict(Counter)
     for each in own:
         if _is_among_the_best(each, own):
             wrong = each.misspelt | (each.slips & ~_blamed_in_return(each, found))
-            rows = np.flatnonzero((wrong | _gaps(each, silent)) & ~vouched & ~_misfiled(each.poll.key, found))
+            rows = np.flatnonzero(
+                (wrong | (_gaps(each, silent) & ~each.exceptions))
+                & ~vouched
+                & ~_misfiled(each.poll.key, found)
+            )
             for row, code in zip(rows.tolist(), each.poll.winner[rows].tolist(), strict=True):
                 asked[row][code] += 1
     for row, codes in asked.items():
