@@ -41,12 +41,12 @@ def audit(
 def _in_words(verdict: "Verdict") -> list[str]:
     from arena.tournament.engine import engine
 
-    way = "Re-executed every action."
-    if verdict.replayed == "effects":
-        way = (
-            f"Applied the stored effects: the actions were taken on {' and '.join(verdict.engines)}, "
-            f"and this is {engine()}."
-        )
+    way = {
+        "actions": "Re-executed every action.",
+        "effects": f"Applied the stored effects: the actions were taken on {' and '.join(verdict.engines)}, "
+        f"and this is {engine()}.",
+        "nothing": "Replayed nothing, because the commitment does not hold.",
+    }[verdict.replayed]
     mismatches = verdict.mismatches
     return [
         f"{verdict.name} ({verdict.phase}). Episodes: {verdict.episodes}. Steps: {verdict.steps}. "

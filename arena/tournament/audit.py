@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Literal
 
 import msgspec
 from msgspec import Raw, Struct
@@ -28,14 +29,14 @@ _STATISTICS = 1e-9
 
 
 class Verdict(Struct, frozen=True, kw_only=True):
-    """`replayed` is "actions" if each was executed again, and "effects" if the stored ones were applied."""
+    """`replayed`: the actions were executed again, the stored effects applied, or the commitment failed."""
 
     ok: bool
     name: str
     phase: str
     commitment: str
     checksum: str
-    replayed: str
+    replayed: Literal["actions", "effects", "nothing"]
     engines: list[str]
     episodes: int
     steps: int
@@ -71,15 +72,15 @@ def audit(export: bytes, *, promised: str | None = None, execute: bool = False) 
             f"{SCORING_VERSION}."
         )
     # Each stage rests on the one before, so only the first to fail has anything to say.
-    mismatches = [*case.check_commitment(promised)] or [*case.check_play()] or [*case.check_standings()]
-    mismatches += case.check_checksum()
+    broken = [*case.check_commitment(promised)]
+    mismatches = [*(broken or [*case.check_play()] or case.check_standings()), *case.check_checksum()]
     return Verdict(
         ok=not mismatches,
         name=case.plan.name,
         phase=case.head.phase,
         commitment=case.plan.commitment,
         checksum=case.tail.checksum,
-        replayed="actions" if case.execute else "effects",
+        replayed="nothing" if broken else "actions" if case.execute else "effects",
         engines=case.head.engines,
         episodes=len(case.episodes),
         steps=sum(len(each.steps) for each in case.episodes),

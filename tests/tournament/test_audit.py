@@ -130,7 +130,8 @@ def test_any_altered_value_fails_without_a_traceback(export):
 
 
 def test_other_commitment_than_was_promised_fails(export):
-    assert "promised" in audit(export, promised="0" * 64).mismatches[0]
+    verdict = audit(export, promised="0" * 64)
+    assert ("promised" in verdict.mismatches[0], verdict.replayed) == (True, "nothing")
 
 
 @pytest.mark.parametrize(
