@@ -11,6 +11,7 @@ from arena.client.retry import LONGEST_POLL, PASSING, Retries, delays
 from arena.wire.errors import ArenaError
 from arena.wire.frames import ErrorFrame, ObservationFrame, State, StateFrame
 from arena.wire.observation import Action
+from arena.wire.sizes import LARGEST_MESSAGE, TOO_LARGE
 
 Observation = dict[str, Any]
 _Answer = ObservationFrame[Observation] | StateFrame
@@ -125,9 +126,13 @@ def _expect(answer: object, kind: type[_FrameT]) -> _FrameT:
 
 def _frame(kind: str, data: Mapping[str, object]) -> bytes:
     try:
-        return msgspec.json.encode({"type": kind, "data": data}, enc_hook=_plain)
+        frame = msgspec.json.encode({"type": kind, "data": data}, enc_hook=_plain)
     except (TypeError, ValueError, RecursionError) as error:
         raise ArenaError(f"This {kind} cannot be sent as JSON: {error}.") from None
+    # The server hangs up on it while it is still being sent, and the reason is often lost with the line.
+    if len(frame) > LARGEST_MESSAGE:
+        raise ArenaError(TOO_LARGE)
+    return frame
 
 
 def _plain(value: Any) -> object:

@@ -11,6 +11,7 @@ from websockets.frames import CloseCode
 from arena.client.address import Address
 from arena.client.commands import Setback
 from arena.wire.errors import ArenaError
+from arena.wire.sizes import TOO_LARGE
 
 FAILURES = (OSError, EOFError, WebSocketException)
 
@@ -34,7 +35,7 @@ def setback_from(failure: Exception, address: Address) -> Setback:
     """Describe a failure that may pass. Raises `ArenaError` for one that would only happen again."""
     match failure:
         case ConnectionClosed(rcvd=close) if close and close.code == CloseCode.MESSAGE_TOO_BIG:
-            raise ArenaError("The action is too large for the server. Split it into several steps.") from None
+            raise ArenaError(TOO_LARGE) from None
         case ssl.SSLCertVerificationError():
             raise ArenaError(f"{address.http()} is not trusted: {failure.verify_message}.") from None
         case InvalidStatus():
