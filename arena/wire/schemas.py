@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from arena.wire import feed, frames, hosting, observation, operations
+from arena.wire import dialects, export, feed, frames, hosting, observation, operations, profiles, records
 
 DOCUMENTS: dict[str, Any] = {
     "request": frames.Request,
@@ -25,6 +25,21 @@ DOCUMENTS: dict[str, Any] = {
     "tournament-list": hosting.TournamentList,
     "standings": hosting.Standings,
     "task-list": hosting.TaskList,
+    "head-to-head": hosting.HeadToHead,
+    "amendment-spec": hosting.AmendmentSpec,
+    "seeds": export.Seeds,
+    "episode-record": export.EpisodeRecord,
+    "drop-record": records.DropRecord,
+    "checks-action": dialects.ChecksAction,
+    "checks-observation": profiles.ChecksObservation,
+    "commands-action": dialects.CommandAction,
+    "commands-observation": profiles.CommandsObservation,
+    "analyst-action": dialects.AnalystAction,
+    "analyst-observation": profiles.AnalystObservation,
+    "workbench-action": dialects.WorkbenchAction,
+    "workbench-observation": profiles.WorkbenchObservation,
+    "gym-action": dialects.GymAction,
+    "gym-observation": profiles.GymObservation,
 }
 
 # What may ride along with an operation, and is taken off before it is read.
