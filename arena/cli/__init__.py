@@ -4,7 +4,20 @@ import sys
 
 from typer import Typer
 
-from arena.cli import demo, evaluate, export, grade, play, serve, table, task, tournament, watch
+from arena.cli import (
+    backup,
+    clean,
+    demo,
+    evaluate,
+    export,
+    grade,
+    play,
+    serve,
+    table,
+    task,
+    tournament,
+    watch,
+)
 from arena.table.files import printable
 from arena.wire.errors import ArenaError
 
@@ -21,7 +34,7 @@ app.command()(serve.serve)
 app.command()(play.play)
 app.command()(grade.grade)
 app.command()(table.table)
-for module in (evaluate, watch, task, tournament, export):
+for module in (evaluate, clean, watch, backup, task, tournament, export):
     app.add_typer(module.app)
 
 
