@@ -18,11 +18,12 @@ from arena.wire.observation import Action
 
 ENTRANTS = ("detective", "rules", "blind", "random", "idle")
 _TASKS = ("ranked_contacts", "ranked_ledger", "ranked_registry", "ranked_orders")
-_DROPS_A_ROUND = 2
+# Twelve drops in all: with eight, no gap between five entrants could be called clear.
+_DROPS_A_ROUND = 3
 # A round closes as soon as everyone has finished it. The deadline is far off so that no machine is too slow.
 _ROUND_S = 300
 # For someone who is watching, a drop's whole step budget is stretched over this long.
-_WATCHED_DROP_S = 2.5
+_WATCHED_DROP_S = 1.5
 # A large real table is sampled, so that the rounds stay short.
 _MOST_ROWS = 2000
 

@@ -43,7 +43,7 @@ def test_demo_ranks_the_built_in_agents_and_shows_progress():
     rows = standings_of(finished)
     scores = [rows[name]["score"] for name in ("detective", "rules", "blind", "random", "idle")]
     assert scores[0] > scores[1] > scores[2] > scores[3] >= scores[4] == 0
-    assert {row["played"] for row in rows.values()} == {8}
+    assert {row["played"] for row in rows.values()} == {12}
     assert re.search(r"http://127\.0\.0\.1:\d+/tournaments/\w+/board", finished.stderr)
     assert "Round 4 of 4" in finished.stderr
 

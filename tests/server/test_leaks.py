@@ -40,6 +40,7 @@ FIELDS = {
     "limit_outliers": {"column": "size"},
     "limit_range": {"column": "size", "max": 5},
     "set_cells": {"cells": [[0, "size", 2]]},
+    "apply_formula": {"column": "size"},
     "flag_row": {"row": 8},
     "select_table": {"name": "secret"},
     "drop_rows": {"rows": [3]},
@@ -211,9 +212,13 @@ async def test_different_truths_give_the_same_replies_until_the_round_closes(tmp
     task = replace(
         task_from_pair("secret", Pair(Sheet(COLUMNS, DIRTY), Sheet(COLUMNS, TRUTHS[0]))), max_steps=500
     )
+    name, size, day = task.tables[0].columns
+    columns = name, replace(size, formula="1 + 2"), day
     witnesses = []
     for number, truth in enumerate(TRUTHS):
-        table = replace(task.tables[0], pair=Pair(Sheet(COLUMNS, DIRTY), Sheet(COLUMNS, truth)))
+        table = replace(
+            task.tables[0], columns=columns, pair=Pair(Sheet(COLUMNS, DIRTY), Sheet(COLUMNS, truth))
+        )
         save_task(replace(task, tables=(table,)), tmp_path / str(number))
         witnesses.append(Witness(start_server("--tasks", tmp_path / str(number))))
 
