@@ -1,21 +1,15 @@
 """Writing the folder that `openenv push` and a Docker Space expect.
 
-Clean Arena is on no package index, so the folder carries its source as a project of its own. That is made
-from the installed package and its metadata, which a checkout and a wheel both have.
+Clean Arena is on no package index, so the folder carries its source as a project of its own.
 """
 
-import re
 import shutil
 import sys
-from collections import defaultdict
-from importlib.metadata import distribution, version
 from pathlib import Path
 from string import Template
-from typing import Any
-
-import tomli_w
 
 from arena.drops.catalogue import BUILT_IN
+from arena.openenv.project import Project, this_project
 from arena.wire.errors import ArenaError
 
 _PACKAGE = Path(__file__).parents[1]
@@ -32,8 +26,9 @@ def write_space(folder: Path, port: int) -> None:
             raise ArenaError(f"{folder} exists and is not an empty folder. Choose a new one.")
         folder.mkdir(parents=True, exist_ok=True)
         try:
-            _fill_template(folder, port)
-            _write_source(folder / "clean-arena")
+            project = this_project()
+            _fill_template(folder, port, project.version)
+            _write_source(folder / "clean-arena", project)
         except BaseException:
             _empty(folder)
             raise
@@ -41,10 +36,10 @@ def write_space(folder: Path, port: int) -> None:
         raise ArenaError(f"Cannot write {folder}: {error.strerror or error}.") from None
 
 
-def _fill_template(folder: Path, port: int) -> None:
+def _fill_template(folder: Path, port: int, version: str) -> None:
     values = {
         "port": port,
-        "version": version("clean-arena"),
+        "version": version,
         # The pinned versions are known to exist for this Python.
         "python": f"{sys.version_info.major}.{sys.version_info.minor}",
     }
@@ -54,37 +49,12 @@ def _fill_template(folder: Path, port: int) -> None:
         target.write_text(Template(source.read_text("utf-8")).substitute(values), "utf-8")
 
 
-def _write_source(project: Path) -> None:
-    shutil.copytree(_PACKAGE, project / "arena", ignore=_LITTER)
-    shutil.copytree(BUILT_IN, project / "arena" / "catalogue", ignore=_LITTER, dirs_exist_ok=True)
-    pyproject = _pyproject()
-    (project / "pyproject.toml").write_text(tomli_w.dumps(pyproject), "utf-8")
-    names = [re.split(r"[^\w.-]", each)[0] for each in pyproject["project"]["dependencies"]]
-    (project / "constraints.txt").write_text("".join(f"{name}=={version(name)}\n" for name in names), "utf-8")
-    if licence := distribution("clean-arena").read_text("licenses/LICENSE"):
-        (project / "LICENSE").write_text(licence, "utf-8")
-
-
-def _pyproject() -> dict[str, Any]:
-    installed = distribution("clean-arena")
-    by_extra: dict[str, list[str]] = defaultdict(list)
-    for requirement in installed.requires or ():
-        wanted, _, extra = requirement.partition("; extra == ")
-        by_extra[extra.strip("'\"")].append(wanted)
-    return {
-        "build-system": {"requires": ["hatchling>=1.27"], "build-backend": "hatchling.build"},
-        "project": {
-            "name": installed.name,
-            "version": installed.version,
-            "description": installed.metadata["Summary"],
-            "license": installed.metadata["License-Expression"],
-            "requires-python": installed.metadata["Requires-Python"],
-            "dependencies": by_extra.pop(""),
-            "optional-dependencies": {extra: each for extra, each in by_extra.items() if extra != "dev"},
-            "scripts": {each.name: each.value for each in installed.entry_points},
-        },
-        "tool": {"hatch": {"build": {"targets": {"wheel": {"packages": ["arena"]}}}}},
-    }
+def _write_source(folder: Path, project: Project) -> None:
+    shutil.copytree(_PACKAGE, folder / "arena", ignore=_LITTER)
+    shutil.copytree(BUILT_IN, folder / "arena" / "catalogue", ignore=_LITTER, dirs_exist_ok=True)
+    (folder / "pyproject.toml").write_text(project.pyproject(), "utf-8")
+    (folder / "constraints.txt").write_text(project.constraints(), "utf-8")
+    (folder / "LICENSE").write_text(project.license_text, "utf-8")
 
 
 def _empty(folder: Path) -> None:

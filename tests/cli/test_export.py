@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -41,6 +42,15 @@ def test_space_and_image_agree_on_the_port(space):
 def test_manifest_is_the_repositorys_but_for_how_it_is_started(space):
     ours, exported = (yaml.safe_load((folder / "openenv.yaml").read_text()) for folder in (ROOT, space))
     assert exported == ours | {"app": "server.app:app", "port": 7860}
+
+
+def test_source_needs_what_the_checkout_needs_now_whenever_it_was_installed(space):
+    ours, exported = (
+        tomllib.loads((folder / "pyproject.toml").read_text())["project"]
+        for folder in (ROOT, space / "clean-arena")
+    )
+    assert exported["dependencies"] == sorted(ours["dependencies"])
+    assert (space / "clean-arena" / "LICENSE").read_text() == (ROOT / "LICENSE").read_text()
 
 
 def test_folder_builds_to_wheels_that_hold_the_tasks_and_export_the_same_source_again(space, tmp_path):

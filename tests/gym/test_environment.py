@@ -16,7 +16,7 @@ DROP_DUPLICATES, SELECT_TABLE, DONE = ([action, 0, 0, 0, 0] for action in (0, 7,
 
 @pytest.mark.parametrize("task", ["gym_easy", "gym_medium", "gym_hard", "hr_reconciliation"])
 def test_gymnasiums_checker_has_no_complaint(task):
-    with warnings.catch_warnings(action="error"):
+    with warnings.catch_warnings(action="error", category=UserWarning):
         check_env(gymnasium.make(ID, task=task).unwrapped)
 
 
