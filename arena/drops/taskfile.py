@@ -26,7 +26,7 @@ _SHEET_KEY = re.compile(r"tables\[\d+\]\.pair\.(dirty|truth)")
 
 def load_task(path: Path, vocabularies: Sequence[Path] = ()) -> Task:
     """Read a task. Vocabularies are looked for in `vocabularies/` beside it, then in the folders given."""
-    document = _read_toml(path)
+    document = read_toml(path)
     if isinstance(document.get("format"), int) and document["format"] > FORMAT:
         raise _mistake(path, "format", f"This release reads format {FORMAT}. Upgrade clean-arena.")
     resolver = _Resolver(path, [path.parent / "vocabularies", *vocabularies])
@@ -84,7 +84,7 @@ class _Resolver:
     def __init__(self, path: Path, vocabularies: Sequence[Path]) -> None:
         self._path = path
         self._vocabularies = vocabularies
-        self._read = cache(_read_toml)
+        self._read = cache(read_toml)
 
     def resolve(self, value: Any, key: str) -> Any:
         if isinstance(value, dict) and "vocabulary" in value and value.keys() <= {"vocabulary", "take"}:
@@ -128,7 +128,7 @@ class _Resolver:
             raise _mistake(self._path, key, f"Cannot read {name}: {error}.") from None
 
 
-def _read_toml(path: Path) -> dict[str, Any]:
+def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 
+from arena.table.files.writing import parquet_bytes
 from arena.wire.cells import Cell
 from arena.wire.hosting import Standings
 
@@ -37,13 +38,8 @@ def standings_csv(standings: Standings) -> bytes:
 
 
 def standings_parquet(standings: Standings) -> bytes:
-    import pyarrow
-    import pyarrow.parquet
-
-    columns, file = _columns(standings), io.BytesIO()
-    records = [dict(zip(columns, row, strict=True)) for row in _rows(standings)]
-    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(records, pyarrow.schema(columns.items())), file)
-    return file.getvalue()
+    columns = _columns(standings)
+    return parquet_bytes(list(columns), _rows(standings), list(columns.values()))
 
 
 def _columns(standings: Standings) -> dict[str, str]:

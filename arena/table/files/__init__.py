@@ -1,4 +1,4 @@
-"""The one reader of tables in files: CSV, TSV, Excel, JSON, JSON Lines and Parquet."""
+"""The one reader and writer of tables in files: CSV, TSV, Excel, JSON, JSON Lines and Parquet."""
 
 import re
 from pathlib import Path, PurePath
@@ -9,8 +9,21 @@ from arena.table.files.grid import EmptyRows, Grid, ReadOptions, Source, printab
 from arena.table.files.json_text import read_json
 from arena.table.files.parquet import read_parquet
 from arena.table.files.workbook import read_workbook
+from arena.table.files.writing import FORMATS, MEDIA_TYPES, Format, format_of, write_bytes
 
-__all__ = ["EmptyRows", "Grid", "ReadOptions", "printable", "read_bytes", "read_file"]
+__all__ = [
+    "FORMATS",
+    "MEDIA_TYPES",
+    "EmptyRows",
+    "Format",
+    "Grid",
+    "ReadOptions",
+    "format_of",
+    "printable",
+    "read_bytes",
+    "read_file",
+    "write_bytes",
+]
 
 _DEFAULTS = ReadOptions()
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
