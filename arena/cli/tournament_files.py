@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from arena.drops.taskfile import _read_toml
+from arena.drops.taskfile import read_toml
 from arena.table.files import Grid, ReadOptions
 from arena.wire.errors import ArenaError
 from arena.wire.hosting import TournamentSpec
@@ -21,7 +21,7 @@ _NAME_HEADER = re.compile(r"(team|entrant|student|agent)s?|((team|entrant|studen
 
 def read_tournament(path: Path) -> TournamentSpec:
     """A `TournamentSpec`, except that a round may have a `duration` such as "90m" for its `duration_s`."""
-    document = _read_toml(path)
+    document = read_toml(path)
     try:
         if "starts_at" in document:
             document["starts_at"] = read_moment(document["starts_at"])
