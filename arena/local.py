@@ -1,10 +1,12 @@
 """Playing in process, with no server."""
 
 import secrets
+from collections import OrderedDict
 from os import PathLike
 from pathlib import Path
 
 import msgspec
+from msgspec import Struct
 
 from arena.client.player import Player
 from arena.client.retry import Retries
@@ -13,17 +15,27 @@ from arena.drops.catalogue import DEFAULT_TASK, Catalogue
 from arena.drops.deal import deal
 from arena.episode import replies
 from arena.episode.episode import Episode, Identity
+from arena.episode.forks import fork_point, new_label
 from arena.episode.practice import settle_terms
 from arena.episode.step import step
 from arena.wire import frames
 from arena.wire.errors import ArenaError
+
+_KEPT_CELLS = 1_000_000
+
+
+class _Game(Struct, frozen=True):
+    """An episode after each of its steps. They share their columns, so keeping them all costs little."""
+
+    identity: Identity
+    states: list[Episode]
 
 
 class Local(Player):
     """`Client`'s interface over the engine itself. `tasks` adds a folder of tasks, private ones included.
 
     Actions and observations pass through the same JSON frames as on a socket, so an agent cannot tell the two
-    apart. Only the latest episode is kept. Many players may share one `Catalogue`, given as `tasks`.
+    apart. The latest episodes can be resumed and forked. Many players may share a `Catalogue` as `tasks`.
     """
 
     def __init__(self, tasks: str | PathLike[str] | Catalogue | None = None) -> None:
@@ -31,7 +43,9 @@ class Local(Player):
         if not isinstance(tasks, Catalogue):
             tasks = Catalogue([] if tasks is None else [Path(tasks)])
         self._catalogue = tasks
-        self._current: tuple[Episode, Identity] | None = None
+        self._cells = 0
+        self._games: OrderedDict[str, _Game] = OrderedDict()
+        self._current: _Game | None = None
 
     def _exchange(self, frame: bytes) -> bytes:
         try:
@@ -42,23 +56,46 @@ class Local(Player):
 
     def _answer(self, request: frames.Request) -> frames.Response:
         if isinstance(request, frames.ResetRequest):
-            self._current = self._open(request.data or frames.Reset())
-            return frames.ObservationFrame(replies.opening_reply(*self._current))
+            game = self._current = self._open(request.data or frames.Reset())
+            return frames.ObservationFrame(replies.opening_reply(game.states[-1], game.identity))
         assert self._current is not None
-        episode, identity = self._current
+        identity, states = self._current.identity, self._current.states
         if isinstance(request, frames.StepRequest):
-            episode, outcome = step(episode, request.data)
-            self._current = episode, identity
+            episode, outcome = step(states[-1], request.data)
+            if outcome.entry is not None:
+                states.append(episode)
             return frames.ObservationFrame(replies.step_reply(episode, identity, outcome))
-        return frames.StateFrame(replies.state(episode, identity))
+        return frames.StateFrame(replies.state(states[-1], identity))
 
-    def _open(self, reset: frames.Reset) -> tuple[Episode, Identity]:
+    def _open(self, reset: frames.Reset) -> _Game:
         if reset.tournament is not None:
             raise ArenaError("A tournament is played on a server. Use Client(url).")
+        if reset.fork is not None:
+            states = self._find(reset.fork).states
+            return self._keep(
+                new_label(reset.episode_id), states[: fork_point(reset.at, len(states) - 1) + 1]
+            )
         if reset.resume not in (None, False):
-            if self._current is None or self._current[1].key not in (reset.resume, reset.episode_key):
-                raise ArenaError("In process, only the latest episode can be resumed.", "NO_EPISODE")
-            return self._current
+            return self._find(reset.resume if isinstance(reset.resume, str) else reset.episode_key or "")
         terms = settle_terms(reset, self._catalogue, DEFAULT_TASK)
         drop = deal(self._catalogue.get(terms.task), int(terms.seed, 16), terms.rows)
-        return terms.begin(drop), Identity(terms.label, secrets.token_urlsafe(24))
+        return self._keep(terms.label, [terms.begin(drop)])
+
+    def _find(self, key: str) -> _Game:
+        if key not in self._games:
+            raise ArenaError("This player has no such episode: it keeps only its latest ones.", "NO_EPISODE")
+        self._games.move_to_end(key)
+        return self._games[key]
+
+    def _keep(self, label: str, states: list[Episode]) -> _Game:
+        while self._cells > _KEPT_CELLS and len(self._games) > 1:
+            self._cells -= _weight(self._games.popitem(last=False)[1])
+        game = _Game(Identity(label, secrets.token_urlsafe(24)), states)
+        self._games[game.identity.key] = game
+        self._cells += _weight(game)
+        return game
+
+
+def _weight(game: _Game) -> int:
+    """Its cells, and about as many as take the memory that any episode does."""
+    return game.states[0].drop.size + 1000

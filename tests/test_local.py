@@ -82,7 +82,7 @@ def test_action_that_cannot_be_sent_uses_no_step(action, cause):
         ({"seed": -1}, "seed"),
         ({"rows": 0}, "rows"),
         ({"tournament": "t"}, "on a server"),
-        ({"resume": "another"}, "latest episode"),
+        ({"resume": "another"}, "no such episode"),
     ],
 )
 def test_refused_reset_leaves_the_episode_in_play(terms, cause):

@@ -16,6 +16,7 @@ from arena.cli import (
     table,
     task,
     tournament,
+    upload,
     watch,
 )
 from arena.table.files import printable
@@ -34,6 +35,7 @@ app.command()(serve.serve)
 app.command()(play.play)
 app.command()(grade.grade)
 app.command()(table.table)
+task.app.command()(upload.upload)
 for module in (evaluate, clean, watch, backup, task, tournament, export):
     app.add_typer(module.app)
 

@@ -136,6 +136,10 @@ class Host:
         query = urlencode({name: value for name, value in asked.items() if value is not None})
         return self._request("GET", tournament_path(tournament, f"{path}?{query}".rstrip("?")))
 
+    def upload(self, task: msgspec.Struct) -> wire.TaskInfo:
+        """Give the server a loaded task. `arena task upload` does this from its file."""
+        return self._read(self._request("POST", "/tasks", **asdict(task)), wire.TaskInfo)
+
     def board_url(self, tournament: str) -> str:
         return self._address.http(tournament_path(tournament, "/board"))
 

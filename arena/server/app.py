@@ -19,6 +19,7 @@ from arena.server.routes import (
     replays,
     results,
     splits,
+    tasks,
     watching,
 )
 from arena.server.services import Services
@@ -26,7 +27,7 @@ from arena.server.settings import Settings
 from arena.wire.errors import ArenaError
 
 # `splits` is last, because its paths begin with a parameter.
-_ROUTED = (play, http_play, mcp, hosting, watching, replays, results, feed, about, pages, splits)
+_ROUTED = (play, http_play, mcp, hosting, watching, replays, results, feed, tasks, about, pages, splits)
 
 
 def create_app(settings: Settings) -> Starlette:

@@ -49,7 +49,8 @@ class Baselines:
 
     async def run(self, spec: BaselineSpec) -> Baseline:
         tasks = _BASELINE_TASKS if spec.task is None else (spec.task,)
-        episodes = [await self._result(self._practice.settle(Reset(task=t, seed=spec.seed))) for t in tasks]
+        terms = [await self._practice.settle(Reset(task=task, seed=spec.seed)) for task in tasks]
+        episodes = [await self._result(each) for each in terms]
         scores = {episode.task: episode.score for episode in episodes}
         return Baseline(agent="rules", score=fmean(scores.values()), scores=scores, episodes=episodes)
 

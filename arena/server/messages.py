@@ -16,7 +16,7 @@ T = TypeVar("T")
 logger = logging.getLogger("arena.server")
 
 LARGEST_MESSAGE = 16 << 20
-_INTEGERS = ("seed", "rows", "drop", "step")
+_INTEGERS = ("seed", "rows", "drop", "step", "at")
 
 _STATUS: dict[Code, int] = {
     "INVALID_JSON": 400,

@@ -6,14 +6,15 @@ from functools import partial
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.drops.catalogue import Catalogue
 from arena.drops.deal import deal
 from arena.drops.drop import Drop
 from arena.episode.episode import Episode, Identity
+from arena.episode.forks import fork_point, new_label
 from arena.episode.practice import Terms, settle_terms
 from arena.server.cache import Cache
 from arena.server.offload import compute
 from arena.server.seats import Seat, no_episode, replayed
+from arena.server.uploads import ServedCatalogue
 from arena.store import keys
 from arena.store.logs import Header, Logs, Verdict
 from arena.wire.errors import ArenaError
@@ -24,14 +25,15 @@ _DIFFICULTIES = ("easy", "medium", "hard")
 
 
 class Practice:
-    def __init__(self, logs: Logs, catalogue: Catalogue, drops: Cache[Drop], default_task: str) -> None:
+    def __init__(self, logs: Logs, catalogue: ServedCatalogue, drops: Cache[Drop], default_task: str) -> None:
         self.logs = logs
         self._catalogue = catalogue
         self._drops = drops
         self._default_task = default_task
 
-    def settle(self, reset: Reset) -> Terms:
+    async def settle(self, reset: Reset) -> Terms:
         name = reset.task or reset.task_id or reset.task_name
+        await self._catalogue.catch_up(name or self._default_task)
         task = name and self.task_named(name, "analyst")
         return settle_terms(replace(reset, task=task), self._catalogue, self._default_task)
 
@@ -42,7 +44,7 @@ class Practice:
         return name
 
     async def begin(self, reset: Reset) -> Seat:
-        return await self.begin_on(self.settle(reset))
+        return await self.begin_on(await self.settle(reset))
 
     async def begin_on(self, terms: Terms) -> Seat:
         drop = await self.deal(terms)
@@ -51,6 +53,20 @@ class Practice:
         return self._seat(key, terms, terms.begin(drop))
 
     async def resume(self, key: str) -> Seat:
+        terms, drop, entries = await self._load(key)
+        return self._seat(key, terms, await replayed(terms.begin(drop), entries))
+
+    async def fork(self, key: str, at: int | None, label: str | None) -> Seat:
+        """A new episode that has taken the first `at` steps of another. The other is left as it is."""
+        terms, _, entries = await self._load(key)
+        entries = entries[: fork_point(at, len(entries))]
+        seat = await self.begin_on(replace(terms, label=new_label(label)))
+        log = keys.practice_log(seat.identity.key)
+        for number, entry in enumerate(entries, 1):
+            await self.logs.append_practice(log, number, entry)
+        return replace(seat, episode=await replayed(seat.episode, entries))
+
+    async def _load(self, key: str) -> tuple[Terms, Drop, list[Entry]]:
         log = keys.practice_log(key)
         header, entries = await self.logs.header(log), await self.logs.entries(log)
         if header is None or entries is None:
@@ -61,12 +77,13 @@ class Practice:
                 f"Task {header.terms.task} was edited after this episode was dealt, so it cannot go on.",
                 "NO_EPISODE",
             )
-        return self._seat(key, header.terms, await replayed(header.terms.begin(drop), entries))
+        return header.terms, drop, entries
 
     def _seat(self, key: str, terms: Terms, episode: Episode) -> Seat:
         return Seat(_Ledger(self, keys.practice_log(key)), Identity(terms.label, key), episode)
 
     async def deal(self, terms: Terms) -> Drop:
+        await self._catalogue.catch_up(terms.task)
         task = self._catalogue.get(terms.task)
         if task.private:
             raise ArenaError(f"Task {task.id} is private: it is played in tournaments only.", "UNAUTHORIZED")

@@ -14,11 +14,13 @@ from arena.server.seats import Seat
 from arena.server.sessions import Sessions
 from arena.server.settings import Settings
 from arena.server.shared import SharedSessions
+from arena.server.uploads import ServedCatalogue
 from arena.store.connection import Connection
 from arena.store.feed import Feeds
 from arena.store.logs import Logs
 from arena.store.sessions import SessionStore
 from arena.store.tournaments import Tournaments
+from arena.store.uploads import UploadStore
 from arena.wire.errors import ArenaError
 from arena.wire.frames import Reset
 
@@ -28,8 +30,8 @@ _CACHED_CELLS = 500_000
 class Services:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.catalogue = settings.catalogue()
         self.redis = Connection(settings.redis_url)
+        self.catalogue = ServedCatalogue(settings.task_folders, UploadStore(self.redis))
         logs = Logs(self.redis, settings.practice_lifetime_s)
         drops: Cache[Drop] = Cache(_CACHED_CELLS, lambda drop: drop.size)
         self.tournaments = Tournaments(self.redis)
@@ -46,6 +48,8 @@ class Services:
 
     async def seat(self, reset: Reset) -> Seat:
         """The episode that a reset asks for."""
+        if reset.fork is not None:
+            return await self.practice.fork(reset.fork, reset.at, reset.episode_id)
         key = reset.resume if isinstance(reset.resume, str) else reset.episode_key
         if key is not None and reset.resume is not False:
             return await self.resume(key)

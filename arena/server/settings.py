@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from arena.drops.catalogue import DEFAULT_TASK, Catalogue
+from arena.drops.catalogue import DEFAULT_TASK
 
 
 class Settings(Struct, frozen=True, kw_only=True):
@@ -14,6 +14,3 @@ class Settings(Struct, frozen=True, kw_only=True):
     default_task: str = DEFAULT_TASK
     single_user: bool = False
     practice_lifetime_s: float = 24 * 3600
-
-    def catalogue(self) -> Catalogue:
-        return Catalogue(self.task_folders)

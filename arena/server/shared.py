@@ -26,7 +26,7 @@ class SharedSessions:
         self._sessions = sessions
 
     async def create(self, spec: SharedSpec) -> SharedSession:
-        terms = self._practice.settle(Reset(**asdict(spec)))
+        terms = await self._practice.settle(Reset(**asdict(spec)))
         # Dealt now, so that terms that cannot be played are refused to the one who chose them.
         await self._practice.deal(terms)
         session_id = new_shared_id()
@@ -36,7 +36,7 @@ class SharedSessions:
     async def join(self, session_id: str, agent: str | None, reset: Reset) -> Seat:
         """Begin a new attempt. Earlier ones, under any name, keep their episodes and their rows."""
         terms, _ = await self._store.shared(session_id)
-        seat = await self._practice.begin_on(self._agree(terms, reset))
+        seat = await self._practice.begin_on(await self._agree(terms, reset))
         member = Member(agent or f"agent-{secrets.token_hex(3)}", seat.identity.key)
         await self._store.join(session_id, member)
         return seat
@@ -50,9 +50,9 @@ class SharedSessions:
             rows.append(self._attempt(member, tries[member.agent]))
         return _describe(session_id, terms, _ranked([row for row in await asyncio.gather(*rows) if row]))
 
-    def _agree(self, terms: Terms, reset: Reset) -> Terms:
+    async def _agree(self, terms: Terms, reset: Reset) -> Terms:
         """A reset may repeat the session's terms, but not ask for others."""
-        asked = self._practice.settle(reset)
+        asked = await self._practice.settle(reset)
         given = asdict(reset) | {"task": reset.task or reset.task_id or reset.task_name}
         for field in SharedSpec.__struct_fields__:
             if given[field] is not None and getattr(asked, field) != getattr(terms, field):

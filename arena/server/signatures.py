@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 from arena.tournament.export import Head
 from arena.wire import export, hosting, http, openenv, playground, replays, rpc
+from arena.wire.cells import Cell
 from arena.wire.frames import State
 from arena.wire.records import DropRecord
 
@@ -60,6 +61,9 @@ def _page(summary: str) -> Signature:
 
 
 _GRADER = "Grade a practice episode as it stands"
+_DOWNLOAD = "A table as it stands, as a file. It uses no step"
+_RECORDS = list[dict[str, Cell]]
+_TABLE_FILES = (http.DOWNLOAD_MEDIA["csv"], http.DOWNLOAD_MEDIA["parquet"])
 _BASELINE = "Let the rules agent play"
 
 _PLAYING = {
@@ -69,6 +73,8 @@ _PLAYING = {
     "POST /step/{task}": _post("Take a step on a task", http.HttpStep, http.HttpReply, http.Caller),
     "GET /state": _get("Where an episode stands, with its observation", State, http.Caller),
     "GET /state/{task}": _get("Where the episode on a task stands", State, http.Caller),
+    "GET /download": Signature(_DOWNLOAD, (_RECORDS,), query=http.Download, media=_TABLE_FILES),
+    "POST /download": Signature(_DOWNLOAD, (_RECORDS,), (http.Download,), http.Download, _TABLE_FILES),
     "GET /grader": _get(_GRADER, http.Graded, http.Caller),
     "POST /grader": _post(_GRADER, http.Caller, http.Graded, http.Caller),
     "GET /baseline": _get(_BASELINE, http.Baseline, http.BaselineSpec),
@@ -80,6 +86,7 @@ _PLAYING = {
 _ABOUT = {
     "GET /health": _get("Whether play can go on", openenv.Health, others={503: ("No Redis", openenv.Health)}),
     "GET /tasks": _get("The tasks on offer", hosting.TaskList),
+    "POST /tasks": _hosts("Upload a task: its file as JSON, data included", dict[str, Any], hosting.TaskInfo),
     "GET /metadata": _get("The environment's name and version", openenv.Metadata),
     "GET /schema": _get("JSON Schemas of action, observation and state", openenv.Schemas, openenv.SchemaSpec),
     "GET /openapi.json": _get("This document", dict[str, Any]),

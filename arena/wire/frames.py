@@ -14,7 +14,7 @@ Seed = Annotated[int, Meta(ge=0)] | Annotated[str, Meta(description="32 hex digi
 
 
 class Reset(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """Start a practice episode, resume one, or take a tournament drop."""
+    """Start a practice episode, resume or fork one, or take a tournament drop."""
 
     task: Annotated[Label, Meta(description="`id` or `id@version`")] | None = None
     task_id: Label | None = None
@@ -26,6 +26,8 @@ class Reset(Struct, frozen=True, kw_only=True, omit_defaults=True):
     episode_id: Annotated[Label, Meta(description="A label, echoed")] | None = None
     resume: Annotated[Label | bool, Meta(description="An episode key, or true beside one")] | None = None
     episode_key: Label | None = None
+    fork: Annotated[Label, Meta(description="The key of a practice episode to branch off from")] | None = None
+    at: Annotated[int, Meta(ge=0, description="How many of its steps the fork keeps; else all")] | None = None
     tournament: Label | None = None
     token: Label | None = None
     drop: Annotated[int, Meta(ge=1)] | None = None

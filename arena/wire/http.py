@@ -34,6 +34,16 @@ class HttpStep(Caller, frozen=True, kw_only=True):
     action: Action
 
 
+class Download(Caller, frozen=True, kw_only=True):
+    """One of an episode's tables as it now stands, with the row ids in a first column, `_row`."""
+
+    table: Annotated[str | None, Meta(description="Needed where there are several")] = None
+    format: Literal["csv", "json", "parquet"] = "csv"
+
+
+DOWNLOAD_MEDIA = {"csv": "text/csv", "json": "application/json", "parquet": "application/vnd.apache.parquet"}
+
+
 class Envelope(Struct, frozen=True):
     """What may ride along with an action in any dialect."""
 

@@ -15,7 +15,6 @@ from arena.server.services import services
 from arena.wire.describing import Definitions
 from arena.wire.errors import ArenaError
 from arena.wire.frames import State
-from arena.wire.hosting import TaskList
 from arena.wire.openenv import ENVIRONMENT, Health, Metadata, Schemas, SchemaSpec
 
 
@@ -25,10 +24,6 @@ async def health(request: Request) -> Response:
     except ArenaError as error:
         return respond(Health("unavailable", error.message), 503)
     return respond(Health("healthy"))
-
-
-async def tasks(request: Request) -> Response:
-    return respond(TaskList([task.info() for task in services(request).catalogue.newest()]))
 
 
 async def metadata(request: Request) -> Response:
@@ -67,7 +62,6 @@ def _schemas(profile: str | None) -> Schemas:
 
 ROUTES = [
     Route("/health", health),
-    Route("/tasks", tasks),
     Route("/metadata", metadata),
     Route("/schema", schema),
     Route("/openapi.json", openapi),

@@ -30,6 +30,7 @@ async def create(request: Request) -> Response:
     now = await arena.redis.now()
     # Judged before anything is stored, and by the time at which it was asked for: dealing can take a while.
     moves.schedule(moves.State(), spec.starts_at, now)
+    await arena.catalogue.catch_up()
     plan, drops = await asyncio.to_thread(draw_up, spec, arena.catalogue, now)
     await arena.tournaments.create(plan, drops)
     code = (await offer_join_code(request, plan)).join_code if spec.join_code else None

@@ -1,5 +1,6 @@
 """Play over HTTP, in the same seats as `/ws`."""
 
+import asyncio
 import secrets
 from typing import Any
 
@@ -16,10 +17,23 @@ from arena.server.offload import compute
 from arena.server.seats import Answer, Seat
 from arena.server.services import Services, services
 from arena.server.sessions import Visitor
+from arena.table.files import write_bytes
+from arena.table.operations import aim
+from arena.table.table import Table
 from arena.wire.errors import ArenaError
 from arena.wire.frames import Reset
-from arena.wire.http import BaselineSpec, Caller, Envelope, HttpReply, HttpReset, SharedSpec
+from arena.wire.http import (
+    DOWNLOAD_MEDIA,
+    BaselineSpec,
+    Caller,
+    Download,
+    Envelope,
+    HttpReply,
+    HttpReset,
+    SharedSpec,
+)
 from arena.wire.observation import Action
+from arena.wire.operations import View
 
 COOKIE = "arena_session"
 # Other names for our fields, as the environments that we stand in for spell them.
@@ -63,6 +77,29 @@ async def state(request: Request) -> Response:
     return respond(observation | asdict(replies.state(episode, identity)))
 
 
+async def download(request: Request) -> Response:
+    fields = await _read(request)
+    asked, seat = (
+        convert(fields, Download),
+        await services(request).sessions.current(_visitor(request, fields)),
+    )
+    position = seat.episode.position
+    table = aim(position.tables, position.drop.brief, View(table=asked.table)).table
+    content = await asyncio.to_thread(_file_of, table, asked)
+    headers = {
+        "Content-Disposition": f'attachment; filename="table.{asked.format}"',
+        "Cache-Control": "no-store",
+    }
+    return Response(content, headers=headers, media_type=DOWNLOAD_MEDIA[asked.format])
+
+
+def _file_of(table: Table, asked: Download) -> bytes:
+    id_column = "_row"
+    while id_column in table.columns:
+        id_column = f"_{id_column}"
+    return write_bytes([id_column, *table.columns], table.read(table.rows), asked.format)
+
+
 async def grade(request: Request) -> Response:
     return respond(await grader.grade(await _current(request)))
 
@@ -96,7 +133,7 @@ def _visitor(request: Request, fields: dict[str, Any]) -> Visitor:
     return Visitor(
         **asdict(convert(fields, Caller)),
         cookie=request.cookies.get(COOKIE) or None,
-        task=task and services(request).catalogue.get(task).id,
+        task=task and task.partition("@")[0],
     )
 
 
@@ -112,7 +149,7 @@ async def _current(request: Request) -> Seat:
 async def _seat(arena: Services, visitor: Visitor, asked: Reset) -> Seat:
     if asked.resume is True:
         return await arena.resume(await arena.sessions.key_of(visitor))
-    elsewhere = visitor.episode_key or asked.tournament or asked.token
+    elsewhere = visitor.episode_key or asked.fork or asked.tournament or asked.token
     if visitor.shared_id and not elsewhere:
         return await arena.shared.join(visitor.shared_id, visitor.agent, asked)
     return await arena.seat(asked)
@@ -141,6 +178,7 @@ ROUTES = [
     Route("/step/{task}", step, methods=["POST"]),
     Route("/state", state),
     Route("/state/{task}", state),
+    Route("/download", download, methods=["GET", "POST"]),
     Route("/grader", grade, methods=["GET", "POST"]),
     Route("/baseline", baseline, methods=["GET", "POST"]),
     Route("/session/create", create_session, methods=["POST"]),

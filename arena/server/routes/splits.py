@@ -31,7 +31,7 @@ class _TaskList:
     def __init__(self, request: Request, split: str) -> None:
         _require_environment(request)
         self._seeds = seeds_of(split)[: _LISTED_SEEDS[split]]
-        self._tasks = sorted(task.id for task in splittable(services(request).catalogue.newest()))
+        self._tasks = sorted(task.id for task in splittable(services(request).catalogue.from_folders))
         self.indices = range(len(self._seeds) * len(self._tasks))
 
     def at(self, index: int) -> Listing:

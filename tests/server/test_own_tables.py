@@ -1,0 +1,112 @@
+"""Forks, downloads and uploaded tasks."""
+
+import httpx
+import pytest
+
+from arena import ArenaError, Client, Local
+from arena.drops.catalogue import BUILT_IN
+from arena.table.files import read_bytes
+from arena.wire.cells import as_text
+from tests.servers import arena
+from tests.wire import CASE_NAMES, SUBMIT, TRIM_NAMES, Hosted, Line, bearer
+
+
+@pytest.fixture(params=["server", "local"])
+def player(request):
+    with Client(request.getfixturevalue("server").url) if request.param == "server" else Local() as player:
+        yield player
+
+
+def test_fork_branches_at_any_step_and_leaves_its_source_alone(player):
+    played = [player.reset("customer_contacts", seed=3), *map(player.step, (TRIM_NAMES, CASE_NAMES, SUBMIT))]
+    key = played[0].observation["episode_key"]
+    for at, original in enumerate(played):
+        fork = player.reset(fork=key, at=at)
+        assert fork.observation["episode_key"] != key
+        assert (fork.done, fork.observation["step_count"]) == (original.done, at)
+        assert fork.observation["tables"] == original.observation["tables"]
+    branch = player.reset(fork=key, at=1).observation["episode_key"]
+    assert player.step({"op": "undo"}).reward == -played[1].reward
+    assert player.resume(key).observation["grade"] == played[-1].observation["grade"]
+    assert player.resume(branch).observation["step_count"] == 2
+    with pytest.raises(ArenaError, match="from 0 to 3"):
+        player.reset(fork=key, at=4)
+
+
+async def test_tournament_episode_cannot_be_forked(server):
+    hosted = Hosted(server, entrants=["a"]).start()
+    async with Line(server) as line:
+        key = (await line.reset(**hosted.entry("a")))["observation"]["episode_key"]
+        assert (await line.reset(fork=key))["code"] == "NO_EPISODE"
+
+
+@pytest.mark.parametrize("kind", ["csv", "json", "parquet"])
+def test_download_holds_what_a_view_shows_and_uses_no_step(server, kind):
+    with Client(server.url) as client:
+        key = client.reset("sales_transactions", seed=1).observation["episode_key"]
+        client.step({"op": "remove_duplicates"})
+        response = httpx.post(f"{server.url}/download", json={"episode_key": key, "format": kind})
+        viewed = client.step({"op": "view"}).observation
+    grid = read_bytes(response.content, f"table.{kind}")
+    assert viewed["step_count"] == 2
+    assert grid.columns == ["_row", *viewed["result"]["columns"]]
+    assert [[as_text(cell) for cell in row] for row in grid.rows] == [
+        [as_text(cell) for cell in row] for row in viewed["result"]["rows"]
+    ]
+
+
+def test_download_asks_which_of_several_tables(server):
+    with Client(server.url) as client:
+        key = client.reset("ranked_orders", seed=1).observation["episode_key"]
+    assert "which table" in httpx.post(f"{server.url}/download", json={"episode_key": key}).json()["message"]
+
+
+def test_uploaded_task_reaches_every_worker_survives_a_restart_and_is_never_replaced(start_server, tmp_path):
+    source = (BUILT_IN / "ranked_ledger.toml").read_text().replace('"ranked_ledger"', '"mine"')
+    (tmp_path / "mine.toml").write_text(source)
+    server = start_server("--workers", 2)
+    command = (
+        "task",
+        "upload",
+        "mine",
+        "--tasks",
+        tmp_path,
+        "--url",
+        server.url,
+        "--data-dir",
+        server.data_dir,
+    )
+    assert "mine@1" in arena(*command).stdout
+    expected = Local(tmp_path).reset("mine", seed=5).observation["fingerprint"]
+    for _ in range(6):
+        with Client(server.url) as client:
+            assert client.reset("mine", seed=5).observation["fingerprint"] == expected
+    (tmp_path / "mine.toml").write_text("private = true\n" + source)
+    assert "Raise its `version`" in arena(*command).stderr
+    server.stop()
+    server.start()
+    assert Hosted(server, {"task": "mine"}).id
+    assert "mine" in [task["id"] for task in httpx.get(f"{server.url}/tasks").json()["tasks"]]
+
+
+def one_column(task_id="small", **table):
+    column = {"name": "n", "type": "integer", "generate": {"kind": "serial"}}
+    faults = [{"kind": "number_format", "column": "n", "share": 0.5}]
+    return {"id": task_id, "tables": [{"name": "t", "columns": [column], "faults": faults} | table]}
+
+
+@pytest.mark.parametrize(
+    ("task", "hint"),
+    [
+        (one_column("../small"), "id"),
+        (one_column("easy_001"), "of its own"),
+        (one_column(pair={"dirty": "dirty.json", "truth": "truth.json"}), "pair.dirty"),
+        (one_column(unique=[["m"]]), "unique[0]"),
+        (one_column(faults=[]), "no errors"),
+        (one_column() | {"profile": "nativ"}, "native"),
+    ],
+)
+def test_unsound_upload_is_refused_with_its_cause(server, task, hint):
+    response = httpx.post(f"{server.url}/tasks", json=task, headers=bearer(server.host_token))
+    assert response.is_client_error
+    assert hint in response.json()["message"]
