@@ -32,6 +32,13 @@ class FeedQuery(Struct, frozen=True):
     since: Annotated[int, Meta(ge=0, description="The cursor of the last event that you have")] | None = None
 
 
+class UploadedTask(Struct, frozen=True):
+    """The keys of a task file, of which only these are required, with its vocabularies and data inlined."""
+
+    id: str
+    tables: list[dict[str, Any]]
+
+
 class Export(Head, frozen=True, kw_only=True):
     """As a whole. The server writes it in pieces."""
 
@@ -86,7 +93,7 @@ _PLAYING = {
 _ABOUT = {
     "GET /health": _get("Whether play can go on", openenv.Health, others={503: ("No Redis", openenv.Health)}),
     "GET /tasks": _get("The tasks on offer", hosting.TaskList),
-    "POST /tasks": _hosts("Upload a task: its file as JSON, data included", dict[str, Any], hosting.TaskInfo),
+    "POST /tasks": _hosts("Upload a task: its file as JSON, data included", UploadedTask, hosting.TaskInfo),
     "GET /metadata": _get("The environment's name and version", openenv.Metadata),
     "GET /schema": _get("JSON Schemas of action, observation and state", openenv.Schemas, openenv.SchemaSpec),
     "GET /openapi.json": _get("This document", dict[str, Any]),

@@ -71,7 +71,7 @@ class ServedCatalogue(Catalogue):
 
 
 def _vetted(body: bytes) -> tuple[Task, bytes]:
-    task = decode(body, Task)
+    task: Task = decode(body, Task)
     for key, reason in problems(task):
         raise ArenaError(f"{key}: {reason}")
     profile_named(task.profile)

@@ -122,6 +122,8 @@ async def session(request: Request) -> Response:
 
 async def _read(request: Request) -> dict[str, Any]:
     fields = await read_fields(request)
+    if (task := _task_in_path(request)) is not None:
+        await services(request).catalogue.catch_up(task)
     for synonym, name in _SYNONYMS.items():
         if synonym in fields and fields.get(name) is None:
             fields[name] = fields[synonym]
@@ -133,7 +135,7 @@ def _visitor(request: Request, fields: dict[str, Any]) -> Visitor:
     return Visitor(
         **asdict(convert(fields, Caller)),
         cookie=request.cookies.get(COOKIE) or None,
-        task=task and task.partition("@")[0],
+        task=task and services(request).catalogue.get(task).id,
     )
 
 
