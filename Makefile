@@ -3,6 +3,7 @@ PYTHON ?= python3.11 python3 python3.12 python3.13 python3.14 python
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 UNFINISHED := .venv/.unfinished
+INTEGRATIONS := .venv-integrations
 PIP_INSTALL := -m pip install -qq --disable-pip-version-check --no-compile
 
 # $(call new_venv,FOLDER): an empty virtual environment, from the first of PYTHON that is new enough.
@@ -19,7 +20,7 @@ done; \
 "$$python" -m venv --clear $(1)
 endef
 
-.PHONY: install demo test lint protocol constraints
+.PHONY: install demo test test-integrations chaos bench lint protocol constraints
 
 install: $(INSTALLED)
 
@@ -28,6 +29,16 @@ demo: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/pytest -n 2
+
+# These need torch and download a small model, so they get an environment of their own.
+test-integrations: $(INTEGRATIONS)/.installed
+	$(INTEGRATIONS)/bin/pytest tests/integrations
+
+chaos: $(INSTALLED)
+	$(BIN)/python -m chaos $(ARGS)
+
+bench: $(INSTALLED)
+	$(BIN)/python -m benchmarks $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -56,3 +67,9 @@ $(INSTALLED): pyproject.toml constraints.txt
 	@rm -f $@ && touch $(UNFINISHED)
 	@$(BIN)/python $(PIP_INSTALL) -c constraints.txt -e '.[dev]'
 	@rm $(UNFINISHED) && touch $@
+
+$(INTEGRATIONS)/.installed: pyproject.toml
+	@$(call new_venv,$(INTEGRATIONS))
+	@echo "Installing torch and the trainers into $(INTEGRATIONS); this takes several minutes." >&2
+	@$(INTEGRATIONS)/bin/python $(PIP_INSTALL) -e '.[dev,integrations]'
+	@touch $@
