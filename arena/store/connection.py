@@ -1,83 +1,75 @@
-"""The one way to Redis."""
+"""The one way to Redis, be it one server or a cluster."""
 
 import asyncio
 import logging
-from collections.abc import Sequence
+import time
+from collections.abc import AsyncIterator, Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
-from redis.asyncio import Redis
-from redis.asyncio.retry import Retry
-from redis.backoff import NoBackoff
-from redis.exceptions import NoScriptError, RedisError
+from redis.exceptions import NoScriptError, OutOfMemoryError, ReadOnlyError, ResponseError
 
 from arena.store import keys
+from arena.store.node import Argument
+from arena.store.routing import Router
 from arena.store.scripts import Script
 from arena.wire.errors import ArenaError
 from arena.wire.records import FORMAT
 
-Argument = str | bytes | int | float
+__all__ = ["Argument", "Connection"]
+
 logger = logging.getLogger("arena.store")
 
 OLDEST_REDIS = 7
-_TIMEOUT_S = 5
-_LARGEST_BATCH = 1000
+_COMPLAINT_S = 10
+SAFE_SETTINGS = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "noeviction"}
+# Declares that it may write, so Redis refuses it whenever it would refuse a step. It costs no fsync.
+_PROBE = ("EVAL", "#!lua\nreturn 1", 0)
 
 
 class Connection:
-    """Sends all the commands that are waiting as one pipeline, so that they share a round trip and an fsync.
+    """Any failure is raised as `UNAVAILABLE`.
 
     A failure means that the outcome is unknown, and a command may be sent twice, so every write must be
-    idempotent. Any failure is raised as `UNAVAILABLE`.
+    idempotent. The keys of one command or script must share a hash slot.
     """
 
     def __init__(self, url: str) -> None:
         try:
             self.address = _without_secrets(url)
-            self._redis = Redis.from_url(
-                url,
-                retry=Retry(NoBackoff(), 1),
-                socket_timeout=_TIMEOUT_S,
-                socket_connect_timeout=_TIMEOUT_S / 2,
-            )
+            self._router = Router(url)
         except ValueError:
             raise ArenaError(
                 "A Redis URL looks like redis://host:6379/0, rediss://... or unix:///path."
             ) from None
-        self._waiting: list[tuple[tuple[Argument, ...], asyncio.Future[Any]]] = []
-        self._sender: asyncio.Task[None] | None = None
         self._complaint = ""
 
     async def open(self) -> None:
         """Make sure that Redis answers, is new enough, and holds no data of a later format."""
-        try:
-            version = str((await self._redis.info("server"))["redis_version"])
-            if int(version.split(".")[0]) < OLDEST_REDIS:
-                raise ArenaError(f"Redis at {self.address} is {version}; {OLDEST_REDIS} or later is needed.")
-            stored = await self._redis.get(keys.FORMAT)
-            if stored is None:
-                await self._redis.set(keys.FORMAT, FORMAT, nx=True)
-            elif int(stored) > FORMAT:
-                raise ArenaError(
-                    f"Redis at {self.address} holds data of format {int(stored)}, and this release reads "
-                    f"format {FORMAT}. Upgrade clean-arena."
-                )
-        except (RedisError, OSError, TypeError) as error:
-            raise ArenaError(f"Cannot use Redis at {self.address}: {error}", "UNAVAILABLE") from None
+        version = str((await self._demand("INFO", "server"))["redis_version"])
+        if int(version.split(".")[0]) < OLDEST_REDIS:
+            raise ArenaError(f"Redis at {self.address} is {version}; {OLDEST_REDIS} or later is needed.")
+        await self._router.survey()
+        stored = await self._demand("GET", keys.FORMAT)
+        if stored is None:
+            await self._demand("SET", keys.FORMAT, FORMAT, "NX")
+        elif int(stored) > FORMAT:
+            raise ArenaError(
+                f"Redis at {self.address} holds data of format {int(stored)}, and this release reads "
+                f"format {FORMAT}. Upgrade clean-arena."
+            )
 
     async def close(self) -> None:
-        if self._sender is not None:
-            await self._sender
-        await self._redis.aclose()
+        await self._router.close()
 
     async def call(self, *command: Argument) -> Any:
-        return self._checked(await self._send(command))
+        return self._checked(await self._router.send(command))
 
     async def run(self, script: Script, script_keys: Sequence[str], *arguments: Argument) -> Any:
         rest = (len(script_keys), *script_keys, *arguments)
-        reply = await self._send(("EVALSHA", script.sha, *rest))
+        reply = await self._router.send(("EVALSHA", script.sha, *rest))
         if isinstance(reply, NoScriptError):
-            reply = await self._send(("EVAL", script.source, *rest))
+            reply = await self._router.send(("EVAL", script.source, *rest))
         return self._checked(reply)
 
     async def now(self) -> float:
@@ -85,39 +77,68 @@ class Connection:
         seconds, microseconds = await self.call("TIME")
         return float(seconds + microseconds / 1e6)
 
-    def _send(self, command: tuple[Argument, ...]) -> asyncio.Future[Any]:
-        loop = asyncio.get_running_loop()
-        reply = loop.create_future()
-        self._waiting.append((command, reply))
-        if self._sender is None:
-            self._sender = loop.create_task(self._drain())
-        return reply
+    async def scan(self, pattern: str) -> AsyncIterator[list[str]]:
+        """The keys that match, on every primary, a page at a time. A key may come twice."""
+        for node in self._router.primaries:
+            cursor = None
+            while cursor != 0:
+                page = await node.send(("SCAN", cursor or 0, "MATCH", pattern, "COUNT", 500))
+                cursor, found = self._checked(page)
+                yield [key.decode() for key in found]
 
-    async def _drain(self) -> None:
-        while self._waiting:
-            batch, self._waiting = self._waiting[:_LARGEST_BATCH], self._waiting[_LARGEST_BATCH:]
-            try:
-                pipeline = self._redis.pipeline(transaction=False)
-                for command, _ in batch:
-                    pipeline.execute_command(*command)
-                replies = await pipeline.execute(raise_on_error=False)
-            except Exception as error:
-                # Those who queued meanwhile would only wait out the same time-out again.
-                batch, self._waiting = batch + self._waiting, []
-                replies = [error] * len(batch)
-            for (_, future), reply in zip(batch, replies, strict=True):
-                if not future.done():
-                    future.set_result(reply)
-        self._sender = None
+    async def trouble(self) -> str | None:
+        """Why a step could not be stored now, or None. It names no address, so anyone may be told."""
+        probes = [node.send(_PROBE) for node in self._router.primaries]
+        for reply in await asyncio.gather(*probes, self._router.send(("EXISTS", keys.FORMAT))):
+            if isinstance(reply, Exception):
+                self._router.doubt()
+                return _in_words(reply)
+        return None
+
+    async def risks(self) -> str | None:
+        """A warning if Redis's settings can lose a step that was answered, or cannot be read."""
+        asked = [node.send(("CONFIG GET", *SAFE_SETTINGS)) for node in self._router.primaries]
+        unsafe: set[str] = set()
+        for settings in await asyncio.gather(*asked):
+            if isinstance(settings, Exception):
+                wanted = ", ".join(f"{name} {value}" for name, value in SAFE_SETTINGS.items())
+                return (
+                    f"Redis at {self.address} does not show its settings. To lose no step it needs {wanted}."
+                )
+            unsafe |= {
+                f"{name} is {settings.get(name)}, not {value}"
+                for name, value in SAFE_SETTINGS.items()
+                if settings.get(name) != value
+            }
+        if not unsafe:
+            return None
+        return f"Redis at {self.address} can lose steps that were answered: {'; '.join(sorted(unsafe))}."
+
+    async def _demand(self, *command: Argument) -> Any:
+        """`call` for the operator, who is told the cause."""
+        reply = await self._router.send(command)
+        if isinstance(reply, Exception):
+            raise ArenaError(f"Cannot use Redis at {self.address}: {reply}", "UNAVAILABLE")
+        return reply
 
     def _checked(self, reply: Any) -> Any:
         if not isinstance(reply, Exception):
-            self._complaint = ""
             return reply
-        if str(reply) != self._complaint:
-            self._complaint = str(reply)
+        # Reads succeed between the refused writes of a full Redis, so success does not end a complaint.
+        if (complaint := f"{time.monotonic() // _COMPLAINT_S} {reply}") != self._complaint:
+            self._complaint = complaint
             logger.warning("Redis at %s failed: %s", self.address, reply)
-        raise ArenaError("The store cannot be reached. Send the same request again shortly.", "UNAVAILABLE")
+        raise ArenaError(f"{_in_words(reply)} Send the same request again shortly.", "UNAVAILABLE")
+
+
+def _in_words(failure: Exception) -> str:
+    if isinstance(failure, OutOfMemoryError):
+        return "The store is full."
+    if isinstance(failure, ReadOnlyError):
+        return "The store is read-only."
+    if isinstance(failure, ResponseError) and str(failure).startswith("MISCONF"):
+        return "The store cannot write to its disk."
+    return "The store cannot be reached."
 
 
 def _without_secrets(url: str) -> str:
