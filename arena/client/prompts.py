@@ -40,7 +40,7 @@ def tools() -> list[Tool]:
 def tool_of(name: str, kind: type[Struct]) -> Tool:
     schema = Definitions([kind]).inline(kind)
     fields = {field: _flat(shape) for field, shape in schema["properties"].items() if field != "op"}
-    required = [field for field in schema["required"] if field != "op"]
+    required = [field for field in schema.get("required", ()) if field != "op"]
     parameters = {"type": "object", "properties": fields, "required": required}
     return Tool(name, " ".join(schema["description"].split()), parameters)
 
@@ -152,15 +152,17 @@ def _table(table: Mapping[str, Any], opening: bool) -> Iterator[str]:
         yield f"Table {table['name']}: {table['row_count']} rows."
         return
     names = _json([column["name"] for column in table["columns"]])
-    yield f"Table {table['name']}: {table['row_count']} rows. Columns: {names}. First rows, each after its id:"
+    yield f"Table {table['name']}: {table['row_count']} rows of {names}. The first, each after its id:"
     yield from map(_json, table["preview"])
 
 
 def _profile(result: Mapping[str, Any]) -> Iterator[str]:
-    for field, title in (("statistics", "Statistics"), ("patterns", "Shapes"), ("values", "Values")):
-        if found := result.get(field):
-            yield f"{title}: {_json(found)}" if isinstance(found, dict) else f"{title}, with counts:"
-            yield from () if isinstance(found, dict) else map(_json, found)
+    if result.get("statistics"):
+        yield f"Statistics: {_json(result['statistics'])}"
+    for field, title in (("patterns", "Shapes"), ("values", "Values")):
+        if result.get(field):
+            yield f"{title}, with counts:"
+            yield from map(_json, result[field])
 
 
 def _rows(result: Mapping[str, Any]) -> Iterator[str]:

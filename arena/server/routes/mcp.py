@@ -1,53 +1,60 @@
-"""`/mcp`: JSON-RPC 2.0. Every call is answered with status 200, and a refusal is in the body."""
+"""`/mcp`: MCP's streamable HTTP transport. Each call gets one JSON reply, and a refusal is in its body."""
 
-from collections.abc import Awaitable, Callable
-from typing import Any
+from ipaddress import ip_address
+from urllib.parse import urlsplit
 
 from msgspec import UNSET
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from arena.server.messages import problem, read_body, respond
+from arena.server.mcp.methods import VERSIONS, answer, unreadable
+from arena.server.mcp.session import new_session_id
+from arena.server.messages import read_body, respond
 from arena.wire import rpc
 from arena.wire.errors import ArenaError
 from arena.wire.rpc import RpcCall, RpcError, RpcReply
 from arena.wire.spelling import unknown
 
-Method = Callable[[Request, dict[str, Any]], Awaitable[dict[str, Any]]]
-
-
-async def ping(request: Request, params: dict[str, Any]) -> dict[str, Any]:
-    return {}
-
-
-METHODS: dict[str, Method] = {"ping": ping}
+_SESSION_HEADER = "Mcp-Session-Id"
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
 async def mcp(request: Request) -> Response:
+    if _is_foreign(request):
+        return _refuse("A page from another origin may not call /mcp.", 403)
     try:
         call = await read_body(request, RpcCall)
     except ArenaError as error:
-        code = rpc.PARSE_ERROR if error.code == "INVALID_JSON" else rpc.INVALID_REQUEST
-        return respond(RpcReply(error=RpcError(code, error.message)))
-    outcome = await _outcome(request, call)
+        return respond(unreadable(error))
+    version = request.headers.get("MCP-Protocol-Version", VERSIONS[0])
+    if version not in VERSIONS and call.method != "initialize":
+        return _refuse(unknown("protocol version", version, VERSIONS), 400)
     if call.id is UNSET:
         return Response(status_code=202)
-    if isinstance(outcome, RpcError):
-        return respond(RpcReply(id=call.id, error=outcome))
-    return respond(RpcReply(id=call.id, result=outcome))
+    response = respond(await answer(request, call, request.headers.get(_SESSION_HEADER)))
+    if call.method == "initialize":
+        response.headers[_SESSION_HEADER] = new_session_id()
+    return response
 
 
-async def _outcome(request: Request, call: RpcCall) -> dict[str, Any] | RpcError:
-    if call.method not in METHODS:
-        return RpcError(rpc.METHOD_NOT_FOUND, unknown("method", call.method, METHODS))
+def _is_foreign(request: Request) -> bool:
+    """Agreeing with `Host` is not enough: a page can point its own plain-HTTP name at this machine."""
+    if "origin" not in request.headers:
+        return False
     try:
-        return await METHODS[call.method](request, call.params or {})
-    except Exception as error:
-        told = problem(error)
-        return RpcError(
-            rpc.INVALID_PARAMS if told.code == "VALIDATION_ERROR" else rpc.SERVER_ERROR, told.message
-        )
+        origin = urlsplit(request.headers["origin"])
+        if origin.hostname in _THIS_MACHINE:
+            return False
+        if origin.scheme != "https":
+            ip_address(origin.hostname or "")
+    except ValueError:
+        return True
+    return origin.netloc != request.headers.get("host")
+
+
+def _refuse(message: str, status: int) -> Response:
+    return respond(RpcReply(error=RpcError(rpc.INVALID_REQUEST, message)), status)
 
 
 ROUTES = [Route("/mcp", mcp, methods=["POST"])]
