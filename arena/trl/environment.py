@@ -1,0 +1,95 @@
+"""The class for `GRPOTrainer(environment_factory=)`. TRL offers each public method to the model as a tool."""
+
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+from typing import Any, ClassVar
+
+from arena.client import Client
+from arena.client.player import Player
+from arena.client.prompts import MOST_CHARS, Tool, render, tools
+from arena.client.session import StepResult
+from arena.drops.catalogue import Catalogue
+from arena.local import Local
+from arena.trl.methods import method_of
+from arena.wire.errors import ArenaError
+from arena.wire.observation import Action
+from arena.wire.operations import OPERATIONS
+from arena.wire.spelling import unknown
+
+Tasks = str | PathLike[str] | Catalogue | None
+
+_TERMS = ("task", "seed", "rows", "feedback", "fork", "at")
+
+
+def catalogue_of(tasks: Tasks) -> Catalogue:
+    return tasks if isinstance(tasks, Catalogue) else Catalogue([] if tasks is None else [Path(tasks)])
+
+
+class Environment:
+    """One rollout at a time: in process, or on the server at `url`, with `Client`'s `options`.
+
+    `tasks` adds a folder of tasks in process. No reply to the model is longer than `most_chars`.
+    """
+
+    TOOLS: ClassVar[tuple[Tool, ...]] = ()
+
+    def __init__(
+        self, url: str | None = None, *, tasks: Tasks = None, most_chars: int = MOST_CHARS, **options: Any
+    ) -> None:
+        if url is not None and tasks is not None:
+            raise ArenaError("`tasks` is for play in process. Give the folder to `arena serve --tasks`.")
+        self._player: Player = Local(tasks, **options) if url is None else Client(url, **options)
+        self._most_chars = most_chars
+        self._latest: StepResult | None = None
+        self._reward = 0.0
+        self._outage: ArenaError | None = None
+
+    @property
+    def latest(self) -> StepResult:
+        """The last reply in full, for reward functions of your own."""
+        if self._latest is None:
+            raise ArenaError("There is no episode yet. Call reset() first.", "NO_EPISODE")
+        return self._latest
+
+    def reset(self, **row: Any) -> str:
+        """Begin the episode that a row of the data set names, and return the text that ends its prompt."""
+        self._latest = self._player.reset(**{term: row.get(term) for term in _TERMS})
+        self._reward, self._outage = 0.0, None
+        return render(self._latest.observation, self._most_chars)
+
+    def get_reward(self) -> float:
+        """The sum of the steps' rewards, so a rollout that never submits is paid for the tables it left."""
+        # TRL shows a tool's exception to the model and trains on. A lost server must not pass for bad play.
+        if self._outage is not None:
+            raise self._outage
+        return self._reward
+
+    def _play(self, action: Action) -> str:
+        if self._outage is not None:
+            raise self._outage
+        if self.latest.done:
+            return "The episode is over. Call no more tools."
+        try:
+            self._latest = self._player.step(action)
+        except ArenaError as error:
+            if error.code != "VALIDATION_ERROR":
+                self._outage = error
+            raise
+        self._reward += self._latest.reward or 0.0
+        return render(self._latest.observation, self._most_chars)
+
+
+def environment_class(operations: Iterable[str] = OPERATIONS) -> type[Environment]:
+    """An environment whose tools are these operations and `submit`. Fewer tools make a shorter prompt."""
+    names = {*operations, "submit"}
+    if strangers := sorted(names - OPERATIONS.keys()):
+        raise ArenaError(unknown("operation", strangers[0], OPERATIONS))
+    # In the order in which TRL finds methods, and so lists them in the prompt.
+    offered = tuple(sorted((tool for tool in tools() if tool.name in names), key=lambda tool: tool.name))
+    methods = {tool.name: method_of(tool) for tool in offered}
+    members = {"TOOLS": offered, "__doc__": Environment.__doc__, "__module__": __name__}
+    return type("CleanArenaEnv", (Environment,), members | methods)
+
+
+CleanArenaEnv = environment_class()
