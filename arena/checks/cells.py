@@ -57,11 +57,11 @@ def _rules_of_values(rule: ColumnRule, as_written: bool) -> Iterator[tuple[str, 
 
 def _broken(keeps: Test, rule: ColumnRule, as_written: bool) -> Test:
     if as_written:
-        return lambda cell: as_text(cell) != "" and not keeps(_as_written(cell, rule))
+        return lambda cell: as_text(cell) != "" and not keeps(written_value(cell, rule))
     return lambda cell: cell is not None and not keeps(cell)
 
 
-def _as_written(cell: Cell, rule: ColumnRule) -> Cell:
+def written_value(cell: Cell, rule: ColumnRule) -> Cell:
     """The value of the column's type that is written just as this cell is, else the cell's text."""
     written = as_text(cell)
     value: Cell = None

@@ -26,6 +26,7 @@ _ROUND_S = 300
 _WATCHED_DROP_S = 1.5
 # A large real table is sampled, so that the rounds stay short.
 _MOST_ROWS = 2000
+_LEAST_ROWS = 10
 
 
 def rounds_for(task_id: str | None, folders: Sequence[Path]) -> list[RoundSpec]:
@@ -37,7 +38,9 @@ def rounds_for(task_id: str | None, folders: Sequence[Path]) -> list[RoundSpec]:
     if task.pair is not None:
         # Drops from one table have no row in common, and each needs an error.
         drops = max(1, min(drops, sum(map(ne, task.pair.dirty.rows, task.pair.truth.rows))))
-    rows = task.info().rows // (drops if task.pair else 1)
+    elif task.is_fixed:
+        drops = max(1, min(drops, task.info().rows // _LEAST_ROWS))
+    rows = task.info().rows // (drops if task.is_fixed else 1)
     counts = [len(range(index, drops, len(_TASKS))) for index in range(min(drops, len(_TASKS)))]
     return [
         RoundSpec(task.key, count, _ROUND_S, _MOST_ROWS if rows > _MOST_ROWS else None) for count in counts

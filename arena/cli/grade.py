@@ -30,8 +30,7 @@ def grade(
 
     before, right, after = read_aligned([dirty, truth, repaired], options)
     drop = deal(task_from_pair("table", Pair(before, right)), 0)
-    cells = {name: [row[at] for row in after.rows] for at, name in enumerate(after.columns)}
-    result = grading.grade(drop, drop.checklist.run({"table": Table.of("table", cells)}))
+    result = grading.grade(drop, drop.checklist.run({"table": Table.of("table", after.by_column())}))
     if as_json:
         print_json(result)
         return

@@ -1,7 +1,7 @@
 """`arena task ...`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option, Typer
 
@@ -11,6 +11,10 @@ from arena.cli.reading import reads_files
 from arena.table.files import ReadOptions
 from arena.wire.errors import ArenaError
 from arena.wire.hosting import TaskList
+from arena.wire.observation import CHECKS_ONLY
+
+if TYPE_CHECKING:
+    from arena.drops.task import Sheet, Task
 
 app = Typer(name="task", help="List, make and check tasks.", no_args_is_help=True)
 
@@ -28,6 +32,9 @@ def list_tasks(tasks: TaskFolders = None, as_json: Json = False) -> None:
         return
     rows = [[f"{i.id}@{i.version}", i.difficulty, i.profile, str(i.rows), str(i.max_steps)] for i in infos]
     print_table("Tasks", ["Task", "Difficulty", "Profile", "Rows", "Steps"], rows)
+    for info in infos:
+        if info.checks_only:
+            print(f"{info.id} is for practice only, {CHECKS_ONLY}.")
 
 
 @app.command("check")
@@ -46,6 +53,8 @@ def check_task(
     proof = prove_task(task, seeds, tasks or (), rows)
     if as_json:
         print_json(proof)
+    elif proof.passed and proof.checks_only:
+        print(f"{proof.task} passes on seeds 0 to {seeds - 1}: deterministic, and {CHECKS_ONLY}.")
     elif proof.passed:
         solved = (
             f"All {proof.errors_dealt:,} errors follow from their evidence, "
@@ -67,30 +76,71 @@ def check_task(
 @app.command("import")
 @reads_files
 def import_task(
-    dirty: Annotated[Path, Argument(help="The dirty table.")],
-    truth: Annotated[Path, Option(metavar="CLEAN", help="The same rows as they should be.")],
+    file: Annotated[Path, Argument(help="A clean table; or a dirty one, with --truth or --no-truth.")],
     task_id: Annotated[str, Option("--id", metavar="ID", help="The new task's id.")],
     out: Annotated[Path, Option(metavar="FOLDER", help="Where to write it; give this to --tasks.")],
+    truth: Annotated[Path | None, Option(metavar="CLEAN", help="The same rows as they should be.")] = None,
+    no_truth: Annotated[
+        bool, Option("--no-truth", help="Nobody knows the right values: practice only, scored by checks.")
+    ] = False,
     public: Annotated[
         bool, Option("--public", help="Let anyone practise it, and so learn its truth.")
     ] = False,
     *,
     options: ReadOptions,
 ) -> None:
-    """Make a task from a real dirty table and its truth."""
+    """Make a task from your own table. A clean one gets seeded faults dealt into it."""
     from arena.cli.sheets import read_aligned
+    from arena.drops import importing
     from arena.drops.catalogue import Catalogue
-    from arena.drops.deal import deal
-    from arena.drops.importing import save_task, task_from_pair
     from arena.drops.task import Pair
-    from arena.referee.grading import count_errors
 
+    if truth is not None and no_truth:
+        raise ArenaError("Give --truth or --no-truth, not both.")
     if any(task.id == task_id for task in Catalogue().newest()):
         raise ArenaError(f"{task_id} is the id of a built-in task. Choose another --id.")
-    pair = Pair(*read_aligned([dirty, truth], options))
-    task = task_from_pair(task_id, pair, private=not public)
+    sheets = read_aligned([file] if truth is None else [file, truth], options)
+    if truth is not None:
+        task = importing.task_from_pair(task_id, Pair(*sheets), private=not public)
+    elif no_truth:
+        task = importing.task_from_dirty(task_id, sheets[0])
+    else:
+        _warn_if_dirty(file, sheets[0])
+        task = importing.task_from_clean(task_id, sheets[0], private=not public)
+    errors = _errors_in_words(task)
+    path = importing.save_task(task, out)
+    size = f"{len(sheets[0].rows)} rows, {len(sheets[0].columns)} columns"
+    print(f"Wrote {path}: {size}, {errors}, {'private' if task.private else 'public'}.")
+    if no_truth:
+        print(f"It is for practice only, {CHECKS_ONLY}. A server that has it shows its rows to any player.")
+
+
+def _warn_if_dirty(file: Path, sheet: "Sheet") -> None:
+    from arena.drops.majorities import signs_of_dirt
+
+    signs = list(signs_of_dirt(sheet))
+    for sign in signs[:_MOST_SHOWN]:
+        say(f"{file}: {sign}")
+    if signs:
+        say(
+            f"{file} may not be clean. It is taken as the truth, so an agent that mends these cells loses "
+            "score. Mend them first, or import it with --truth or --no-truth."
+        )
+
+
+def _errors_in_words(task: "Task") -> str:
+    from arena.drops.deal import deal
+    from arena.referee.grading import count_errors
+
     drop = deal(task, 0)
-    path = save_task(task, out)
-    size = f"{len(pair.dirty.rows)} rows, {len(pair.dirty.columns)} columns"
-    wrong = count_errors(drop, drop.tables)
-    print(f"Wrote {path}: {size}, {wrong} wrong cells, {'public' if public else 'private'}.")
+    if task.checks_only:
+        if not drop.report.failing:
+            raise ArenaError(
+                "This table keeps every rule that most of its values do, so no check would fail. "
+                "If it is clean, import it without --no-truth."
+            )
+        return f"{drop.report.failing} of {len(drop.report.statuses)} checks failing"
+    errors = count_errors(drop, drop.tables)
+    if task.deals_faults:
+        return f"{errors} errors on seed 0 ({', '.join(sorted(drop.errors_by_family()))})"
+    return f"{errors} wrong cells"

@@ -1,6 +1,6 @@
 """Dealing: from a task and a seed to a drop."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -10,16 +10,19 @@ from arena.drops import pairs
 from arena.drops.draft import Draft
 from arena.drops.drop import Drop
 from arena.drops.evidence import Clue
+from arena.drops.faults import AnyFault
 from arena.drops.faults.habits import inflict_habits
 from arena.drops.faults.rows import Conflicts
 from arena.drops.rules import Rule
 from arena.drops.stream import Stream
-from arena.drops.task import MAX_ROWS, TableSpec, Task
+from arena.drops.task import MAX_ROWS, Pair, TableSpec, Task
 from arena.drops.taskfile import variant_of
+from arena.drops.written import text_in, value_in
 from arena.wire.brief import Brief, TableBrief
 from arena.wire.cells import Cell
 from arena.wire.errors import ArenaError
-from arena.wire.records import TableRecord
+from arena.wire.observation import CHECKS_ONLY
+from arena.wire.records import ColumnRecord, TableRecord
 
 _ATTEMPTS = 20
 
@@ -33,7 +36,7 @@ class Dealing(Struct, frozen=True):
 
 
 def deal(task: Task, seed: int, rows: int | None = None) -> Drop:
-    """The drop for a seed. `rows` is how many rows are dealt, duplicates included."""
+    """The drop for a seed. `rows` counts duplicates too, but for those added to a clean table's rows."""
     return deal_together(task, [(seed, rows)])[0]
 
 
@@ -41,24 +44,51 @@ def deal_together(task: Task, wanted: Sequence[tuple[int, int | None]]) -> list[
     """A drop for each `(seed, rows)`, none of which gives away the answers of another."""
     if any(rows is not None and not 1 <= rows <= MAX_ROWS for _, rows in wanted):
         raise ArenaError(f"`rows` must be from 1 to {MAX_ROWS:,}.")
-    if task.pair is None:
+    if not task.is_fixed:
         return [deal_with_evidence(task, seed, rows).drop for seed, rows in wanted]
-    stream = Stream(task.id, task.version, wanted[0][0])
-    shares = pairs.share_out(task.id, task.pair, [rows for _, rows in wanted], stream)
-    return [
-        _drop(task, seed, [pairs.record(task.tables[0].name, task.pair, share)])
-        for (seed, _), share in zip(wanted, shares, strict=True)
-    ]
+    shares = zip((seed for seed, _ in wanted), _shares(task, wanted), strict=True)
+    if task.deals_faults:
+        return [_deal_faults(task, seed, len(share), share).drop for seed, share in shares]
+    return [_real_drop(task, seed, share) for seed, share in shares]
 
 
 def deal_with_evidence(task: Task, seed: int, rows: int | None = None) -> Dealing:
-    """Deal a generated task, again and again until the drop has errors and no family has too many."""
+    """Deal a task that `deals_faults`."""
+    if not task.is_fixed:
+        return _deal_faults(task, seed, rows, None)
+    [share] = _shares(task, [(seed, rows)])
+    return _deal_faults(task, seed, len(share), share)
+
+
+def _shares(task: Task, wanted: Sequence[tuple[int, int | None]]) -> list[list[int]]:
+    """Which rows of a fixed table each drop takes."""
+    sizes, total = [rows for _, rows in wanted], task.info().rows
+    wrong: Container[int] = pairs.wrong_rows(task.pair) if task.pair else range(total)
+    if task.checks_only and sizes != [None]:
+        whole = _real_drop(task, 0, range(total))
+        wrong = {row for check in whole.checklist.checks for row in check.failing(whole.tables).tolist()}
+    return pairs.share_out(task.id, total, wrong, sizes, Stream(task.id, task.version, wanted[0][0]))
+
+
+def _real_drop(task: Task, seed: int, share: Sequence[int]) -> Drop:
+    table = task.tables[0]
+    assert table.sheet is not None
+    return _drop(task, seed, [pairs.record(table.name, table.pair or Pair(table.sheet, table.sheet), share)])
+
+
+def _deal_faults(task: Task, seed: int, rows: int | None, share: Sequence[int] | None) -> Dealing:
+    """Deal again and again, until the drop has errors and no family has too many."""
     task = variant_of(task, Stream(task.id, task.version, seed, "variants"))
     rows, flaw = rows or task.rows, ""
     for attempt in range(_ATTEMPTS):
         stream = Stream(task.id, task.version, seed, attempt)
         made: dict[str, list[Cell]] = {}
-        tables = [_table(task, table, rows, stream.fork(table.name), made) for table in task.tables]
+        tables = [
+            _table(task, table, rows, stream.fork(table.name), made)
+            if share is None
+            else _seeded_table(task, table, share, stream.fork(table.name))
+            for table in task.tables
+        ]
         drop = _drop(task, seed, [record for record, _ in tables])
         if not drop.has_errors():
             flaw = f"puts no errors into {rows} rows"
@@ -82,18 +112,42 @@ def _table(
         real, faults = dealt, tuple(fault for fault in faults if not fault.rows_added(dealt))
     clean = _generate(table, real, stream, made)
     draft = Draft(table.name, table.full_rules(), task.locale, clean)
-    # A habit goes by the source of each row, so it waits for the rows that other sources add.
-    for conflicts in (True, False):
-        for index, fault in enumerate(faults):
-            if isinstance(fault, Conflicts) == conflicts:
-                fault.inflict(draft, stream.fork("fault", index), dealt)
-        if conflicts:
-            inflict_habits(draft)
-    record, clues = draft.finish(stream.fork("order"))
+    record, clues = _spoil(draft, table, faults, dealt, stream)
     kept = draft.kept()
     for column in table.columns:
         cells = draft.truth.get(column.name, clean[column.name])
         made[f"{table.name}.{column.name}"] = list(map(cells.__getitem__, kept))
+    return record, clues
+
+
+def _seeded_table(
+    task: Task, table: TableSpec, share: Sequence[int], stream: Stream
+) -> tuple[TableRecord, list[Clue]]:
+    """Faults in some rows of a clean table. They act on values, and what is dealt is text again."""
+    assert table.clean is not None
+    rules, rows = table.full_rules(), [table.clean.rows[row] for row in share]
+    clean = {rule.name: [value_in(row[at], rule) for row in rows] for at, rule in enumerate(rules)}
+    record, clues = _spoil(
+        Draft(table.name, rules, task.locale, clean), table, table.faults, len(rows), stream
+    )
+    columns = [
+        ColumnRecord(column.name, list(map(text_in, column.dirty)), list(map(text_in, column.truth)))
+        for column in record.columns
+    ]
+    return replace(record, columns=columns), clues
+
+
+def _spoil(
+    draft: Draft, table: TableSpec, faults: Sequence[AnyFault], rows: int, stream: Stream
+) -> tuple[TableRecord, list[Clue]]:
+    # A habit goes by the source of each row, so it waits for the rows that other sources add.
+    for conflicts in (True, False):
+        for index, fault in enumerate(faults):
+            if isinstance(fault, Conflicts) == conflicts:
+                fault.inflict(draft, stream.fork("fault", index), rows)
+        if conflicts:
+            inflict_habits(draft)
+    record, clues = draft.finish(stream.fork("order"))
     if table.shuffle_columns:
         record = replace(record, columns=stream.fork("columns").shuffled(record.columns))
     return record, clues
@@ -121,14 +175,19 @@ def _drop(task: Task, seed: int, records: list[TableRecord]) -> Drop:
         for rule in table.full_rules()
         for sentence in rule.sentences(table.name).values()
     ]
+    if task.is_fixed and task.deals_faults:
+        first = "day" if task.locale.day_first else "month"
+        in_words.append(f"A date that is not written with its year first has the {first} first.")
+    if task.checks_only:
+        in_words.append(f"This is practice only, {CHECKS_ONLY}.")
     brief = Brief(
         description=task.description,
-        instructions=instructions(tables, task.locale, as_written=task.pair is not None, more=in_words),
-        compare="typed" if task.pair is None else "text",
+        instructions=instructions(tables, task.locale, as_written=task.is_fixed, more=in_words),
+        compare="text" if task.is_fixed else "typed",
         locale=task.locale,
         tables=tables,
     )
-    return Drop(task.id, task.version, seed, task.max_steps, brief, records)
+    return Drop(task.id, task.version, seed, task.max_steps, brief, records, checks_only=task.checks_only)
 
 
 def _table_brief(table: TableSpec, record: TableRecord) -> TableBrief:

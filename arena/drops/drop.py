@@ -18,8 +18,18 @@ class Drop:
     """Immutable, so that every episode on it shares its columns and all that was worked out for them."""
 
     def __init__(
-        self, task: str, version: int, seed: int, max_steps: int, brief: Brief, tables: list[TableRecord]
+        self,
+        task: str,
+        version: int,
+        seed: int,
+        max_steps: int,
+        brief: Brief,
+        tables: list[TableRecord],
+        *,
+        checks_only: bool = False,
     ) -> None:
+        """With `checks_only` nobody knows the truth: `truths` only repeats what was dealt."""
+        self.checks_only = checks_only
         self.task = task
         self.version = version
         self.seed = seed
@@ -36,7 +46,13 @@ class Drop:
     @classmethod
     def from_record(cls, record: DropRecord) -> "Drop":
         drop = cls(
-            record.task, record.version, int(record.seed, 16), record.max_steps, record.brief, record.tables
+            record.task,
+            record.version,
+            int(record.seed, 16),
+            record.max_steps,
+            record.brief,
+            record.tables,
+            checks_only=record.checks_only,
         )
         # A later release may give the brief more fields. The drop is still the one that was dealt.
         drop.fingerprint = record.fingerprint
@@ -51,6 +67,7 @@ class Drop:
             max_steps=self.max_steps,
             brief=self.brief,
             tables=[self._table_record(name) for name in self.tables],
+            checks_only=self.checks_only,
         )
 
     @cached_property

@@ -1,17 +1,27 @@
-"""Making a task from a real dirty table and its truth."""
+"""Making a task from a real table: a dirty one with its truth, a clean one, or a dirty one alone."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 import tomli_w
+from msgspec.structs import asdict
 
+from arena.drops.faults import AnyFault
 from arena.drops.inference import infer_rule
-from arena.drops.task import MAX_ROWS, TASK_ID, ColumnSpec, Pair, Sheet, TableSpec, Task
+from arena.drops.majorities import majority_rule
+from arena.drops.seeding import seeded_table
+from arena.drops.task import MAX_ROWS, TASK_ID, Pair, Sheet, TableSpec, Task, column_specs
 from arena.drops.validation import problems
+from arena.table.files.saving import save_files
+from arena.wire.brief import ColumnRule
 from arena.wire.errors import ArenaError
 from arena.wire.records import FORMAT
 from arena.wire.spelling import quoted
+
+_FLOOR = 0.9
+_BYTES_A_STEP = 200_000
 
 
 def aligned(sheet: Sheet, model: Sheet, name: str, model_name: str) -> Sheet:
@@ -34,72 +44,89 @@ def aligned(sheet: Sheet, model: Sheet, name: str, model_name: str) -> Sheet:
 
 
 def task_from_pair(task_id: str, pair: Pair, *, private: bool = True) -> Task:
-    if not re.match(TASK_ID, task_id):
-        raise ArenaError(
-            f"A task id is up to 64 letters, digits, `_` and `-`, so {quoted(task_id)} cannot be one."
-        )
-    if not 1 <= len(pair.dirty.rows) <= MAX_ROWS:
-        raise ArenaError(
-            f"A task has from 1 to {MAX_ROWS:,} rows, and this table has {len(pair.dirty.rows):,}."
-        )
-    if not all(pair.dirty.columns):
-        raise ArenaError("Every column needs a name.")
-    rules = [
-        infer_rule(name, [row[at] for row in pair.truth.rows], [row[at] for row in pair.dirty.rows])
-        for at, name in enumerate(pair.dirty.columns)
-    ]
-    columns = tuple(ColumnSpec(**msgspec.structs.asdict(rule)) for rule in rules)
-    task = Task(
-        id=task_id,
-        description="A real table with real errors. Repair the wrong cells, and keep every row.",
-        private=private,
-        # Room to read the table and to take several steps on every column.
-        max_steps=min(10_000, 20 + 5 * len(columns) + len(pair.dirty.rows) // 500),
-        tables=(TableSpec(name=task_id, columns=columns, floor=0.9, pair=pair),),
+    _require_usable(task_id, pair.dirty)
+    truth = pair.truth.by_column()
+    rules = [infer_rule(name, truth[name], cells) for name, cells in pair.dirty.by_column().items()]
+    table = TableSpec(name=task_id, columns=column_specs(rules), floor=_FLOOR, pair=pair)
+    return _task(table, "A real table with real errors. Repair the wrong cells, and keep every row.", private)
+
+
+def task_from_clean(task_id: str, sheet: Sheet, *, private: bool = True) -> Task:
+    """A task whose truth is the table, and whose faults each seed deals anew."""
+    _require_usable(task_id, sheet)
+    table = seeded_table(task_id, sheet, _FLOOR)
+    if not table.faults:
+        raise ArenaError("No rule holds throughout this table, so no fault in it could be repaired.")
+    return _task(
+        table, "A real table with faults dealt into it. Repair them, and keep every record.", private
     )
-    for _, reason in problems(task):
-        raise ArenaError(reason)
-    return task
+
+
+def task_from_dirty(
+    task_id: str, sheet: Sheet, rules: Sequence[ColumnRule] | None = None, *, private: bool = False
+) -> Task:
+    """A task with no truth. Without `rules`, it has those that most of each column's values keep."""
+    _require_usable(task_id, sheet)
+    if rules is None:
+        rules = [majority_rule(name, cells) for name, cells in sheet.by_column().items()]
+    table = TableSpec(name=task_id, columns=column_specs(rules), floor=_FLOOR, dirty=sheet)
+    return _task(table, "A real table. Repair the cells that are wrong, and keep every record.", private)
 
 
 def save_task(task: Task, folder: Path) -> Path:
-    """Write an imported task and its two sheets. A file that holds something else is never overwritten."""
+    """Write an imported task and its sheets. A file that holds something else is never overwritten."""
     table = task.tables[0]
-    assert table.pair is not None
-    names = {side: f"{task.id}.{side}.json" for side in ("dirty", "truth")}
+    sides = asdict(table.pair) if table.pair else {"clean": table.clean, "dirty": table.dirty}
+    names = {side: f"{task.id}.{side}.json" for side, sheet in sides.items() if sheet}
+    entry = {"name": table.name, "floor": table.floor, **({"pair": names} if table.pair else names)}
+    if table.clean:
+        entry |= {"unique": table.unique, "faults": list(map(_fault_entry, table.faults))}
     document = {
         "format": FORMAT,
         **{key: getattr(task, key) for key in ("id", "version", "description", "private", "max_steps")},
-        "tables": [
-            {
-                "name": table.name,
-                "floor": table.floor,
-                "pair": names,
-                "columns": msgspec.to_builtins(table.rules()),
-            }
-        ],
+        "tables": [entry | {"columns": msgspec.to_builtins(table.rules())}],
     }
     path = folder / f"{task.id}.toml"
     # The task file goes last, so that an interrupted import leaves no task without its data.
-    files = {
-        folder / names["dirty"]: _sheet_json(table.pair.dirty),
-        folder / names["truth"]: _sheet_json(table.pair.truth),
-        path: tomli_w.dumps(document).encode(),
-    }
+    files = {folder / name: _sheet_json(sides[side]) for side, name in names.items()}
+    files[path] = tomli_w.dumps(document).encode()
     try:
         for file, content in files.items():
             if file.exists() and file.read_bytes() != content:
                 raise ArenaError(
                     f"{file} exists and holds something else. Choose another --id or --out, or remove it."
                 )
-        folder.mkdir(parents=True, exist_ok=True)
-        for file, content in files.items():
-            partial = file.with_name(f".{file.name}.partial")
-            partial.write_bytes(content)
-            partial.replace(file)
     except OSError as error:
         raise ArenaError(f"Cannot write the task to {folder}: {error.strerror}.") from None
+    save_files(files)
     return path
+
+
+def _require_usable(task_id: str, sheet: Sheet) -> None:
+    if not re.match(TASK_ID, task_id):
+        raise ArenaError(
+            f"A task id is up to 64 letters, digits, `_` and `-`, so {quoted(task_id)} cannot be one."
+        )
+    if not 1 <= len(sheet.rows) <= MAX_ROWS:
+        raise ArenaError(f"A task has from 1 to {MAX_ROWS:,} rows, and this table has {len(sheet.rows):,}.")
+    if not all(sheet.columns):
+        raise ArenaError("Every column needs a name.")
+
+
+def _task(table: TableSpec, description: str, private: bool) -> Task:
+    assert table.sheet is not None
+    # Room to read the table and to take several steps on every column.
+    pages = max(len(table.sheet.rows) // 500, len(msgspec.json.encode(table.sheet)) // _BYTES_A_STEP)
+    steps = min(10_000, 20 + 5 * len(table.columns) + pages)
+    task = Task(id=table.name, description=description, private=private, max_steps=steps, tables=(table,))
+    for _, reason in problems(task):
+        raise ArenaError(reason)
+    return task
+
+
+def _fault_entry(fault: AnyFault) -> dict[str, object]:
+    defaults = {field.name: field.default for field in msgspec.structs.fields(fault)}
+    return {key: value for key, value in msgspec.to_builtins(fault).items() if value != defaults.get(key)}
 
 
 def _loosely(name: str) -> str:

@@ -6,7 +6,7 @@ value only if it is one of a few categories that the dirty table shows as well.
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from arena.checks.cells import cell_rules
@@ -21,18 +21,20 @@ _LEAST_ROWS_A_SHAPE = 10
 _LONGEST_LABEL = 100
 _LONGEST_PATTERN = 200
 
+TYPES = ({"type": "integer"}, {"type": "number"}, {"type": "date"}, {"type": "boolean"}, {"format": "email"})
+CASES = ({"case": "lowercase"}, {"case": "uppercase"}, {"case": "name"}, {"case": "title_case"})
 # Of each group, the first that the whole truth keeps is taken.
 _CANDIDATES: tuple[tuple[dict[str, Any], ...], ...] = (
     ({"required": True},),
-    ({"type": "integer"}, {"type": "number"}, {"type": "date"}, {"type": "boolean"}, {"format": "email"}),
+    TYPES,
     ({"trimmed": True},),
-    ({"case": "lowercase"}, {"case": "uppercase"}, {"case": "name"}, {"case": "title_case"}),
+    CASES,
 )
 _RUNS = re.compile(r"([0-9]+)|([a-z]+)|([A-Z]+)|([^\W\d_a-zA-Z]+)|(.)", re.DOTALL)
 
 
 def infer_rule(name: str, truth: Sequence[Cell], dirty: Sequence[Cell]) -> ColumnRule:
-    counts = Counter(filter(None, map(as_text, truth)))
+    counts = texts_in(truth)
     if not counts:
         return ColumnRule(name=name)
     values = set(map(as_text, truth))
@@ -43,25 +45,38 @@ def infer_rule(name: str, truth: Sequence[Cell], dirty: Sequence[Cell]) -> Colum
         found.pop("case", None)
     if "type" in found:
         found.pop("trimmed", None)
-    elif _are_categories(counts, set(map(as_text, dirty))):
+    elif are_categories(counts, set(map(as_text, dirty))):
         found["allowed"] = tuple(sorted(counts))
     elif "format" not in found:
-        found["pattern"] = _pattern(counts)
+        found["pattern"] = pattern_of(counts)
     return ColumnRule(name=name, **found)
 
 
+def texts_in(cells: Iterable[Cell]) -> Counter[str]:
+    return Counter(filter(None, map(as_text, cells)))
+
+
+def breakers(rule: ColumnRule, values: Iterable[str]) -> list[str]:
+    return list(_breakers(rule, values))
+
+
+def _breakers(rule: ColumnRule, values: Iterable[str]) -> Iterator[str]:
+    tests = [breaks for _, _, breaks in cell_rules(rule, as_written=True)]
+    return (value for value in values if any(breaks(value) for breaks in tests))
+
+
 def _holds(rule: ColumnRule, values: set[str]) -> bool:
-    return not any(any(map(breaks, values)) for _, _, breaks in cell_rules(rule, as_written=True))
+    return next(_breakers(rule, values), None) is None
 
 
-def _are_categories(counts: Counter[str], shown: set[str]) -> bool:
+def are_categories(counts: Counter[str], shown: set[str]) -> bool:
     few = len(counts) <= min(_MOST_CATEGORIES, counts.total() // _LEAST_ROWS_A_CATEGORY)
     return few and shown.issuperset(counts) and max(map(len, counts)) <= _LONGEST_LABEL
 
 
-def _pattern(counts: Counter[str]) -> str | None:
+def pattern_of(counts: Counter[str]) -> str | None:
     """A pattern for a column of codes, whose values come in very few shapes."""
-    shapes = sorted(set(map(_shape, counts)))
+    shapes = sorted(set(map(shape_of, counts)))
     if len(shapes) > min(_MOST_SHAPES, counts.total() // _LEAST_ROWS_A_SHAPE):
         return None
     pattern = "|".join(shapes)
@@ -69,7 +84,7 @@ def _pattern(counts: Counter[str]) -> str | None:
     return pattern if fits else None
 
 
-def _shape(value: str) -> str:
+def shape_of(value: str) -> str:
     classes = {1: "[0-9]+", 2: "[a-z]+", 3: "[A-Z]+", 4: r"\pL+"}
     return "".join(classes.get(run.lastindex or 0) or _literal(run[0]) for run in _RUNS.finditer(value))
 

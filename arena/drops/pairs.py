@@ -1,6 +1,6 @@
-"""Drops from a real dirty table and its truth."""
+"""Drops from a real table: its rows shared out, and its real errors recorded."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import islice
 
 from arena.drops.stream import Stream
@@ -13,11 +13,12 @@ from arena.wire.records import ColumnRecord, FaultRecord, TableRecord
 FAMILY = "imported"
 
 
-def share_out(task: str, pair: Pair, sizes: Sequence[int | None], stream: Stream) -> list[list[int]]:
-    """Disjoint sets of rows in the file's order, each with an error. Those with no size split the rest."""
-    total = len(pair.dirty.rows)
+def share_out(
+    task: str, total: int, wrong: Container[int], sizes: Sequence[int | None], stream: Stream
+) -> list[list[int]]:
+    """Disjoint sets of rows in order, each with a `wrong` one. Those with no size split the rest."""
     order = stream.shuffled(range(total))
-    starters = list(islice((row for row in order if _is_wrong(pair, row)), len(sizes)))
+    starters = list(islice((row for row in order if row in wrong), len(sizes)))
     if len(starters) < len(sizes):
         raise ArenaError(
             f"Task {task} has {len(starters)} rows with errors, too few for {len(sizes)} disjoint drops."
@@ -44,18 +45,19 @@ def record(name: str, pair: Pair, rows: Sequence[int]) -> TableRecord:
         )
         for at, column in enumerate(pair.dirty.columns)
     ]
-    faults = [FaultRecord(FAMILY, column.name, wrong) for column in columns if (wrong := _wrong_rows(column))]
+    faults = [
+        FaultRecord(FAMILY, column.name, wrong) for column in columns if (wrong := _wrong_cells(column))
+    ]
     return TableRecord(name, columns, list(range(len(rows))), faults)
 
 
-def has_errors(pair: Pair) -> bool:
-    return any(_is_wrong(pair, row) for row in range(len(pair.dirty.rows)))
+def wrong_rows(pair: Pair) -> set[int]:
+    rows = enumerate(zip(pair.dirty.rows, pair.truth.rows, strict=False))
+    return {
+        at for at, (one, other) in rows if one != other and [*map(as_text, one)] != [*map(as_text, other)]
+    }
 
 
-def _is_wrong(pair: Pair, row: int) -> bool:
-    return list(map(as_text, pair.dirty.rows[row])) != list(map(as_text, pair.truth.rows[row]))
-
-
-def _wrong_rows(column: ColumnRecord) -> list[int]:
+def _wrong_cells(column: ColumnRecord) -> list[int]:
     pairs = enumerate(zip(column.dirty, column.truth, strict=True))
     return [row for row, (dirty, truth) in pairs if as_text(dirty) != as_text(truth)]

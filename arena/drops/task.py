@@ -1,5 +1,6 @@
 """A task, as its TOML file states it."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -35,11 +36,18 @@ class ColumnSpec(Rule, frozen=True, kw_only=True):
         return None if self.composed is None else Template(**asdict(self.composed))
 
 
+def column_specs(rules: Iterable[ColumnRule]) -> tuple[ColumnSpec, ...]:
+    return tuple(ColumnSpec(**asdict(rule)) for rule in rules)
+
+
 class Sheet(Struct, frozen=True, forbid_unknown_fields=True):
     """A fixed table. In a task file it is the name of a JSON file beside it."""
 
     columns: list[str]
     rows: list[list[Cell]]
+
+    def by_column(self) -> dict[str, list[Cell]]:
+        return {name: [row[at] for row in self.rows] for at, name in enumerate(self.columns)}
 
 
 class Pair(Struct, frozen=True, forbid_unknown_fields=True):
@@ -59,6 +67,13 @@ class TableSpec(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     decoys: tuple[AnyDecoy, ...] = ()
     shuffle_columns: bool = False
     pair: Pair | None = None
+    clean: Annotated[Sheet | None, Meta(description="A real table, into which `faults` are dealt")] = None
+    dirty: Annotated[Sheet | None, Meta(description="A real table whose truth nobody knows")] = None
+
+    @property
+    def sheet(self) -> Sheet | None:
+        """The fixed table, if there is one rather than generators."""
+        return self.pair.dirty if self.pair else self.clean or self.dirty
 
     def rules(self) -> tuple[ColumnRule, ...]:
         """What the brief holds as data."""
@@ -97,10 +112,24 @@ class Task(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     @property
     def pair(self) -> Pair | None:
-        """The fixed table, if the task deals one rather than generating its own."""
         return self.tables[0].pair
 
+    @property
+    def is_fixed(self) -> bool:
+        """Whether every drop takes its rows from one real table, so that drops can share answers."""
+        return self.tables[0].sheet is not None
+
+    @property
+    def deals_faults(self) -> bool:
+        """Whether each seed has its own faults. If not, the errors are real, and no seed changes them."""
+        return self.pair is None and not self.checks_only
+
+    @property
+    def checks_only(self) -> bool:
+        return self.tables[0].dirty is not None
+
     def info(self) -> TaskInfo:
+        sheet = self.tables[0].sheet
         return TaskInfo(
             id=self.id,
             version=self.version,
@@ -108,7 +137,8 @@ class Task(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             description=self.description,
             difficulty=self.difficulty,
             profile=self.profile,
-            rows=len(self.pair.dirty.rows) if self.pair else self.rows,
+            rows=len(sheet.rows) if sheet else self.rows,
             max_steps=self.max_steps,
             private=self.private,
+            checks_only=self.checks_only,
         )

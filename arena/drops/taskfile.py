@@ -21,7 +21,7 @@ from arena.wire.records import FORMAT
 from arena.wire.spelling import one_line, unknown
 
 _PLAIN_NAME = re.compile(r"\w[\w.-]*")
-_SHEET_KEY = re.compile(r"tables\[\d+\]\.pair\.(dirty|truth)")
+_SHEET_KEY = re.compile(r"tables\[\d+\]\.(pair\.dirty|pair\.truth|clean|dirty)")
 
 
 def load_task(path: Path, vocabularies: Sequence[Path] = ()) -> Task:
@@ -58,7 +58,7 @@ def _varying(document: dict[str, Any]) -> Task:
     variants = Variants(document, options)
     turns = range(max(map(len, options.values()), default=1))
     first, *others = (_task(variants.filled(partial(_in_turn, turn))) for turn in turns)
-    if any(other.info() != first.info() for other in others) or first.pair:
+    if any(other.info() != first.info() for other in others) or first.is_fixed:
         raise ArenaError("variants: Only the `locale` and the `tables` of a generated task may vary.")
     return replace(first, variants=variants)
 

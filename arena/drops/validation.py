@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from arena.drops.pairs import has_errors
+from arena.drops.pairs import wrong_rows
 from arena.drops.soundness import fault_problems, relation_problems
-from arena.drops.task import ColumnSpec, TableSpec, Task
+from arena.drops.task import MAX_ROWS, ColumnSpec, Sheet, TableSpec, Task
 from arena.table.patterns import compile_pattern
 from arena.table.ranges import range_problem
 from arena.wire.cells import MAX_INTEGER_BITS
@@ -22,7 +22,7 @@ def problems(task: Task) -> Problems:
         if table.name in (other.name for other in task.tables[:index]):
             yield f"{at}.name", f"Two tables are named {table.name!r}."
         yield from _table(task, table, at)
-        yield from _pair(task, table, at) if table.pair else _generators(table, at, earlier)
+        yield from _fixed(task, table, at) if table.sheet else _generators(table, at, earlier)
         earlier += [f"{table.name}.{column.name}" for column in table.columns]
 
 
@@ -93,22 +93,35 @@ def _generators(table: TableSpec, at: str, earlier: list[str]) -> Problems:
         yield f"{at}.faults", "Added rows may make up at most 0.75 of a table."
 
 
-def _pair(task: Task, table: TableSpec, at: str) -> Problems:
-    assert table.pair is not None
-    if len(task.tables) > 1 or table.faults or table.decoys or any(c.habits for c in table.columns):
-        yield f"{at}.pair", "A task with a pair has one table and no faults."
+def _fixed(task: Task, table: TableSpec, at: str) -> Problems:
+    given = [key for key in ("pair", "clean", "dirty") if getattr(table, key) is not None]
+    here = f"{at}.{given[0]}"
+    if len(given) > 1:
+        yield here, "Give only one of `pair`, `clean` and `dirty`."
+    spoilt = table.faults or any(column.habits for column in table.columns)
+    if len(task.tables) > 1 or table.decoys or (spoilt and not table.clean):
+        yield (
+            here,
+            f"A task with a `{given[0]}` has one table and no {'decoys' if table.clean else 'faults'}.",
+        )
+    if table.clean and not spoilt:
+        yield f"{at}.faults", "A clean table needs a fault, or there is nothing to repair."
+    sheet = table.sheet
+    assert sheet is not None
+    sheets = {f"{here}.dirty": sheet, f"{here}.truth": table.pair.truth} if table.pair else {here: sheet}
+    for key, each in sheets.items():
+        yield from ((key, problem) for problem in _sheet(each, table, len(sheet.rows)))
+    if table.pair and not wrong_rows(table.pair):
+        yield here, "The dirty table equals the truth, so there is nothing to repair."
+
+
+def _sheet(sheet: Sheet, table: TableSpec, rows: int) -> Iterator[str]:
     names = [column.name for column in table.columns]
-    for side, sheet in (("dirty", table.pair.dirty), ("truth", table.pair.truth)):
-        if sheet.columns != names or any(column.hidden for column in table.columns):
-            yield (
-                f"{at}.pair.{side}",
-                f"Expected the task to list, and hide none of, the columns {sheet.columns}.",
-            )
-        if len(sheet.rows) != len(table.pair.dirty.rows) or any(len(row) != len(names) for row in sheet.rows):
-            yield f"{at}.pair.{side}", f"Expected {len(table.pair.dirty.rows)} rows of {len(names)} cells."
-        if any(
-            type(cell) is int and cell.bit_length() > MAX_INTEGER_BITS for row in sheet.rows for cell in row
-        ):
-            yield f"{at}.pair.{side}", "An integer is too large for a cell. Write it as text."
-    if not has_errors(table.pair):
-        yield f"{at}.pair", "The dirty table equals the truth, so there is nothing to repair."
+    if sheet.columns != names or any(column.hidden for column in table.columns):
+        yield f"Expected the task to list, and hide none of, the columns {sheet.columns}."
+    if not 1 <= rows <= MAX_ROWS:
+        yield f"A task has from 1 to {MAX_ROWS:,} rows, and this table has {rows:,}."
+    if len(sheet.rows) != rows or any(len(row) != len(names) for row in sheet.rows):
+        yield f"Expected {rows} rows of {len(names)} cells."
+    if any(type(cell) is int and cell.bit_length() > MAX_INTEGER_BITS for row in sheet.rows for cell in row):
+        yield "An integer is too large for a cell. Write it as text."

@@ -87,4 +87,5 @@ class Profile(Protocol):
 
 
 def begin(drop: Drop, profile: Profile, feedback: Feedback) -> Episode:
+    feedback = "checks" if drop.checks_only else feedback
     return Episode(profile=profile, feedback=feedback, position=Position(drop, drop.tables))

@@ -3,6 +3,7 @@
 from arena.checks.report import Report, check_score
 from arena.drops.drop import Drop
 from arena.referee import grading
+from arena.referee.checks_only import grade_by_checks
 from arena.table.reading import summarise
 from arena.table.table import Tables
 from arena.wire.observation import Grade, TableSummary
@@ -68,5 +69,6 @@ class Position:
     @property
     def grade(self) -> Grade:
         if self._grade is None:
-            self._grade = grading.grade(self.drop, self.report)
+            judge = grade_by_checks if self.drop.checks_only else grading.grade
+            self._grade = judge(self.drop, self.report)
         return self._grade

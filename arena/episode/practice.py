@@ -33,6 +33,6 @@ def settle_terms(reset: Reset, catalogue: Catalogue, default_task: str) -> Terms
         seed=f"{seed:032x}",
         rows=reset.rows,
         profile=profile_named(reset.profile or task.profile).name,
-        feedback=reset.feedback or "truth",
+        feedback="checks" if task.checks_only else reset.feedback or "truth",
         label=secrets.token_hex(8) if reset.episode_id is None else reset.episode_id,
     )

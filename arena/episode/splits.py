@@ -19,4 +19,4 @@ def seeds_of(split: str) -> range:
 
 def splittable(tasks: Iterable[Task]) -> list[Task]:
     """The public tasks that make their own tables. A fixed table has the same answers on every seed."""
-    return [task for task in tasks if not task.private and task.pair is None]
+    return [task for task in tasks if not task.private and not task.is_fixed]

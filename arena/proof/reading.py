@@ -100,7 +100,7 @@ class _Reader:
         return rounded(as_decimal(number) * as_decimal(worth), decimals_of(self._rule))
 
     def _padded(self, cell: Cell) -> Cell:
-        if type(cell) is not int:
+        if not as_text(cell).isdigit() or (self._keeps(cell) and isinstance(cell, str)):
             return cell
         return _only(filter(self._keeps, ("0" * zeros + str(cell) for zeros in range(_MOST_ZEROS))), cell)
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from arena.drops.evidence import Evidence
 from arena.drops.rules import Rule
+from arena.drops.written import text_in, value_in
 from arena.wire.brief import Brief, ColumnRule
 from arena.wire.cells import Cell
 
@@ -28,6 +29,15 @@ class Sheet:
         self.rules = {rule.name: _as_told(rule, table.rule(rule.name), name, brief) for rule in rules}
         self.rows = {row_id: dict(row) for row_id, row in rows.items()}
         self._evidence = evidence
+        self._is_text = brief.compare == "text"
+        if self._is_text:
+            for row in self.rows.values():
+                row.update({name: value_in(cell, self.rules[name]) for name, cell in row.items()})
+
+    def as_graded(self) -> Mapping[int, Row]:
+        if not self._is_text:
+            return self.rows
+        return {at: {name: text_in(cell) for name, cell in row.items()} for at, row in self.rows.items()}
 
     def may_use(self, evidence: Evidence, column: str) -> bool:
         return evidence in self._evidence.get(column, ())

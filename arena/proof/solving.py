@@ -33,7 +33,7 @@ def derive(brief: Brief, dirty: Rows, rules: Mapping[str, Sequence[Rule]], evide
         derive_cells(sheet, solved)
         apply_policies(sheet, solved)
         solved[name] = sheet
-    return {name: sheet.rows for name, sheet in solved.items()}
+    return {name: sheet.as_graded() for name, sheet in solved.items()}
 
 
 class Play:

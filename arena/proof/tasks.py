@@ -25,8 +25,9 @@ class Proof(Struct, kw_only=True):
     task: str
     seeds: int
     passed: bool = True
-    # False for an imported pair, which is exempt: nothing promises that a real error can be repaired.
+    # False where the errors are real: nothing promises that those can be repaired.
     solvability_checked: bool
+    checks_only: bool = False
     errors_dealt: int = 0
     largest_family_share: float = 0
     most_steps: int = 0
@@ -43,7 +44,13 @@ class Proof(Struct, kw_only=True):
 def prove_task(name: str, seeds: int, folders: Sequence[Path] = (), rows: int | None = None) -> Proof:
     """Prove seeds 0 to `seeds` - 1 of a task of the catalogue, or of one of `folders`."""
     task = Catalogue(folders).get(name)
-    proof = Proof(task=task.key, seeds=seeds, solvability_checked=not task.pair, max_steps=task.max_steps)
+    proof = Proof(
+        task=task.key,
+        seeds=seeds,
+        solvability_checked=task.deals_faults,
+        checks_only=task.checks_only,
+        max_steps=task.max_steps,
+    )
     with ThreadPoolExecutor(1) as pool:
         elsewhere = pool.submit(digests_elsewhere, Order(list(map(str, folders)), task.key, seeds, rows))
         here = [_prove_seed(proof, task, seed, rows) for seed in range(seeds)]
@@ -55,9 +62,7 @@ def prove_task(name: str, seeds: int, folders: Sequence[Path] = (), rows: int | 
 def _prove_seed(proof: Proof, task: Task, seed: int, rows: int | None) -> str | None:
     """Add one seed's findings to the proof. Returns its drop's digest, if it could be dealt."""
     try:
-        drop = (
-            _prove_pair(proof, task, seed, rows) if task.pair else _prove_generated(proof, task, seed, rows)
-        )
+        drop = (_prove_dealt if task.deals_faults else _prove_real)(proof, task, seed, rows)
     except ArenaError as error:
         proof.add([Failure(seed, error.message)])
         return None
@@ -66,13 +71,16 @@ def _prove_seed(proof: Proof, task: Task, seed: int, rows: int | None) -> str | 
     return digest(drop.record())
 
 
-def _prove_pair(proof: Proof, task: Task, seed: int, rows: int | None) -> Drop:
+def _prove_real(proof: Proof, task: Task, seed: int, rows: int | None) -> Drop:
     drop = deal(task, seed, rows)
-    proof.add(list(truth_failures(drop)))
+    if not drop.checks_only:
+        proof.add(list(truth_failures(drop)))
+    elif not drop.report.failing:
+        proof.add([Failure(seed, "Every check passes as dealt, so doing nothing scores 1.")])
     return drop
 
 
-def _prove_generated(proof: Proof, task: Task, seed: int, rows: int | None) -> Drop:
+def _prove_dealt(proof: Proof, task: Task, seed: int, rows: int | None) -> Drop:
     dealing = deal_with_evidence(task, seed, rows)
     failures, steps = prove_drop(dealing)
     proof.add(failures)

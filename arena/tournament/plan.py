@@ -86,6 +86,11 @@ def commitment(salt: str, rounds: object, drop_digests: list[str]) -> str:
 def _settled(own: RoundSpec, spec: TournamentSpec, catalogue: Catalogue) -> RoundSpec:
     """A round with its task's version pinned and the tournament's limits filled in."""
     task, operations = catalogue.get(own.task), own.operations or spec.operations
+    if task.checks_only:
+        raise ArenaError(
+            f"Task {task.id} has no truth, so it is for practice only: its checks can be passed without "
+            "repairing anything. For a tournament, import a clean table, or the dirty one with --truth."
+        )
     for name in operations or ():
         if name not in OPERATIONS:
             raise ArenaError(unknown("operation", name, OPERATIONS))

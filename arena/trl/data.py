@@ -59,7 +59,7 @@ def _keys(catalogue: Catalogue, task_ids: Iterable[str] | None) -> list[str]:
     if not chosen:
         raise ArenaError("Name at least one task.")
     for task in chosen:
-        if task.pair is not None:
+        if task.is_fixed:
             raise ArenaError(
                 f"{task.id} is one fixed table, so its training and test seeds would have the same answers."
             )

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import force_setattr
 
 from arena.wire.cells import Cell
+from arena.wire.observation import ChecksOnly
 
 Title = Annotated[str, Meta(min_length=1, max_length=100)]
 Number = Annotated[int, Meta(ge=1)]
@@ -229,6 +230,7 @@ class TaskInfo(Struct, frozen=True, kw_only=True):
     rows: int
     max_steps: int
     private: bool
+    checks_only: ChecksOnly = False
 
 
 class TaskList(Struct, frozen=True):

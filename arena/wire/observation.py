@@ -10,6 +10,11 @@ from arena.wire.cells import Cell
 Row = Annotated[list[Cell], Meta(description="[row id, cell, ...]")]
 Dimension = Literal["completeness", "validity", "consistency", "uniqueness"]
 ColumnType = Literal["text", "integer", "number", "boolean", "mixed", "empty"]
+ChecksOnly = Annotated[
+    bool, Meta(description="The task has no truth: it is for practice, and every score is its check score")
+]
+# What stands beside such a score wherever people read it.
+CHECKS_ONLY = "scored by checks alone: the task has no truth"
 
 
 class ColumnSummary(Struct, frozen=True):
@@ -71,9 +76,10 @@ class Damage(Struct, frozen=True):
     rows_lost: int
 
 
-class Grade(Struct, frozen=True, kw_only=True):
+class Grade(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The referee's comparison of the tables with the truth."""
 
+    checks_only: ChecksOnly = False
     score: float
     error_drop: float
     precision: float
@@ -102,6 +108,7 @@ class BaseObservation(Struct, frozen=True, kw_only=True, omit_defaults=True):
     step_count: int
     max_steps: int
     seed: Annotated[int | str | None, Meta(description="In practice only")] = None
+    checks_only: ChecksOnly = False
 
 
 class Observation(BaseObservation, frozen=True, kw_only=True, omit_defaults=True):

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from arena.wire.brief import Brief
 from arena.wire.cells import Cell
 from arena.wire.effects import Effect
-from arena.wire.observation import Action, Result
+from arena.wire.observation import Action, ChecksOnly, Result
 
 FORMAT = 1
 
@@ -33,7 +33,7 @@ class TableRecord(Struct, frozen=True):
     faults: list[FaultRecord]
 
 
-class DropRecord(Struct, frozen=True, kw_only=True):
+class DropRecord(Struct, frozen=True, kw_only=True, omit_defaults=True):
     task: str
     version: int
     seed: Annotated[str, Meta(description="32 hex digits")]
@@ -41,6 +41,7 @@ class DropRecord(Struct, frozen=True, kw_only=True):
     max_steps: int
     brief: Brief
     tables: list[TableRecord]
+    checks_only: ChecksOnly = False
 
 
 class Flag(Struct, frozen=True):

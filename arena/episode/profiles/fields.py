@@ -22,6 +22,7 @@ def native_fields(episode: Episode, identity: Identity, result: Result, opening:
         "step_count": episode.step_count,
         "max_steps": drop.max_steps,
         "seed": None if identity.place else write_seed(drop.seed),
+        "checks_only": drop.checks_only,
         "brief": drop.brief if opening else None,
         "tables": position.summaries,
         "checks": position.report.statuses,
