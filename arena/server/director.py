@@ -54,12 +54,15 @@ class Director:
     async def keep_time(self) -> None:
         """Watch every deadline until cancelled. A slow close of one tournament holds up no other."""
         busy: dict[str, asyncio.Task[None]] = {}
+        watched: list[str] = []
         async with asyncio.TaskGroup() as tasks:
             while True:
                 busy = {tournament: task for tournament, task in busy.items() if not task.done()}
+                # In a cluster the list may be out of reach while the tournaments on it are not.
                 with suppress(ArenaError):
-                    for tournament in set(await self._store.unfinished()) - busy.keys():
-                        busy[tournament] = tasks.create_task(self.advance(tournament))
+                    watched = await self._store.unfinished()
+                for tournament in set(watched) - busy.keys():
+                    busy[tournament] = tasks.create_task(self.advance(tournament))
                 await asyncio.sleep(_TICK_S)
 
     def _turn(self, plan: Plan) -> asyncio.Lock:

@@ -28,6 +28,7 @@ class Router:
         self._owners: dict[int, Node] = {}
         self._survey: asyncio.Task[None] | None = None
         self._next_survey = 0.0
+        self._alone = False
 
     @property
     def primaries(self) -> list[Node]:
@@ -35,6 +36,8 @@ class Router:
 
     async def send(self, command: Command) -> Any:
         """The reply, or an exception. A command that is redirected was not carried out."""
+        if not self._owners:
+            self.doubt()
         node, preface = self._owner(command), list[Command]()
         for _ in range(_ATTEMPTS):
             reply = await node.send(*preface, command)
@@ -42,7 +45,7 @@ class Router:
                 break
             if isinstance(reply, MovedError):
                 node, preface = self._node(reply.host, reply.port), []
-                self._owners[reply.slot_id] = node
+                self._owners[reply.slot_id], self._alone = node, False
                 self.doubt()
             elif isinstance(reply, AskError):
                 node, preface = self._node(reply.host, reply.port), [("ASKING",)]
@@ -57,8 +60,9 @@ class Router:
 
     def doubt(self) -> None:
         """Have the map of a cluster read again, in the background: a primary may have been replaced."""
-        idle = self._survey is None or self._survey.done()
-        if self._owners and idle and time.monotonic() >= self._next_survey:
+        if self._alone or (self._survey is not None and not self._survey.done()):
+            return
+        if time.monotonic() >= self._next_survey:
             self._next_survey = time.monotonic() + _SURVEY_PAUSE_S
             self._survey = asyncio.create_task(self.survey())
 
@@ -66,7 +70,10 @@ class Router:
         """Learn who holds each slot from the first server to say. A lone Redis refuses the question."""
         asked = [node.send(("CLUSTER", "SLOTS")) for node in (self._seed, *self._nodes.values())]
         for answer in asyncio.as_completed(asked):
-            if isinstance(ranges := await answer, list) and ranges:
+            ranges = await answer
+            if isinstance(ranges, ResponseError) and not self._nodes:
+                self._alone = True
+            elif isinstance(ranges, list) and ranges:
                 owners: dict[int, Node] = {}
                 for first, last, (host, port, *_), *_ in ranges:
                     owners |= dict.fromkeys(range(first, last + 1), self._node((host or b"").decode(), port))
