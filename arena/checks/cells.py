@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from arena.table.patterns import compile_pattern
+from arena.table.patterns import whole_match
 from arena.table.ranges import compare
 from arena.table.values import contacts, dates, numbers, text
 from arena.wire.brief import ColumnRule
@@ -11,13 +11,14 @@ from arena.wire.observation import Dimension
 
 Test = Callable[[Cell], bool]
 
-_TYPES: dict[str, Test] = {
-    "text": lambda cell: type(cell) is str,
-    "integer": lambda cell: type(cell) is int,
-    "number": is_number,
-    "boolean": lambda cell: type(cell) is bool,
-    "date": dates.is_iso_date,
+_NOT_OF_TYPE: dict[str, Test] = {
+    "text": lambda cell: cell is not None and type(cell) is not str,
+    "integer": lambda cell: cell is not None and type(cell) is not int,
+    "number": lambda cell: cell is not None and not is_number(cell),
+    "boolean": lambda cell: cell is not None and type(cell) is not bool,
+    "date": lambda cell: cell is not None and not dates.is_iso_date(cell),
 }
+_MISSING = frozenset({None, ""})
 _FORMATS: dict[str, Callable[[str], bool]] = {"email": contacts.is_email, "phone": contacts.is_phone}
 
 
@@ -28,37 +29,36 @@ def cell_rules(rule: ColumnRule, *, as_written: bool = False) -> Iterator[tuple[
     are both the integer 12, and `"12.0"` is not.
     """
     if rule.required:
-        yield "required", "completeness", lambda cell: cell is None or cell == ""
-    for kind, dimension, keeps in _rules_of_values(rule, as_written):
-        yield kind, dimension, _broken(keeps, rule, as_written)
+        yield "required", "completeness", _MISSING.__contains__
+    for kind, dimension, breaks in _rules_of_values(rule, as_written):
+        yield kind, dimension, _by_text(breaks, rule) if as_written else breaks
 
 
 def _rules_of_values(rule: ColumnRule, as_written: bool) -> Iterator[tuple[str, Dimension, Test]]:
+    """A null breaks none of these."""
     if rule.type is not None:
-        yield "type", "validity", _TYPES[rule.type]
+        yield "type", "validity", _NOT_OF_TYPE[rule.type]
     if rule.format is not None:
-        in_format = _FORMATS[rule.format]
-        yield "format", "validity", lambda cell: type(cell) is str and in_format(cell)
+        fits = _FORMATS[rule.format]
+        yield "format", "validity", lambda cell: cell is not None and not (type(cell) is str and fits(cell))
     if rule.pattern is not None:
-        matches = compile_pattern(rule.pattern).fullmatch
-        yield "pattern", "validity", lambda cell: matches(as_text(cell)) is not None
+        match = whole_match(rule.pattern)
+        yield "pattern", "validity", lambda cell: cell is not None and match(as_text(cell)) is None
     if rule.allowed is not None:
         key = as_text if as_written else by_value
         allowed = set(map(key, rule.allowed))
-        yield "allowed", "validity", lambda cell: key(cell) in allowed
+        yield "allowed", "validity", lambda cell: cell is not None and key(cell) not in allowed
     if rule.min is not None or rule.max is not None:
-        yield "range", "validity", lambda cell: compare(cell, rule.min, rule.max) == 0
+        yield "range", "validity", lambda cell: cell is not None and compare(cell, rule.min, rule.max) != 0
     if rule.trimmed:
-        yield "trimmed", "consistency", lambda cell: type(cell) is not str or text.trim(cell) == cell
+        yield "trimmed", "consistency", lambda cell: type(cell) is str and text.trim(cell) != cell
     if rule.case is not None:
         cased = text.METHODS[rule.case]
-        yield "case", "consistency", lambda cell: type(cell) is not str or cased(cell) == cell
+        yield "case", "consistency", lambda cell: type(cell) is str and cased(cell) != cell
 
 
-def _broken(keeps: Test, rule: ColumnRule, as_written: bool) -> Test:
-    if as_written:
-        return lambda cell: as_text(cell) != "" and not keeps(written_value(cell, rule))
-    return lambda cell: cell is not None and not keeps(cell)
+def _by_text(breaks: Test, rule: ColumnRule) -> Test:
+    return lambda cell: as_text(cell) != "" and breaks(written_value(cell, rule))
 
 
 def written_value(cell: Cell, rule: ColumnRule) -> Cell:

@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from arena.checks.formula import Formula
-from arena.table.column import Indexes
-from arena.table.table import Tables
+from arena.table.column import Indexes, Mask
+from arena.table.table import Table, Tables
 from arena.table.values.dates import is_iso_date
 from arena.wire.cells import Cell, by_value
 from arena.wire.observation import Dimension
@@ -28,6 +28,9 @@ class Check(ABC):
     def failing(self, tables: Tables) -> Indexes:
         """The ids of the rows that break the rule."""
 
+    def count(self, tables: Tables) -> int:
+        return len(self.failing(tables))
+
 
 class CellCheck(Check):
     """A rule that each cell of one column keeps or breaks by itself."""
@@ -40,8 +43,23 @@ class CellCheck(Check):
 
     def failing(self, tables: Tables) -> Indexes:
         table = tables[self.table]
+        broken = self._broken(table)
+        return table.rows[:0] if broken is None else table.select(broken)
+
+    def count(self, tables: Tables) -> int:
+        table = tables[self.table]
+        broken = self._broken(table)
+        return 0 if broken is None else int(np.count_nonzero(table.among(broken)))
+
+    def _broken(self, table: Table) -> Mask | None:
+        """For each row id, whether its cell breaks the rule; None if no cell does."""
         column = table.columns[self.columns[0]]
-        return table.select(column.memo(self, lambda: column.where(self.breaks)))
+
+        def judge() -> Mask | None:
+            verdicts = bytes(map(self.breaks, column.values))
+            return np.frombuffer(verdicts, np.bool_)[column.codes] if True in verdicts else None
+
+        return column.memo(self, judge)
 
 
 class Unique(Check):
@@ -84,10 +102,13 @@ class DeterminedBy(Check):
         table = tables[self.table]
         judged = ~table.incomplete(self.columns + self.by)
         rows, groups = table.rows[judged], table.groups(self.by)[judged]
+        if not len(rows):
+            return rows
         values = table.columns[self.columns[0]].groups[rows]
-        one_of = np.zeros(groups.max(initial=0) + 1, np.intp)
+        one_of = np.bincount(groups)
         one_of[groups] = values
-        split = np.bincount(groups, values != one_of[groups]) > 0
+        split = np.zeros(len(one_of), np.bool_)
+        split[groups[values != one_of[groups]]] = True
         return rows[split[groups]]
 
 

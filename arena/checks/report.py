@@ -1,5 +1,6 @@
 """Running a brief's checks, and the check score and quality that follow from them."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import get_args
 
@@ -12,7 +13,7 @@ from arena.table.table import Tables
 from arena.wire.brief import Brief
 from arena.wire.observation import CheckStatus, Dimension, Quality
 
-_DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
+_NONE_OF_EACH: dict[str, int] = dict.fromkeys(get_args(Dimension), 0)
 
 
 class Report(Struct, frozen=True):
@@ -29,31 +30,46 @@ class Checklist:
     """The checks of one brief."""
 
     def __init__(self, brief: Brief) -> None:
+        self.brief = brief
         self.checks = list(_checks(brief))
         self._floors = {table.name: table.min_rows for table in brief.tables}
+        self._passes = [_status(check, 0) for check in self.checks]
+        self._checks_by_dimension = Counter((check.dimension, check.table) for check in self.checks)
+        self._readers: dict[tuple[str, str], list[int]] = {}
+        for index, check in enumerate(self.checks):
+            for column in check.reads:
+                self._readers.setdefault(column, []).append(index)
 
     def run(self, tables: Tables, earlier: Report | None = None) -> Report:
         """Judge the tables. Given a report on an earlier state, rerun only the checks that may differ."""
-        if earlier is None:
-            statuses = [_status(check, tables) for check in self.checks]
-        else:
-            touched = _touched(earlier.tables, tables)
-            statuses = [
-                status if touched.isdisjoint(check.reads) else _status(check, tables)
-                for check, status in zip(self.checks, earlier.statuses, strict=True)
-            ]
-        under_floor = any(len(tables[name]) < floor for name, floor in self._floors.items())
-        quality = Quality(0.0, 0.0, 0.0, 0.0, 0.0) if under_floor else self._quality(tables, statuses)
-        return Report(tables, statuses, sum(not status.passed for status in statuses), under_floor, quality)
+        statuses = list(self._passes if earlier is None else earlier.statuses)
+        for index in range(len(statuses)) if earlier is None else self._touched(earlier.tables, tables):
+            check = self.checks[index]
+            if (count := check.count(tables)) != statuses[index].failing:
+                statuses[index] = _status(check, count) if count else self._passes[index]
+        failed = [pair for pair in zip(self.checks, statuses, strict=True) if pair[1].failing]
+        under_floor = any(len(tables[name].rows) < floor for name, floor in self._floors.items())
+        quality = Quality(0.0, 0.0, 0.0, 0.0, 0.0) if under_floor else self._quality(tables, failed)
+        return Report(tables, statuses, len(failed), under_floor, quality)
 
-    def _quality(self, tables: Tables, statuses: list[CheckStatus]) -> Quality:
-        sizes = {name: len(table) for name, table in tables.items()}
-        judged, failing = dict.fromkeys(_DIMENSIONS, 0), dict.fromkeys(_DIMENSIONS, 0)
-        for check, status in zip(self.checks, statuses, strict=True):
-            judged[check.dimension] += sizes[check.table]
+    def _touched(self, before: Tables, after: Tables) -> set[int]:
+        """The places of the checks that read a column which changed, or lost rows."""
+        touched: set[int] = set()
+        for name, table in after.items():
+            old = before[name]
+            for column, coded in table.columns.items():
+                if coded is not old.columns[column] or table.rows is not old.rows:
+                    touched.update(self._readers.get((name, column), ()))
+        return touched
+
+    def _quality(self, tables: Tables, failed: list[tuple[Check, CheckStatus]]) -> Quality:
+        judged, failing = _NONE_OF_EACH.copy(), _NONE_OF_EACH.copy()
+        for (dimension, table), checks in self._checks_by_dimension.items():
+            judged[dimension] += checks * len(tables[table].rows)
+        for check, status in failed:
             failing[check.dimension] += status.failing
         parts = {name: 1 - failing[name] / count if count else 1.0 for name, count in judged.items()}
-        return Quality(overall=sum(parts.values()) / len(parts), **{str(k): v for k, v in parts.items()})
+        return Quality(overall=sum(parts.values()) / len(parts), **parts)
 
 
 def check_score(dealt: Report, now: Report) -> float:
@@ -82,15 +98,5 @@ def _checks(brief: Brief) -> Iterator[Check]:
             yield Unique(table.name, key, tuple(rule.name for rule in table.columns))
 
 
-def _status(check: Check, tables: Tables) -> CheckStatus:
-    failing = len(check.failing(tables))
+def _status(check: Check, failing: int) -> CheckStatus:
     return CheckStatus(check.id, check.table, check.columns, check.kind, not failing, failing)
-
-
-def _touched(before: Tables, after: Tables) -> set[tuple[str, str]]:
-    return {
-        (name, column)
-        for name, table in after.items()
-        for column, coded in table.columns.items()
-        if table.rows is not before[name].rows or coded is not before[name].columns[column]
-    }

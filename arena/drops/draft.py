@@ -3,16 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
+from itertools import filterfalse
 
 from arena.drops.evidence import Clue, Mark
 from arena.drops.rules import Rule
 from arena.drops.stream import Stream
 from arena.drops.truth import SURPLUS
+from arena.table.column import differ
 from arena.table.operations.fill import typical
 from arena.table.ranges import compare
 from arena.table.table import Table
 from arena.wire.brief import Locale
-from arena.wire.cells import Cell, identity
+from arena.wire.cells import Cell
 from arena.wire.errors import ArenaError, BadAction
 from arena.wire.records import ColumnRecord, FaultRecord, TableRecord
 
@@ -60,7 +62,7 @@ class Draft:
 
     def kept(self) -> list[int]:
         """The real rows that no policy drops."""
-        return [real for real in range(self.real_rows) if real not in self.doomed]
+        return list(filterfalse(self.doomed.__contains__, range(self.real_rows)))
 
     def showing(self, real: int) -> list[int]:
         return [real, *self._copies.get(real, ())]
@@ -69,6 +71,13 @@ class Draft:
         """Whether a real row has a value in the column that nothing depends on."""
         taken = real in self.erased[column] or real in self.pinned[column] or real in self.doomed
         return not taken and self.truth[column][real] is not None
+
+    def free(self, column: str, but: set[int]) -> list[int]:
+        """The real rows that are free in a column, `but` for some."""
+        taken = but.union(self.erased[column], self.pinned[column], self.doomed)
+        return [
+            real for real, cell in enumerate(self.truth[column]) if cell is not None and real not in taken
+        ]
 
     def pin(self, columns: Iterable[str], real: int) -> None:
         self.reserved.add(real)
@@ -80,9 +89,10 @@ class Draft:
 
     def spoil(self, mark: Mark, column: str, row: int, cell: Cell, layer: Layer) -> bool:
         """Show another cell in one row; the truth stays. Returns whether that is a change."""
-        changed = identity(cell) != identity(self.cells[column][row])
+        cells = self.cells[column]
+        changed = differ(cell, cells[row])
         if changed:
-            self.cells[column][row] = cell
+            cells[row] = cell
             self.layers[column][row] = layer
             self._marks[row].append((mark, column))
         return changed
@@ -132,19 +142,18 @@ class Draft:
         kept = self.kept()
         self._fill_by_policy(kept)
         order = stream.shuffled(range(len(self.origin)))
-        columns = [
-            ColumnRecord(name, list(map(cells.__getitem__, order)), self._true_cells(name, order))
-            for name, cells in self.cells.items()
-        ]
+        shown = [self.origin[row] for row in order]
+        columns = [self._column(name, order, shown) for name in self.cells]
         number = dict(zip(kept, range(len(kept)), strict=True))
-        origin = [number.get(self.origin[row], SURPLUS) for row in order]
+        origin = [number.get(real, SURPLUS) for real in shown]
         return TableRecord(self.name, columns, origin, self._faults(order)), self._clues(order)
 
-    def _true_cells(self, column: str, order: list[int]) -> list[Cell]:
-        cells = list(map(self.truth[column].__getitem__, self.origin))
-        for row, cell in self._own[column].items():
-            cells[row] = cell
-        return list(map(cells.__getitem__, order))
+    def _column(self, name: str, order: list[int], shown: list[int]) -> ColumnRecord:
+        cells, truth, own = self.cells[name], self.truth[name], self._own.get(name)
+        dirty = [cells[row] for row in order]
+        if own:
+            return ColumnRecord(name, dirty, [own.get(row, truth[self.origin[row]]) for row in order])
+        return ColumnRecord(name, dirty, [truth[real] for real in shown])
 
     def _fill_by_policy(self, kept: list[int]) -> None:
         for column, unfilled in self._unfilled.items():
@@ -165,9 +174,11 @@ class Draft:
         for row_id, row in enumerate(order):
             if self.origin[row] in self.doomed:
                 rows[self.doomed[self.origin[row]], None].append(row_id)
-            elif row in self._marks:
-                for key in dict.fromkeys((mark.family, column) for mark, column in self._marks[row]):
-                    rows[key].append(row_id)
+                continue
+            for mark, column in self._marks.get(row, ()):
+                ids = rows[mark.family, column]
+                if not ids or ids[-1] != row_id:
+                    ids.append(row_id)
         return [FaultRecord(family, column, ids) for (family, column), ids in rows.items()]
 
     def _clues(self, order: list[int]) -> list[Clue]:

@@ -1,7 +1,8 @@
 """The generators of clean columns. A new one is a struct with a tag, added to `AnyGenerator`."""
 
+import re
 import unicodedata
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cache, lru_cache
 from itertools import accumulate
@@ -22,6 +23,8 @@ from arena.wire.spelling import quoted
 Made = Mapping[str, list[Cell]]
 Amount = Annotated[int, Meta(ge=-(10**15), le=10**15)]
 Measure = Annotated[float, Meta(ge=-1e15, le=1e15)]
+
+_NOT_IN_A_SLUG = re.compile(r"[^A-Za-z0-9.-]+")
 
 
 class Generator(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_field="kind"):
@@ -121,7 +124,7 @@ class Day(Generator, frozen=True, kw_only=True, tag="date"):
 
     def make(self, count: int, stream: Stream, made: Made) -> list[Cell]:
         days = stream.between(self.min.toordinal(), self.max.toordinal(), count)
-        return [date.fromordinal(day).isoformat() for day in days]
+        return list(map(_iso_date, days))
 
 
 class Derived(Generator, frozen=True, kw_only=True):
@@ -142,7 +145,7 @@ class Lookup(Derived, frozen=True, kw_only=True, tag="lookup"):
         return [self.column]
 
     def make(self, count: int, stream: Stream, made: Made) -> list[Cell]:
-        return [self.values.get(as_text(cell)) for cell in made[self.column]]
+        return list(map(self.values.get, _texts(made[self.column])))
 
 
 class Template(Derived, frozen=True, kw_only=True, tag="template"):
@@ -162,12 +165,15 @@ class Template(Derived, frozen=True, kw_only=True, tag="template"):
 
     def make(self, count: int, stream: Stream, made: Made) -> list[Cell]:
         parts: list[list[str]] = [[""] * count]
+        longest = 0
         for literal, name, _, _ in Formatter().parse(self.text):
             parts.append([literal] * count)
+            longest += len(literal)
             if name is not None:
-                texts = map(as_text, made[name])
-                parts.append(list(map(_slug, texts) if self.slug else texts))
-        if sum(max(map(len, part)) for part in parts) > MAX_CELL_LENGTH:
+                texts = _texts(made[name])
+                parts.append(list(map(cache(_slug), texts) if self.slug else texts))
+                longest += max(map(len, parts[-1]))
+        if longest > MAX_CELL_LENGTH:
             raise ArenaError(
                 f"The template {quoted(self.text)} makes cells of over {MAX_CELL_LENGTH:,} characters."
             )
@@ -269,10 +275,20 @@ def _later(cell: Cell, days: int) -> Cell:
     return date.fromordinal(min(day, date.max.toordinal())).isoformat()
 
 
+def _texts(cells: list[Cell]) -> Iterator[str]:
+    """`as_text` of each cell. For text and for integers that is what `str` gives, and faster."""
+    return map(str if set(map(type, cells)) <= {str, int} else as_text, cells)
+
+
 @lru_cache(maxsize=4096)
+def _iso_date(day: int) -> str:
+    """Drops share these, at 200 bytes for each day that is kept."""
+    return date.fromordinal(day).isoformat()
+
+
 def _slug(text: str) -> str:
     letters = unicodedata.normalize("NFKD", text.lower())
-    return "".join(char for char in letters if char.isascii() and (char.isalnum() or char in ".-"))
+    return _NOT_IN_A_SLUG.sub("", letters)
 
 
 AnyGenerator = Serial | Choice | Number | Day | Lookup | Template | Reference | Arithmetic | DaysAfter | Join

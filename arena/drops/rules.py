@@ -3,7 +3,9 @@
 What is told only in words makes no check, so a table can break it and still pass every one.
 """
 
+from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from string import Formatter
 from typing import Annotated, Literal
 
@@ -78,7 +80,7 @@ class Trust(Struct, frozen=True, forbid_unknown_fields=True):
     order: tuple[Cell, ...] = ()
 
 
-class Rule(ColumnRule, frozen=True, kw_only=True):
+class Rule(ColumnRule, frozen=True, kw_only=True, dict=True):
     in_words: Annotated[tuple[Withheld, ...], Meta(description="Keys that are told only in words")] = ()
     null_marks: tuple[Cell, ...] = ()
     units: dict[Name, Annotated[float, Meta(ge=1e-6, le=1e6)]] | None = None
@@ -86,6 +88,20 @@ class Rule(ColumnRule, frozen=True, kw_only=True):
     copy_of: CopyOf | None = None
     composed: Composed | None = None
     trust: Trust | None = None
+
+    @cached_property
+    def aliases_of(self) -> dict[Cell, list[str]]:
+        """The other spellings of each value that has some."""
+        spellings: dict[Cell, list[str]] = {}
+        for alias, meaning in (self.aliases or {}).items():
+            spellings.setdefault(meaning, []).append(alias)
+        return spellings
+
+    @cached_property
+    def told_apart_by_case(self) -> set[str]:
+        """In lower case, the allowed values that differ from another in nothing else."""
+        spellings = Counter(str(value).lower() for value in self.allowed or ())
+        return {lowered for lowered, count in spellings.items() if count > 1}
 
     def published(self) -> ColumnRule:
         """The part that goes into the brief as data."""

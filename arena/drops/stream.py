@@ -20,6 +20,7 @@ T = TypeVar("T")
 SEED_BITS = 128
 # Larger integers do not survive a JSON parser that has only doubles.
 JSON_SAFE_BITS = 53
+_WORD = np.dtype("<u8")
 
 
 def read_seed(seed: int | str) -> int:
@@ -38,17 +39,18 @@ def write_seed(seed: int) -> int | str:
 
 class Stream:
     def __init__(self, *labels: str | int) -> None:
-        self._labels = labels
-        self._key = "".join(f"{len(str(label))}:{label}" for label in labels).encode()
+        self._key = "".join([f"{len(str(label))}:{label}" for label in labels]).encode()
         self._draws = 0
 
     def fork(self, *labels: str | int) -> "Stream":
         """An independent stream: what is drawn from one never shifts the other."""
-        return Stream(*self._labels, *labels)
+        forked = Stream(*labels)
+        forked._key = self._key + forked._key
+        return forked
 
     def below(self, bound: int, count: int) -> list[int]:
         """`count` integers from 0 below `bound`."""
-        drawn: list[int] = (self._words(count) % np.uint64(bound)).tolist()
+        drawn: list[int] = (self._words(count) % bound).tolist()
         return drawn
 
     def between(self, low: int, high: int, count: int) -> list[int]:
@@ -56,14 +58,15 @@ class Stream:
         return [low + drawn for drawn in self.below(high - low + 1, count)]
 
     def choices(self, options: Sequence[T], count: int) -> list[T]:
-        return list(map(options.__getitem__, self.below(len(options), count)))
+        return [options[drawn] for drawn in self.below(len(options), count)]
 
     def choice(self, options: Sequence[T]) -> T:
         return self.choices(options, 1)[0]
 
     def shuffled(self, items: Sequence[T]) -> list[T]:
-        return list(map(items.__getitem__, np.argsort(self._words(len(items)), kind="stable").tolist()))
+        order = self._words(len(items)).argsort(kind="stable").tolist()
+        return order if items == range(len(items)) else [items[place] for place in order]
 
     def _words(self, count: int) -> NDArray[np.uint64]:
         self._draws += 1
-        return np.frombuffer(hashlib.shake_256(b"%b#%d" % (self._key, self._draws)).digest(8 * count), "<u8")
+        return np.frombuffer(hashlib.shake_256(b"%b#%d" % (self._key, self._draws)).digest(8 * count), _WORD)

@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from functools import partial
 
 import numpy as np
 from msgspec import Struct
 
-from arena.table.column import Column, Indexes, Mask, encode
+from arena.table.column import Column, Indexes, Mask, by_values, encode
 from arena.table.table import Table
 from arena.table.values.numbers import round_half_away
 from arena.wire.brief import Brief
@@ -44,26 +43,55 @@ class Truth:
         self.origin = origin
         self.faults = faults
         self.real_rows = int(origin.max(initial=SURPLUS)) + 1
-        self._keys = {rule.name: _key(brief, rule.decimals) for rule in brief.table(name).columns}
+        self._keys = {rule.name: _keys(brief, rule.decimals) for rule in brief.table(name).columns}
+        self._all_right = np.zeros(len(origin), np.bool_)
+        self._all_right.setflags(write=False)
 
     def wrong(self, name: str, column: Column) -> Mask:
         """For each row id, whether a state of the column differs from the truth there."""
-        return column.memo((self, name), lambda: np.not_equal(*self.alike(name, column, self.columns[name])))
+        true = self.columns[name]
+        if column is true:
+            return self._all_right
+        return column.memo((self, name), lambda: self.differing(name, column, true))
+
+    def differing(self, name: str, one: Column, other: Column) -> Mask:
+        """For each row id, whether two states of a column grade as different there."""
+        if one is other:
+            return self._all_right
+        _, places = encode(self._keys[name](one.values + other.values))
+        different: Mask = places[one.codes] != places[len(one.values) :][other.codes]
+        return different
+
+    def errors(self, table: Table) -> int:
+        return self._errors(table, self._least(table, self._wrong_cells(table), len(table.columns) + 1))
 
     def survivors(self, table: Table) -> Survivors:
-        wrong = np.zeros(table.dealt, np.intp)
-        for name, column in table.columns.items():
-            wrong += self.wrong(name, column)
-        # One number orders a real row's copies by wrong cells, then by id. Surplus rows take the last slot.
-        width, stride = len(table.columns), table.dealt
-        nobody = (width + 1) * stride
-        best = np.full(self.real_rows + 1, nobody)
-        np.minimum.at(best, self.origin[table.rows], wrong[table.rows] * stride + table.rows)
-        best = best[:-1]
-        present = best < nobody
-        kept = int(np.count_nonzero(present))
-        errors = int((best[present] // stride).sum()) + (len(table) - kept) + width * (self.real_rows - kept)
-        return Survivors(np.where(present, best % stride, LOST), errors)
+        # One number orders a real row's copies by wrong cells, then by id.
+        stride = len(self.origin)
+        nobody = (len(table.columns) + 1) * stride
+        least = self._least(table, self._wrong_cells(table) * stride + table.rows, nobody)
+        wrong, best = np.divmod(least, stride)
+        best[least == nobody] = LOST
+        return Survivors(best, self._errors(table, wrong))
+
+    def _wrong_cells(self, table: Table) -> Indexes:
+        """For each remaining row, how many of its cells are wrong."""
+        true = self.columns
+        masks = [self.wrong(name, each) for name, each in table.columns.items() if each is not true[name]]
+        wrong: Indexes = np.add.reduce(masks or [self._all_right], 0, np.intp)
+        return table.among(wrong)
+
+    def _least(self, table: Table, ranks: Indexes, nobody: int) -> Indexes:
+        """For each real row, the least rank among the remaining rows that show it, else `nobody`."""
+        # Surplus rows take the last slot.
+        least = np.empty(self.real_rows + 1, np.intp)
+        least.fill(nobody)
+        np.minimum.at(least, table.among(self.origin), ranks)
+        return least[:-1]
+
+    def _errors(self, table: Table, wrong: Indexes) -> int:
+        """For a lost row, `wrong` holds a row's worth and one more, since the table is a row short."""
+        return int(np.add.reduce(wrong)) + len(table.rows) - self.real_rows
 
     def errors_by_family(self, dealt: Table) -> Counter[str]:
         """The errors that each family put into the table. A cell with several faults counts in each."""
@@ -78,19 +106,17 @@ class Truth:
                 errors[fault.family] += int(np.count_nonzero((wrong & graded)[fault.rows]))
         return errors
 
-    def alike(self, name: str, one: Column, other: Column) -> tuple[Indexes, Indexes]:
-        """Two states of a column as numbers that are equal exactly where the cells grade as equal."""
-        _, places = encode(list(map(self._keys[name], one.values + other.values)))
-        return places[one.codes], places[len(one.values) :][other.codes]
 
-
-def _key(brief: Brief, decimals: int | None) -> Callable[[Cell], Hashable]:
+def _keys(brief: Brief, decimals: int | None) -> Callable[[Sequence[Cell]], Sequence[Hashable]]:
+    """For some cells, keys that are equal exactly where the cells grade as equal."""
     if brief.compare == "text":
-        return as_text
-    return by_value if decimals is None else partial(_at_decimals, decimals)
+        return lambda cells: list(map(as_text, cells))
+    if decimals is None:
+        return by_values
+    return lambda cells: [_at_decimals(decimals, cell) for cell in cells]
 
 
 def _at_decimals(decimals: int, cell: Cell) -> Hashable:
-    if type(cell) is float and round(cell, decimals) != cell:
-        return round_half_away(cell, decimals)
-    return by_value(cell)
+    if type(cell) is not float:
+        return by_value(cell)
+    return cell if round(cell, decimals) == cell else round_half_away(cell, decimals)

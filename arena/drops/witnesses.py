@@ -1,7 +1,7 @@
 """Making sure, before a value is destroyed, that other cells will still tell it."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from decimal import Decimal
 from functools import cached_property
 
@@ -11,6 +11,7 @@ from arena.drops.evidence import Evidence
 from arena.drops.generators import unambiguous
 from arena.drops.rules import Rule
 from arena.drops.stream import Stream
+from arena.table.column import by_values
 from arena.wire.cells import Cell, by_value
 
 
@@ -38,7 +39,7 @@ class Witnesses:
     def secure(self, real: int, *, misleading: bool) -> bool:
         """Pin the cells that tell a real row's value, if there are such. A false value must be outvoted."""
         draft = self._draft
-        if not draft.is_free(self._rule.name, real) or not self._has_inputs(real):
+        if not draft.is_free(self._rule.name, real) or real in self._without_inputs:
             return False
         match self._evidence:
             case "peers":
@@ -49,18 +50,9 @@ class Witnesses:
                 return by_value(draft.truth[self._inputs[0]][real]) in self._originals
         return True
 
-    def _has_inputs(self, real: int) -> bool:
-        """An input may be hidden, since it is worked out first, but not given up to a policy."""
-        draft = self._draft
-        return all(
-            draft.truth[name][real] is not None
-            and (real not in draft.erased[name] or told_by(name, draft.rules))
-            for name in self._inputs
-        )
-
     def _secure_peers(self, real: int, needed: int) -> bool:
         draft, name, found = self._draft, self._rule.name, list[int]()
-        spare = self._peers[self._key(real)]
+        spare = self._peers[self._keys[real]]
         while spare and len(found) < needed:
             peer = spare.pop()
             if peer != real and draft.is_free(name, peer):
@@ -93,15 +85,30 @@ class Witnesses:
         nearby = [float(as_decimal(row[name]) + step) for step in (-unit, unit)]
         return all(formula.value(list((row | {name: value}).values())) != total for value in nearby)
 
-    def _key(self, real: int) -> Hashable:
-        return tuple(by_value(self._draft.truth[name][real]) for name in self._inputs)
+    @cached_property
+    def _without_inputs(self) -> set[int]:
+        """An input may be hidden, since it is worked out first, but not given up to a policy."""
+        draft, lacking = self._draft, set[int]()
+        for name in self._inputs:
+            if None in draft.truth[name]:
+                lacking.update(real for real, cell in enumerate(draft.truth[name]) if cell is None)
+            if draft.erased[name] and not told_by(name, draft.rules):
+                lacking |= draft.erased[name]
+        return lacking
+
+    @cached_property
+    def _keys(self) -> Sequence[Hashable]:
+        """For each real row, what it has in common with its peers."""
+        keys = [by_values(self._draft.truth[name]) for name in self._inputs]
+        return keys[0] if len(keys) == 1 else list(zip(*keys, strict=True))
 
     @cached_property
     def _peers(self) -> dict[Hashable, list[int]]:
         groups: dict[Hashable, list[int]] = defaultdict(list)
+        keys, lacking = self._keys, self._without_inputs
         for real in self._stream.shuffled(self._draft.kept()):
-            if self._has_inputs(real):
-                groups[self._key(real)].append(real)
+            if real not in lacking:
+                groups[keys[real]].append(real)
         return groups
 
     @cached_property

@@ -23,7 +23,7 @@ class _Counts:
 
 def count_errors(drop: Drop, tables: Tables) -> int:
     """One for a wrong cell of a real row, one for a row that should be gone, a row's worth for a lost row."""
-    return sum(truth.survivors(tables[name]).errors for name, truth in drop.truths.items())
+    return sum(truth.errors(tables[name]) for name, truth in drop.truths.items())
 
 
 def error_drop(errors_dealt: int, errors_now: int) -> float:
@@ -66,44 +66,32 @@ def grade(drop: Drop, report: Report) -> Grade:
     )
 
 
-class _Cells:
-    """One column, by real row. `before` are the rows graded when dealt, and `after` those graded now."""
-
-    def __init__(
-        self, truth: Truth, name: str, dealt: Table, now: Table, before: Indexes, after: Indexes
-    ) -> None:
-        present = after != LOST
-        dealt_wrong = truth.wrong(name, dealt.columns[name])
-        old, new = truth.alike(name, dealt.columns[name], now.columns[name])
-        self.was_wrong: Mask = dealt_wrong[before]
-        self.is_right: Mask = ~truth.wrong(name, now.columns[name])[after] & present
-        self.edited: Mask = (old != new)[after] & present
-        self.broken: Mask = self.edited & ~dealt_wrong[after]
-        # Wrong in the copy that is graded now and not in the one that was, and not yet mended.
-        self.inherited: Mask = dealt_wrong[after] & ~self.was_wrong & ~self.is_right
-
-
 def _count_cells(
     counts: _Counts, truth: Truth, dealt: Table, now: Table, before: Indexes, after: Indexes
 ) -> None:
-    counts.lost += _count(after == LOST)
+    """`before` and `after` are the rows graded when dealt and now. Masks are by column and real row."""
+    present = after != LOST
+    counts.lost += len(after) - _count(present)
     counts.cells += truth.real_rows * len(dealt.columns)
-    columns = {name: _Cells(truth, name, dealt, now, before, after) for name in now.columns}
+    columns = [(name, dealt.columns[name], column) for name, column in now.columns.items()]
+    dealt_wrong = np.array([truth.wrong(name, old) for name, old, _ in columns])
+    is_right = ~np.array([truth.wrong(name, new) for name, _, new in columns]).take(after, 1) & present
+    edited = np.array([truth.differing(*each) for each in columns]).take(after, 1) & present
+    was_wrong, copy_was_wrong = dealt_wrong.take(before, 1), dealt_wrong.take(after, 1)
     # Keeping another copy trades one copy's faults for the other's: no repair until those are mended.
-    traded = np.any([cells.inherited for cells in columns.values()], axis=0)
-    repaired: dict[str | None, Mask] = {}
-    for name, cells in columns.items():
-        repaired[name] = cells.was_wrong & cells.is_right & (cells.edited | ~traded)
-        counts.wrong += _count(cells.was_wrong)
-        counts.right += _count(cells.is_right)
-        counts.repaired += _count(repaired[name])
-        counts.broken += _count(cells.broken)
-        counts.changed += _count(repaired[name] | (cells.edited & ~cells.is_right))
+    traded = (copy_was_wrong & ~was_wrong & ~is_right).any(axis=0)
+    repaired = was_wrong & is_right & (edited | ~traded)
+    counts.wrong += _count(was_wrong)
+    counts.right += _count(is_right)
+    counts.repaired += _count(repaired)
+    counts.broken += _count(edited & ~copy_was_wrong)
+    counts.changed += _count(repaired | (edited & ~is_right))
+    by_row_id = np.zeros_like(dealt_wrong)
+    by_row_id[:, before] = repaired
+    by_column = dict(zip(now.columns, by_row_id, strict=True))
     for fault in truth.faults:
         if fault.column is not None:
-            marked = np.zeros(dealt.dealt, np.bool_)
-            marked[fault.rows] = True
-            counts.repaired_by_family[fault.family] += _count(repaired[fault.column] & marked[before])
+            counts.repaired_by_family[fault.family] += _count(by_column[fault.column].take(fault.rows))
 
 
 def _count_rows(counts: _Counts, truth: Truth, now: Table, after: Indexes) -> None:

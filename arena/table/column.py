@@ -1,6 +1,8 @@
 """An immutable, dictionary-coded column."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import count
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -17,9 +19,19 @@ _CONFUSABLE = {int, float, bool}
 
 def encode(keys: Sequence[Any]) -> tuple[list[Any], Indexes]:
     """The distinct keys in order of first appearance, and where each key stands among them."""
-    distinct = list(dict.fromkeys(keys))
-    place = dict(zip(distinct, range(len(distinct)), strict=True))
-    return distinct, np.fromiter(map(place.__getitem__, keys), np.intp, len(keys))
+    place: dict[Any, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(place.__getitem__, keys), np.intp, len(keys))
+    return list(place), codes
+
+
+def differ(one: Cell, other: Cell) -> bool:
+    """Whether two cells have different `identity`."""
+    return one != other or type(one) is not type(other)
+
+
+def by_values(cells: Sequence[Cell]) -> Sequence[Hashable]:
+    """`by_value` of each cell, which is the cell itself unless it is a boolean."""
+    return list(map(by_value, cells)) if bool in set(map(type, cells)) else cells
 
 
 class Column:
@@ -32,24 +44,21 @@ class Column:
     __slots__ = ("_memo", "codes", "values")
 
     def __init__(self, values: Sequence[Cell], codes: Indexes) -> None:
-        codes.flags.writeable = False
+        codes.setflags(write=False)
         self.values = tuple(values)
         self.codes = codes
         self._memo: dict[Hashable, Any] = {}
 
     @classmethod
     def of(cls, cells: Sequence[Cell]) -> Self:
-        if len(_CONFUSABLE.intersection(map(type, cells))) < 2:
-            return cls(*encode(cells))
-        keys, codes = encode(list(map(identity, cells)))
-        return cls([key[1] if type(key) is tuple else key for key in keys], codes)
+        return cls(*_dictionary(cells))
 
     def __len__(self) -> int:
         return len(self.codes)
 
     def cells(self, rows: Indexes | None = None) -> list[Cell]:
-        codes = self.codes if rows is None else self.codes[rows]
-        return list(map(self.values.__getitem__, codes.tolist()))
+        values, codes = self.values, self.codes if rows is None else self.codes[rows]
+        return [values[code] for code in codes.tolist()]
 
     def where(self, test: Callable[[Cell], bool]) -> Mask:
         """For each row id, whether its value passes a test that is run once for each distinct value."""
@@ -57,7 +66,7 @@ class Column:
 
     @property
     def nulls(self) -> Mask:
-        return self.memo("nulls", lambda: self.where(lambda cell: cell is None))
+        return self.memo("nulls", self._nulls)
 
     @property
     def groups(self) -> Indexes:
@@ -66,10 +75,9 @@ class Column:
 
     def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Work something out once for this column. `compute` may depend only on the column and `key`."""
-        try:
-            known: T = self._memo[key]
-        except KeyError:
-            known = self._memo[key] = compute()
+        if key not in self._memo:
+            self._memo[key] = compute()
+        known: T = self._memo[key]
         return known
 
     def mapped(self, pairs: Iterable[tuple[Cell, Cell]]) -> "Column":
@@ -77,18 +85,32 @@ class Column:
         return _compact([new.get(identity(value), value) for value in self.values], self.codes)
 
     def assigned(self, rows: Sequence[int], cells: Sequence[Cell]) -> "Column":
-        added = Column.of(cells)
+        added, places = _dictionary(cells)
         codes = self.codes.copy()
-        codes[rows] = added.codes + len(self.values)
-        return _compact(self.values + added.values, codes)
+        codes[rows] = places + len(self.values)
+        return _compact([*self.values, *added], codes)
+
+    def _nulls(self) -> Mask:
+        nulls: Mask = self.codes == (self.values.index(None) if None in self.values else -1)
+        return nulls
 
     def _groups(self) -> Indexes:
         if {int, float} <= set(map(type, self.values)):
-            return encode(list(map(by_value, self.values)))[1][self.codes]
+            return encode(by_values(self.values))[1][self.codes]
         return self.codes
+
+
+def _dictionary(cells: Sequence[Cell]) -> tuple[list[Cell], Indexes]:
+    """As `encode`, but `1`, `1.0` and `true` stay apart."""
+    values, codes = encode(cells)
+    # Only a number can have met another of a different type.
+    if _CONFUSABLE.isdisjoint(map(type, values)) or len(_CONFUSABLE.intersection(map(type, cells))) < 2:
+        return values, codes
+    keys, codes = encode(list(map(identity, cells)))
+    return [key[1] if type(key) is tuple else key for key in keys], codes
 
 
 def _compact(values: Sequence[Cell], codes: Indexes) -> Column:
     """A column from a dictionary that may hold a value twice."""
-    dictionary = Column.of(values)
-    return Column(dictionary.values, dictionary.codes[codes])
+    distinct, places = _dictionary(values)
+    return Column(distinct, codes if len(distinct) == len(values) else places[codes])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 import re2
 
@@ -41,6 +41,23 @@ def compile_pattern(pattern: str) -> Any:
         raise BadAction(
             f"The pattern is not valid RE2 (no look-around, no back-references): {one_line(reason)}"
         ) from None
+
+
+@lru_cache(maxsize=32)
+def whole_match(pattern: str) -> Callable[[str], object]:
+    """A test that gives None for a text that the pattern does not match from end to end.
+
+    A set of one pattern answers without making a match object, in a tenth of the time.
+    """
+    compiled = compile_pattern(pattern)
+    patterns = re2.Set.FullMatchSet(_OPTIONS)
+    try:
+        patterns.Add(pattern)
+        patterns.Compile()
+    except re2.error:
+        # A set needs room for an automaton, which the largest patterns do not leave.
+        return cast("Callable[[str], object]", compiled.fullmatch)
+    return cast("Callable[[str], object]", patterns.Match)
 
 
 def substitution(pattern: str, replacement: str) -> Callable[[str], str]:

@@ -1,13 +1,14 @@
 """What an agent may read of a table: pages of rows, a column's description, a summary."""
 
 from collections import Counter
+from itertools import compress
+from types import NoneType
 from typing import TypeVar
 
 import msgspec
-import numpy as np
 
 from arena.table import statistics
-from arena.table.column import Column, Indexes
+from arena.table.column import Indexes
 from arena.table.table import Table
 from arena.table.values.text import shape
 from arena.wire import operations as op
@@ -26,8 +27,13 @@ RECORD_ROWS = 1_000
 RECORD_BYTES = 100_000
 MOST_VALUES = 50
 
-_TYPES: tuple[ColumnType, ...] = ("empty", "text", "integer", "number", "boolean")
-_TYPE_CODES = {type(None): 0, str: 1, int: 2, float: 3, bool: 4}
+_TYPES: dict[type, ColumnType] = {
+    NoneType: "empty",
+    str: "text",
+    int: "integer",
+    float: "number",
+    bool: "boolean",
+}
 
 
 def view(table: Table, rows: Indexes, operation: op.View) -> Result:
@@ -80,33 +86,42 @@ def describe(table: Table, operation: op.Describe) -> Result:
 
 def summarise(table: Table, earlier: tuple[Table, TableSummary] | None = None) -> TableSummary:
     """The table in short. Given an earlier state of it, only the columns that differ are looked at."""
-    known: dict[Column, ColumnSummary] = {}
     if earlier is not None and earlier[0] is table:
         return earlier[1]
-    if earlier is not None and earlier[0].rows is table.rows:
-        known = dict(zip(earlier[0].columns.values(), earlier[1].columns, strict=True))
-    columns = [known.get(column) or summarise_column(table, name) for name, column in table.columns.items()]
-    preview = fitting(table.read(table.rows[:PREVIEW_ROWS]), PREVIEW_BYTES)
-    return TableSummary(table.name, len(table), columns, preview)
+    if earlier is None:
+        columns = [summarise_column(table, name) for name in table.columns]
+        return TableSummary(table.name, len(table), columns, _preview(table))
+    before, known = earlier
+    columns = [
+        summary if before.rows is table.rows and old is new else summarise_column(table, name)
+        for (name, new), old, summary in zip(
+            table.columns.items(), before.columns.values(), known.columns, strict=True
+        )
+    ]
+    return TableSummary(table.name, len(table), columns, _preview(table))
 
 
 def summarise_column(table: Table, name: str) -> ColumnSummary:
-    column = table.columns[name]
-    counts = table.counts(name)
-    nulls, *typed = np.bincount(column.memo("types", lambda: _types(column)), counts, len(_TYPES)).tolist()
-    present = [kind for kind, count in zip(_TYPES[1:], typed, strict=True) if count]
-    if len(present) > 1:
-        present = ["number" if present == ["integer", "number"] else "mixed"]
-    distinct = int(np.count_nonzero(counts)) - bool(nulls)
-    return ColumnSummary(name, present[0] if present else "empty", int(nulls), distinct)
+    values, counts = table.columns[name].values, table.counts(name).tolist()
+    types = set(map(type, compress(values, counts)))
+    nulls = counts[values.index(None)] if NoneType in types else 0
+    types.discard(NoneType)
+    distinct = len(counts) - counts.count(0) - bool(nulls)
+    if len(types) > 1:
+        return ColumnSummary(name, "number" if types == {int, float} else "mixed", nulls, distinct)
+    return ColumnSummary(name, _TYPES[types.pop() if types else NoneType], nulls, distinct)
 
 
-def _types(column: Column) -> Indexes:
-    return np.fromiter(map(_TYPE_CODES.__getitem__, map(type, column.values)), np.intp, len(column.values))
+def _preview(table: Table) -> list[list[Cell]]:
+    columns = [(column.values, column.codes.item) for column in table.columns.values()]
+    rows = [
+        [row] + [values[code(row)] for values, code in columns] for row in table.rows[:PREVIEW_ROWS].tolist()
+    ]
+    return rows if len(msgspec.json.encode(rows)) <= PREVIEW_BYTES else fitting(rows, PREVIEW_BYTES)
 
 
 def _shape(cell: Cell) -> str:
-    return shape(cell)[:100] if isinstance(cell, str) else f"<{_TYPES[_TYPE_CODES[type(cell)]]}>"
+    return shape(cell)[:100] if isinstance(cell, str) else f"<{_TYPES[type(cell)]}>"
 
 
 def fitting(items: list[T], most_bytes: int) -> list[T]:

@@ -1,14 +1,17 @@
 """An immutable table, and the effects that make a new one from it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Self
+from functools import reduce
+from typing import Self, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arena.table.column import Column, Indexes, Mask
 from arena.wire.cells import Cell
 from arena.wire.effects import CellsSet, Effect, RowsDropped, ValuesMapped
 
+Scalar = TypeVar("Scalar", bound=np.generic)
 Tally = list[tuple[Cell, int]]
 
 
@@ -18,7 +21,7 @@ class Table:
     __slots__ = ("columns", "name", "rows")
 
     def __init__(self, name: str, columns: Mapping[str, Column], rows: Indexes) -> None:
-        rows.flags.writeable = False
+        rows.setflags(write=False)
         self.name = name
         self.columns = columns
         self.rows = rows
@@ -34,7 +37,7 @@ class Table:
     @property
     def dealt(self) -> int:
         """How many rows there were before any was dropped."""
-        return len(next(iter(self.columns.values())))
+        return len(next(iter(self.columns.values())).codes)
 
     def remaining(self) -> Mask:
         """For each row id, whether the row remains."""
@@ -44,7 +47,7 @@ class Table:
 
     def select(self, mask: Mask) -> Indexes:
         """The ids of the remaining rows that a mask over all row ids marks."""
-        return self.rows[mask[self.rows]]
+        return self.rows[self.among(mask)]
 
     def cells(self, column: str) -> list[Cell]:
         return self.columns[column].cells(self.rows)
@@ -54,10 +57,14 @@ class Table:
         cells = [self.columns[name].cells(rows) for name in (self.columns if columns is None else columns)]
         return list(map(list, zip(rows.tolist(), *cells, strict=True)))
 
+    def among(self, each: NDArray[Scalar]) -> NDArray[Scalar]:
+        """From an array over all row ids, the part for the remaining rows. It may be the array itself."""
+        return each if len(self.rows) == len(each) else each[self.rows]
+
     def counts(self, column: str) -> Indexes:
         """How many remaining rows hold each value in the column's dictionary."""
         coded = self.columns[column]
-        return np.bincount(coded.codes[self.rows], minlength=len(coded.values))
+        return np.bincount(self.among(coded.codes), minlength=len(coded.values))
 
     def tally(self, column: str) -> Tally:
         """Each value that a remaining row holds, with how many do. Nulls are left out."""
@@ -66,22 +73,20 @@ class Table:
 
     def groups(self, columns: Iterable[str]) -> Indexes:
         """For each remaining row, a small number that rows share exactly when they agree in `columns`."""
-        key = np.zeros(len(self), np.intp)
-        span = 1
-        for name in columns:
-            column = self.columns[name]
+        if not (coded := [self.columns[name] for name in columns]):
+            return np.zeros(len(self), np.intp)
+        key, span = coded[0].groups[self.rows], len(coded[0].values)
+        for column in coded[1:]:
             if span * len(column.values) >= 2**62:
                 key, span = np.unique(key, return_inverse=True)[1], len(self)
             key = key * len(column.values) + column.groups[self.rows]
             span *= len(column.values)
-        return key if span <= 4 * self.dealt else np.unique(key, return_inverse=True)[1]
+        return key if span <= 4 * len(coded[0]) else np.unique(key, return_inverse=True)[1]
 
     def incomplete(self, columns: Iterable[str]) -> Mask:
         """For each remaining row, whether it has a null in one of `columns`."""
-        mask = np.zeros(self.dealt, np.bool_)
-        for name in columns:
-            mask |= self.columns[name].nulls
-        return mask[self.rows]
+        masks = [self.columns[name].nulls for name in columns]
+        return reduce(np.logical_or, masks)[self.rows] if masks else np.zeros(len(self), np.bool_)
 
     def apply(self, effect: Effect) -> "Table":
         """The table after an effect. It shares every column that the effect did not touch."""

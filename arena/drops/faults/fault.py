@@ -97,11 +97,11 @@ class Disguise(ColumnFault, frozen=True, kw_only=True):
     def inflict(self, draft: Draft, stream: Stream, rows: int) -> None:
         cells, layers, rule = draft.cells[self.column], draft.layers[self.column], draft.rules[self.column]
         order = self.placed(range(len(cells)), draft, stream)
-        open_rows = (row for row in order if cells[row] is not None and layers[row] < self.layer)
+        column, layer = self.column, self.layer
+        open_rows = (row for row in order if cells[row] is not None and layers[row] < layer)
         mark, left = Mark(self.family, self.evidence), self.count(len(cells))
         for row, draw in zip(open_rows, stream.below(DRAW, len(cells)), strict=False):
-            cell = self.disguised(cells[row], draw, rule, draft)
-            left -= draft.spoil(mark, self.column, row, cell, self.layer)
+            left -= draft.spoil(mark, column, row, self.disguised(cells[row], draw, rule, draft), layer)
             if not left:
                 break
 
@@ -150,8 +150,6 @@ class Loss(ColumnFault, frozen=True, kw_only=True):
 
     def spare(self, draft: Draft, stream: Stream) -> Iterator[tuple[int, int]]:
         """Real rows that may lose this column's value for good, each with a random draw. One keeps it."""
-        free = [
-            real for real in draft.kept() if real not in draft.reserved and draft.is_free(self.column, real)
-        ]
+        free = draft.free(self.column, but=draft.reserved)
         rows = self.placed(free, draft, stream)[1:]
         return zip(rows, stream.below(DRAW, self.count(draft.real_rows)), strict=False)

@@ -55,10 +55,10 @@ class Case(Disguise, frozen=True, kw_only=True, tag="case"):
 
 def recased(text: str, rule: Rule) -> list[str]:
     """The text in capitals and without, where that loses nothing, as it would between ß and ss."""
-    ways = [way for way in (text.upper(), text.lower()) if way != text and way.lower() == text.lower()]
+    lower, upper = text.lower(), text.upper()
+    ways = [way for way in (upper, lower) if way != text and way.lower() == lower]
     if rule.allowed:
-        alike = [value for value in rule.allowed if str(value).lower() == text.lower()]
-        return ways if len(alike) < 2 else []
+        return [] if lower in rule.told_apart_by_case else ways
     cased = METHODS[rule.case or "lowercase"]
     return [way for way in ways if cased(way) == cased(text)]
 
@@ -91,5 +91,5 @@ class Alias(Disguise, frozen=True, kw_only=True, tag="alias"):
         return None if rule.aliases else "`aliases`"
 
     def disguised(self, cell: Cell, draw: int, rule: Rule, draft: Draft) -> Cell:
-        ways = [alias for alias, meaning in (rule.aliases or {}).items() if meaning == cell]
+        ways = rule.aliases_of.get(cell)
         return ways[draw % len(ways)] if ways else cell

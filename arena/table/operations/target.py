@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 
 from msgspec import Struct
 
+from arena.table.column import differ
 from arena.table.table import Table, Tables
 from arena.table.values import numbers
 from arena.wire.brief import Brief, ColumnRule
-from arena.wire.cells import MAX_CELL_LENGTH, MAX_INTEGER_BITS, Cell, identity
+from arena.wire.cells import MAX_CELL_LENGTH, MAX_INTEGER_BITS, Cell
 from arena.wire.effects import CellsSet, Effect, RowsDropped, ValuesMapped
 from arena.wire.errors import BadAction
 from arena.wire.operations import Op, SetCells
@@ -58,10 +59,10 @@ class Target(Struct, frozen=True):
             new = rewritten(value)
             if new is None or _why_unstorable(value, new):
                 unreadable += count
-            elif new != value or type(new) is not type(value):
+            elif differ(new, value):
                 pairs.append((value, new))
                 changed += count
-        return self._mapped(column, pairs, changed) + Change(unreadable=unreadable)
+        return self._mapped(column, pairs, changed, unreadable)
 
     def replace(self, column: str, replacement: Callable[[Cell], Cell]) -> Change:
         """Pass each distinct value, null included, through a function whose result may be null."""
@@ -69,7 +70,7 @@ class Target(Struct, frozen=True):
         changed, room = 0, _Room()
         values = self.table.columns[column].values
         for value, count in zip(values, self.table.counts(column).tolist(), strict=True):
-            if count and identity(new := replacement(value)) != identity(value):
+            if count and (new := replacement(value)) is not value and differ(new, value):
                 room.take(value, new)
                 pairs.append((value, new))
                 changed += count
@@ -81,7 +82,7 @@ class Target(Struct, frozen=True):
         new: dict[int, Cell] = {}
         room = _Room()
         for row, cell in cells:
-            if identity(cell) != identity(old := coded.values[coded.codes[row]]):
+            if differ(cell, old := coded.values[coded.codes.item(row)]):
                 room.take(old, cell)
                 new[row] = cell
         if not new:
@@ -102,10 +103,11 @@ class Target(Struct, frozen=True):
             if not remaining[row]:
                 raise BadAction(f"Row {row} of {self.table.name} has been dropped. Rows keep their ids.")
 
-    def _mapped(self, column: str, pairs: list[tuple[Cell, Cell]], changed: int) -> Change:
-        if not pairs:
-            return Change()
-        return Change((ValuesMapped(self.table.name, column, pairs),), changed=changed)
+    def _mapped(
+        self, column: str, pairs: list[tuple[Cell, Cell]], changed: int, unreadable: int = 0
+    ) -> Change:
+        effects = (ValuesMapped(self.table.name, column, pairs),) if pairs else ()
+        return Change(effects, changed, 0, unreadable)
 
 
 def aim(tables: Tables, brief: Brief, operation: Op, selected: str | None = None) -> Target:
