@@ -1,14 +1,17 @@
 """Trials: one agent on one drop. Each stands alone, so they may be run in any order, or kept and reused."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from msgspec import Struct, convert
+from msgspec import Struct, convert, json
 
+from arena.agents.llm import Message, ModelAgent, ProviderError, Usage
+from arena.client.player import Player
 from arena.client.playing import Agent
+from arena.client.session import StepResult
 from arena.drops.catalogue import Catalogue
 from arena.local import Local
 from arena.wire.errors import ArenaError
-from arena.wire.observation import Grade
+from arena.wire.observation import Action, Grade
 
 
 class Trial(Struct, frozen=True):
@@ -18,12 +21,43 @@ class Trial(Struct, frozen=True):
     task: str
     seed: int
 
+    def __str__(self) -> str:
+        return f"{self.agent} on {self.task}, seed {self.seed}"
 
-class TrialResult(Struct, frozen=True, kw_only=True):
+
+class TrialResult(Struct, frozen=True, kw_only=True, tag="scored"):
     trial: Trial
     fingerprint: str
     steps: int
     grade: Grade
+    usage: Usage | None = None
+
+
+class Unscored(Struct, frozen=True, tag="unscored"):
+    """A trial that its provider failed. It is no evidence about the model."""
+
+    trial: Trial
+    reason: str
+    lasting: bool = False
+
+
+class Step(Struct, frozen=True):
+    action: Action
+    ok: bool
+    message: str
+    reward: float
+    done: bool
+
+
+class Transcript(Struct, frozen=True):
+    """`messages` is the chat with a model. No observation is kept, since each holds the episode's key."""
+
+    outcome: TrialResult | Unscored
+    steps: list[Step]
+    messages: list[Message]
+
+
+OnStep = Callable[[Step], object]
 
 
 def plan_trials(agents: Iterable[str], tasks: Iterable[str], seeds: int, catalogue: Catalogue) -> list[Trial]:
@@ -43,12 +77,46 @@ def plan_trials(agents: Iterable[str], tasks: Iterable[str], seeds: int, catalog
     ]
 
 
-def run_trial(trial: Trial, agent: Agent, catalogue: Catalogue) -> TrialResult:
+def run_trial(trial: Trial, agent: Agent, catalogue: Catalogue, on_step: OnStep | None = None) -> Transcript:
     """Play with a tournament's feedback. An exception of the agent's is passed on, and never scored."""
-    seen = Local(catalogue).play(agent, trial.task, seed=trial.seed, feedback="checks").observation
+    player = Local(catalogue)
+    opening = player.reset(trial.task, seed=trial.seed, feedback="checks")
+    return record(trial, agent, player, opening, on_step)
+
+
+def record(
+    trial: Trial, agent: Agent, player: Player, latest: StepResult, on_step: OnStep | None
+) -> Transcript:
+    """Let an agent play the episode that `player` has opened, and write down what happens."""
+    act = agent() if isinstance(agent, type) else agent
+    if not callable(act):
+        raise ArenaError(f"{trial.agent} is no agent: a {type(act).__name__} cannot be called.")
+    model = act if isinstance(act, ModelAgent) else None
+    steps: list[Step] = []
+    try:
+        while not latest.done:
+            action = act(latest.observation)
+            latest = player.step(action)
+            steps.append(_step(action, latest))
+            if on_step is not None:
+                on_step(steps[-1])
+    except ProviderError as error:
+        outcome: TrialResult | Unscored = Unscored(trial, error.message, error.lasting)
+    else:
+        outcome = _result(trial, latest, model.usage if model else None)
+    return Transcript(outcome, steps, model.messages if model else [])
+
+
+def _result(trial: Trial, last: StepResult, usage: Usage | None) -> TrialResult:
+    seen = last.observation
+    grade = convert(seen["grade"], Grade)
     return TrialResult(
-        trial=trial,
-        fingerprint=seen["fingerprint"],
-        steps=seen["step_count"],
-        grade=convert(seen["grade"], Grade),
+        trial=trial, fingerprint=seen["fingerprint"], steps=seen["step_count"], grade=grade, usage=usage
     )
+
+
+def _step(action: Action, answer: StepResult) -> Step:
+    result = answer.observation["result"]
+    # A copy in plain values: the agent may reuse its dict, or have NumPy's numbers in it.
+    sent = json.decode(json.encode(dict(action), enc_hook=lambda value: value.tolist()))
+    return Step(sent, result["ok"], result["message"], answer.reward or 0.0, answer.done)
