@@ -1,6 +1,5 @@
 """Who is the host, and what others may see."""
 
-import hmac
 import os
 import secrets
 import tempfile
@@ -47,9 +46,7 @@ def kept_host_token(data_dir: Path) -> str:
 
 
 def is_host(connection: HTTPConnection) -> bool:
-    scheme, _, token = connection.headers.get("authorization", "").partition(" ")
-    expected = services(connection).settings.host_token_hash
-    return scheme.lower() == "bearer" and hmac.compare_digest(secret_hash(token.strip()), expected)
+    return services(connection).admission.is_host()
 
 
 def require_host(connection: HTTPConnection) -> None:

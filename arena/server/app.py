@@ -6,7 +6,11 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcon
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
 
+from arena.server import metrics
+from arena.server.door import Door
+from arena.server.journal import keep_journal
 from arena.server.messages import error_response
 from arena.server.routes import (
     about,
@@ -24,6 +28,7 @@ from arena.server.routes import (
 )
 from arena.server.services import Services
 from arena.server.settings import Settings
+from arena.server.tuning import tune_process
 from arena.wire.errors import ArenaError
 
 # `splits` is last, because its paths begin with a parameter.
@@ -40,6 +45,10 @@ def app_within(preparation: Callable[[], AbstractAsyncContextManager[Settings]])
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
         async with preparation() as settings:
+            tune_process()
+            if settings.log_level is not None:
+                keep_journal(settings.log_level, settings.redis_url)
+            metrics.WORKERS.set(1)
             services = app.state.services = Services(settings)
             clock = asyncio.create_task(services.director.keep_time())
             try:
@@ -53,5 +62,6 @@ def app_within(preparation: Callable[[], AbstractAsyncContextManager[Settings]])
     return Starlette(
         routes=[route for module in _ROUTED for route in module.ROUTES],
         exception_handlers=dict.fromkeys((ArenaError, HTTPException, Exception), error_response),
+        middleware=[Middleware(Door)],
         lifespan=lifespan,
     )

@@ -13,7 +13,7 @@ from arena.episode.practice import Terms
 from arena.episode.profiles import NATIVE
 from arena.episode.step import step
 from arena.server.cache import Cache
-from arena.server.offload import compute
+from arena.server.offload import HEAVY, compute
 from arena.server.practice import Practice
 from arena.server.seats import Seat
 from arena.wire.errors import ArenaError
@@ -60,7 +60,7 @@ class Baselines:
     async def _play(self, terms: Terms) -> Graded:
         async with self._turn:
             episode = begin(await self._practice.deal(terms), NATIVE, "truth")
-            return await asyncio.to_thread(lambda: _graded(_played_by_rules(episode), terms.profile))
+            return await compute(HEAVY, lambda: _graded(_played_by_rules(episode), terms.profile))
 
 
 def _played_by_rules(episode: Episode) -> Episode:

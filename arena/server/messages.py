@@ -1,21 +1,32 @@
 """Between bytes and structs, for sockets and HTTP alike. No error lets a traceback out."""
 
+import asyncio
 import logging
 import re
+from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import msgspec
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
+from arena.server import metrics
+from arena.server.admission import Admission
+from arena.server.callers import visit
+from arena.server.limits import MIB, ServerLimits, flag_of
+from arena.server.offload import HEAVY, compute
+from arena.wire import sizes
 from arena.wire.errors import ArenaError, Code
 from arena.wire.frames import Problem
 
 T = TypeVar("T")
 logger = logging.getLogger("arena.server")
 
-LARGEST_MESSAGE = 16 << 20
+LARGEST_MESSAGE = sizes.LARGEST_MESSAGE
+_LIGHT_BYTES = 256 << 10
+_PATIENCE_WITH_A_BODY_S = 60
 _INTEGERS = ("seed", "rows", "drop", "step", "at")
 
 _STATUS: dict[Code, int] = {
@@ -36,6 +47,7 @@ _STATUS: dict[Code, int] = {
     "CAPACITY_REACHED": 503,
     "UNAVAILABLE": 503,
 }
+_CODES: dict[int, Code] = {403: "UNAUTHORIZED", 404: "NOT_FOUND"}
 
 
 def decode(data: bytes | str, kind: type[T] | Any) -> T:
@@ -59,22 +71,55 @@ def convert(fields: dict[str, Any], kind: type[T]) -> T:
         raise _invalid(error) from None
 
 
-async def read_bytes(request: Request) -> bytes:
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > LARGEST_MESSAGE:
-            raise HTTPException(413, f"A request may hold at most {LARGEST_MESSAGE >> 20} MiB")
-    return bytes(body)
+def too_large(what: str, limits: ServerLimits, field: str) -> str:
+    return f"A {what} may hold at most {getattr(limits, field):g} MiB ({flag_of(field)})"
+
+
+async def unpack(decoding: Callable[[], T], admission: Admission) -> T:
+    """Decode the message in hand. A large one is paid for first, and takes one of its sender's threads."""
+    if visit().size <= _LIGHT_BYTES:
+        return decoding()
+    if not visit().is_paid:
+        admission.charge_address()
+    return await compute(HEAVY, decoding)
+
+
+async def read_bytes(request: Request, limit: str = "message_mib") -> bytes:
+    """`limit` is a field of `ServerLimits`."""
+    limits = _admission(request).limits
+    most, declared = getattr(limits, limit) * MIB, request.headers.get("content-length", "")
+    chunks, asking = aiter(request.stream()), visit()
+    pieces: list[bytes] = []
+    try:
+        while max(asking.size, float(declared) if declared.isdecimal() else 0) <= most:
+            async with asyncio.timeout(min(_PATIENCE_WITH_A_BODY_S, limits.idle_seconds)):
+                pieces.append(await anext(chunks, b""))
+            if not pieces[-1]:
+                return b"".join(pieces)
+            asking.size += len(pieces[-1])
+    except (TimeoutError, ClientDisconnect):
+        raise HTTPException(408, "The request's body stopped arriving", {"Connection": "close"}) from None
+    raise HTTPException(413, too_large("request", limits, limit))
 
 
 async def read_body(request: Request, kind: type[T]) -> T:
-    return decode(await read_bytes(request) or b"{}", kind)
+    return await _read(request, kind)
+
+
+async def _read(request: Request, kind: type[T] | Any) -> T:
+    body = await read_bytes(request) or b"{}"
+    decoded: T = await unpack(partial(decode, body, kind), _admission(request))
+    return decoded
+
+
+def _admission(request: Request) -> Admission:
+    admission: Admission = request.app.state.services.admission
+    return admission
 
 
 async def read_fields(request: Request) -> dict[str, Any]:
     """A JSON body, which may be left out, over the query parameters."""
-    body: dict[str, Any] | None = decode(await read_bytes(request) or b"{}", dict[str, Any] | None)
+    body: dict[str, Any] | None = await _read(request, dict[str, Any] | None)
     query = {name: _typed(name, text) for name, text in request.query_params.items()}
     return query | {
         name: value for name, value in (body or {}).items() if value is not None or name not in query
@@ -98,20 +143,23 @@ def respond(document: object, status: int = 200) -> Response:
 
 def problem(error: Exception) -> Problem:
     """What the caller may be told of an error."""
-    if isinstance(error, ArenaError):
-        return Problem(error.message, error.code)
-    logger.error("A request failed", exc_info=error)
-    return Problem("The server failed on this request. Its log has the details.", "EXECUTION_ERROR")
+    if not isinstance(error, ArenaError):
+        logger.error("A request failed", exc_info=error)
+        error = ArenaError("The server failed on this request. Its log has the details.", "EXECUTION_ERROR")
+    metrics.REFUSALS.labels(error.code).inc()
+    return Problem(error.message, error.code)
 
 
 async def error_response(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
-        code: Code = "NOT_FOUND" if error.status_code == 404 else "VALIDATION_ERROR"
-        response = respond(Problem(f"{error.detail}.", code), error.status_code)
+        code = _CODES.get(error.status_code, "VALIDATION_ERROR")
+        response = respond(problem(ArenaError(f"{error.detail}.", code)), error.status_code)
         response.headers.update(error.headers or {})
         return response
     told = problem(error)
     response = respond(told, _STATUS[told.code])
     if told.code == "UNAUTHORIZED":
         response.headers["WWW-Authenticate"] = "Bearer"
+    if told.code in ("RATE_LIMITED", "CAPACITY_REACHED"):
+        response.headers["Retry-After"] = "1"
     return response

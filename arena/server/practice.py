@@ -1,5 +1,6 @@
 """Practice episodes on a server."""
 
+import asyncio
 import secrets
 from functools import partial
 
@@ -8,11 +9,15 @@ from msgspec.structs import replace
 
 from arena.drops.deal import deal
 from arena.drops.drop import Drop
+from arena.drops.task import Task
 from arena.episode.episode import Episode, Identity
 from arena.episode.forks import fork_point, new_label
 from arena.episode.practice import Terms, settle_terms
+from arena.server import metrics
+from arena.server.admission import Admission
 from arena.server.cache import Cache
-from arena.server.offload import compute
+from arena.server.limits import flag_of
+from arena.server.offload import LIGHT_CELLS, compute
 from arena.server.seats import Seat, no_episode, replayed
 from arena.server.uploads import ServedCatalogue
 from arena.store import keys
@@ -22,20 +27,39 @@ from arena.wire.frames import Reset
 from arena.wire.records import Entry
 
 _DIFFICULTIES = ("easy", "medium", "hard")
+# Dealing a cell is about as much work as so many steps on it.
+_DEALING = 4
 
 
 class Practice:
-    def __init__(self, logs: Logs, catalogue: ServedCatalogue, drops: Cache[Drop], default_task: str) -> None:
+    def __init__(
+        self,
+        logs: Logs,
+        catalogue: ServedCatalogue,
+        drops: Cache[Drop],
+        default_task: str,
+        admission: Admission,
+    ) -> None:
+        self._admission = admission
         self.logs = logs
         self._catalogue = catalogue
         self._drops = drops
         self._default_task = default_task
 
     async def settle(self, reset: Reset) -> Terms:
+        """The terms that a reset asks for, if the caller may practise on them."""
+        self._admission.admit_to_practice()
         name = reset.task or reset.task_id or reset.task_name
         await self._catalogue.catch_up(name or self._default_task)
         task = name and self.task_named(name, "analyst")
-        return settle_terms(replace(reset, task=task), self._catalogue, self._default_task)
+        terms = settle_terms(replace(reset, task=task), self._catalogue, self._default_task)
+        rows, most = _rows(self._catalogue.get(terms.task), terms), self._admission.limits.practice_rows
+        if rows > most:
+            raise ArenaError(
+                f"A practice drop may have {most:,} rows here ({flag_of('practice_rows')}), not {rows:,}. "
+                "Ask for fewer `rows`."
+            )
+        return terms
 
     def task_named(self, name: str, family: str) -> str:
         """`easy`, `medium` and `hard` stand for a family's tasks, unless a host's own has the name."""
@@ -47,9 +71,11 @@ class Practice:
         return await self.begin_on(await self.settle(reset))
 
     async def begin_on(self, terms: Terms) -> Seat:
+        self._admission.charge_address().begin_episode()
         drop = await self.deal(terms)
         key = f"p.{secrets.token_hex(16)}"
         await self.logs.begin_practice(keys.practice_log(key), Header(terms, drop.fingerprint))
+        metrics.EPISODES.inc()
         return self._seat(key, terms, terms.begin(drop))
 
     async def resume(self, key: str) -> Seat:
@@ -58,6 +84,7 @@ class Practice:
 
     async def fork(self, key: str, at: int | None, label: str | None) -> Seat:
         """A new episode that has taken the first `at` steps of another. The other is left as it is."""
+        self._admission.admit_to_practice()
         terms, _, entries = await self._load(key)
         entries = entries[: fork_point(at, len(entries))]
         seat = await self.begin_on(replace(terms, label=new_label(label)))
@@ -87,11 +114,24 @@ class Practice:
         task = self._catalogue.get(terms.task)
         if task.private:
             raise ArenaError(f"Task {task.id} is private: it is played in tournaments only.", "UNAUTHORIZED")
-        cells = (terms.rows or task.info().rows) * sum(len(table.columns) for table in task.tables)
-        dealing = partial(deal, task, int(terms.seed, 16), terms.rows)
-        return await self._drops.get(
-            (terms.task, terms.seed, terms.rows), lambda: compute(cells * 4, dealing)
-        )
+        return await self._drops.get((terms.task, terms.seed, terms.rows), partial(self._deal, task, terms))
+
+    async def _deal(self, task: Task, terms: Terms) -> Drop:
+        work = _DEALING * _rows(task, terms) * sum(len(table.columns) for table in task.tables)
+        if work > LIGHT_CELLS:
+            return await compute(work, partial(_dealt, task, terms))
+        async with self._admission.dealing:
+            # The turn is kept across one pass of the loop, so that a crowd of resets cannot fill that pass.
+            await asyncio.sleep(0)
+            return _dealt(task, terms)
+
+
+def _rows(task: Task, terms: Terms) -> int:
+    return terms.rows or task.info().rows
+
+
+def _dealt(task: Task, terms: Terms) -> Drop:
+    return deal(task, int(terms.seed, 16), terms.rows)
 
 
 class _Ledger(Struct, frozen=True):

@@ -3,14 +3,19 @@
 from starlette.requests import HTTPConnection
 
 from arena.drops.drop import Drop
+from arena.episode.playback import Playback
+from arena.server.admission import Admission
 from arena.server.boards import Boards
 from arena.server.cache import Cache
+from arena.server.callers import visit
 from arena.server.contest import Contest
 from arena.server.director import Director
+from arena.server.footprint import drop_bytes, playback_bytes
 from arena.server.grader import Baselines
+from arena.server.limits import MIB
+from arena.server.metered import MeteredSeat, metered
 from arena.server.practice import Practice
 from arena.server.records import Records
-from arena.server.seats import Seat
 from arena.server.sessions import Sessions
 from arena.server.settings import Settings
 from arena.server.shared import SharedSessions
@@ -24,43 +29,68 @@ from arena.store.uploads import UploadStore
 from arena.wire.errors import ArenaError
 from arena.wire.frames import Reset
 
-_CACHED_CELLS = 500_000
-
 
 class Services:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        self.admission = Admission(settings)
+        cache_bytes = settings.limits.cache_mib * MIB
         self.redis = Connection(settings.redis_url)
         self.catalogue = ServedCatalogue(settings.task_folders, UploadStore(self.redis))
         logs = Logs(self.redis, settings.practice_lifetime_s)
-        drops: Cache[Drop] = Cache(_CACHED_CELLS, lambda drop: drop.size)
+        drops: Cache[Drop] = Cache(cache_bytes, drop_bytes, "drops")
+        self.playbacks: Cache[Playback] = Cache(cache_bytes, playback_bytes, "replays")
         self.tournaments = Tournaments(self.redis)
         self.feeds = Feeds(self.redis)
         self.records = Records(self.tournaments, logs, drops)
         self.boards = Boards(self.records)
         self.director = Director(self.records, self.boards)
-        self.practice = Practice(logs, self.catalogue, drops, settings.default_task)
+        self.practice = Practice(logs, self.catalogue, drops, settings.default_task, self.admission)
         self.contest = Contest(self.records, self.director)
         names = SessionStore(self.redis, settings.practice_lifetime_s)
-        self.sessions = Sessions(names, self.resume, single_user=settings.single_user)
+        self.sessions = Sessions(names, self.resume, cache_bytes, single_user=settings.single_user)
         self.shared = SharedSessions(names, self.practice, self.sessions)
         self.baselines = Baselines(self.practice)
 
-    async def seat(self, reset: Reset) -> Seat:
+    async def seat(self, reset: Reset) -> MeteredSeat:
         """The episode that a reset asks for."""
+        visit().offered = reset.practice_token or visit().offered
         if reset.fork is not None:
-            return await self.practice.fork(reset.fork, reset.at, reset.episode_id)
-        key = reset.resume if isinstance(reset.resume, str) else reset.episode_key
-        if key is not None and reset.resume is not False:
+            seat = await self.practice.fork(reset.fork, reset.at, reset.episode_id)
+        elif (key := _key_to_resume(reset)) is not None:
             return await self.resume(key)
-        if reset.resume:
+        elif reset.resume:
             raise ArenaError("To resume, send the `episode_key` from the episode's observations.")
-        if reset.tournament is not None or reset.token is not None:
-            return await self.contest.enter(reset)
-        return await self.practice.begin(reset)
+        elif is_contest(reset):
+            with self.admission.presenting(reset.token or ""):
+                seat = await self.contest.enter(reset)
+        else:
+            seat = await self.practice.begin(reset)
+        return await metered(seat, self.admission)
 
-    async def resume(self, episode_key: str) -> Seat:
-        return await (self.contest if episode_key.startswith("t.") else self.practice).resume(episode_key)
+    async def resume(self, episode_key: str) -> MeteredSeat:
+        if episode_key.startswith("t."):
+            with self.admission.presenting(episode_key):
+                seat = await self.contest.resume(episode_key)
+        else:
+            self.admission.charge_address()
+            seat = await self.practice.resume(episode_key)
+        return await metered(seat, self.admission)
+
+
+def is_contest(reset: Reset) -> bool:
+    """Whether a reset asks for a tournament's episode."""
+    if reset.fork is not None:
+        return False
+    if (key := _key_to_resume(reset)) is not None:
+        return key.startswith("t.")
+    return reset.tournament is not None or reset.token is not None
+
+
+def _key_to_resume(reset: Reset) -> str | None:
+    if isinstance(reset.resume, str):
+        return reset.resume
+    return None if reset.resume is False else reset.episode_key
 
 
 def services(connection: HTTPConnection) -> Services:

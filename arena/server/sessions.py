@@ -8,6 +8,8 @@ from collections.abc import Awaitable, Callable
 from msgspec.structs import replace
 
 from arena.server.cache import Cache
+from arena.server.callers import visit
+from arena.server.metered import MeteredSeat
 from arena.server.seats import Answer, Seat
 from arena.store.sessions import SessionStore
 from arena.wire.errors import ArenaError
@@ -16,7 +18,6 @@ from arena.wire.observation import Action
 from arena.wire.records import canonical
 
 _SHARED_ID = re.compile(r"shared-[0-9a-f]{24}")
-_CACHED_CELLS = 2_000_000
 
 
 class Visitor(Caller, frozen=True, kw_only=True):
@@ -41,12 +42,17 @@ def new_shared_id() -> str:
 
 class Sessions:
     def __init__(
-        self, store: SessionStore, resume: Callable[[str], Awaitable[Seat]], *, single_user: bool
+        self,
+        store: SessionStore,
+        resume: Callable[[str], Awaitable[Seat]],
+        cache_bytes: float,
+        *,
+        single_user: bool,
     ) -> None:
         self._store = store
         self._resume = resume
         self._single_user = single_user
-        self._seats: Cache[Seat] = Cache(_CACHED_CELLS, _weight)
+        self._seats: Cache[Seat] = Cache(cache_bytes, _weight, "episodes")
 
     async def adopt(self, visitor: Visitor, seat: Seat) -> None:
         """Make a seat the one that this visitor means. A tournament's goes by its key alone."""
@@ -101,14 +107,19 @@ class Sessions:
             renewals.append(self._store.renew(name))
         await asyncio.gather(*renewals)
 
+    @property
+    def _has_default(self) -> bool:
+        return self._single_user and not visit().is_rebound
+
     def _name(self, visitor: Visitor) -> str | None:
         if visitor.is_named:
             visitor = replace(visitor, cookie=None)
-        elif visitor.cookie is None and (visitor.episode_key or visitor.shared_id or not self._single_user):
+        elif visitor.cookie is None and (visitor.episode_key or visitor.shared_id or not self._has_default):
             return None
         return canonical([visitor.session_id, visitor.agent, visitor.cookie]).decode()
 
 
 def _weight(seat: Seat) -> int:
-    """Roughly its cells. It keeps its drop alive, and a step shares most columns with the one before."""
-    return (seat.episode.drop.size + 500) * (1 + seat.episode.step_count // 8)
+    """With all of its drop, which it keeps alive even if it shares it."""
+    assert isinstance(seat, MeteredSeat)
+    return seat.footprint.total

@@ -92,6 +92,7 @@ _PLAYING = {
 }
 _ABOUT = {
     "GET /health": _get("Whether play can go on", openenv.Health, others={503: ("No Redis", openenv.Health)}),
+    "GET /metrics": Signature("Figures for Prometheus", media=("text/plain",)),
     "GET /tasks": _get("The tasks on offer", hosting.TaskList),
     "POST /tasks": _hosts("Upload a task: its file as JSON, data included", UploadedTask, hosting.TaskInfo),
     "GET /metadata": _get("The environment's name and version", openenv.Metadata),

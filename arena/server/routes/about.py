@@ -10,20 +10,22 @@ from starlette.routing import Route
 from arena.episode.profiles import PROFILES, profile_named
 from arena.episode.shapes import action_types, observation_types
 from arena.server.messages import convert, read_fields, respond
+from arena.server.metrics import exposition
 from arena.server.openapi import describe_routes
 from arena.server.services import services
 from arena.wire.describing import Definitions
-from arena.wire.errors import ArenaError
 from arena.wire.frames import State
 from arena.wire.openenv import ENVIRONMENT, Health, Metadata, Schemas, SchemaSpec
 
 
 async def health(request: Request) -> Response:
-    try:
-        await services(request).redis.now()
-    except ArenaError as error:
-        return respond(Health("unavailable", error.message), 503)
+    if (trouble := await services(request).redis.trouble()) is not None:
+        return respond(Health("unavailable", trouble), 503)
     return respond(Health("healthy"))
+
+
+async def metrics(request: Request) -> Response:
+    return Response(exposition(), media_type="text/plain; version=0.0.4")
 
 
 async def metadata(request: Request) -> Response:
@@ -62,6 +64,7 @@ def _schemas(profile: str | None) -> Schemas:
 
 ROUTES = [
     Route("/health", health),
+    Route("/metrics", metrics),
     Route("/metadata", metadata),
     Route("/schema", schema),
     Route("/openapi.json", openapi),

@@ -15,6 +15,7 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from arena.server.berth import Berth
 from arena.server.messages import problem
 from arena.server.services import Services, services
 from arena.wire.errors import ArenaError
@@ -49,13 +50,14 @@ async def events(arena: Services, tournament_id: str, since: str | None) -> Asyn
 
 async def feed(socket: WebSocket) -> None:
     await socket.accept()
-    sending = asyncio.create_task(_send_feed(socket))
-    leaving = asyncio.create_task(_until_gone(socket))
-    try:
-        await asyncio.wait((sending, leaving), return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        sending.cancel()
-        leaving.cancel()
+    with Berth(services(socket).admission, "feed") as berth:
+        sending = asyncio.create_task(_send_feed(socket, berth))
+        leaving = asyncio.create_task(_until_gone(socket))
+        try:
+            await asyncio.wait((sending, leaving), return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            sending.cancel()
+            leaving.cancel()
 
 
 async def stream(request: Request) -> Response:
@@ -76,7 +78,8 @@ class _EventStream(EventSourceResponse):
     """Dropping a reader who has stopped is no failure of the server's."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        with suppress(TimeoutError):
+        with Berth(services(Request(scope)).admission, "feed") as berth, suppress(TimeoutError):
+            berth.require_place()
             await super().__call__(scope, receive, send)
 
 
@@ -89,10 +92,12 @@ async def _messages(source: AsyncGenerator[Batch, None]) -> AsyncGenerator[bytes
         yield f"data: {_error_frame(error)}\n\n".encode()
 
 
-async def _send_feed(socket: WebSocket) -> None:
+async def _send_feed(socket: WebSocket, berth: Berth) -> None:
     source = events(services(socket), socket.path_params["id"], socket.query_params.get("since"))
     with suppress(WebSocketDisconnect, TimeoutError):
         try:
+            services(socket).admission.charge_public()
+            berth.require_place()
             async with aclosing(source):
                 async for batch in source:
                     async with asyncio.timeout(PATIENCE_WITH_A_READER_S):

@@ -1,6 +1,5 @@
 """Play over HTTP, in the same seats as `/ws`."""
 
-import asyncio
 import secrets
 from typing import Any
 
@@ -12,8 +11,10 @@ from starlette.routing import Route
 
 from arena.episode import replies
 from arena.server import grader
+from arena.server.callers import visit
 from arena.server.messages import convert, read_fields, respond
-from arena.server.offload import compute
+from arena.server.metered import metered
+from arena.server.offload import HEAVY, compute
 from arena.server.seats import Answer, Seat
 from arena.server.services import Services, services
 from arena.server.sessions import Visitor
@@ -55,7 +56,9 @@ async def reset(request: Request) -> Response:
     if visitor.cookie is None and not visitor.is_named and seat.identity.place is None:
         cookie = secrets.token_hex(16)
         await arena.sessions.adopt(replace(visitor, cookie=cookie), seat)
-        response.set_cookie(COOKIE, cookie, httponly=True, secure=request.url.scheme == "https")
+        response.set_cookie(
+            COOKIE, cookie, httponly=True, samesite="strict", secure=request.url.scheme == "https"
+        )
     return response
 
 
@@ -73,8 +76,8 @@ async def state(request: Request) -> Response:
             return replies.opening_reply(episode, identity).observation
         return episode.profile.observe(episode, identity, episode.last.result, opening=False)
 
-    observation = msgspec.to_builtins(await compute(episode.drop.size, observe))
-    return respond(observation | asdict(replies.state(episode, identity)))
+    standing = asdict(replies.state(episode, identity))
+    return await compute(episode.drop.size, lambda: respond(msgspec.to_builtins(observe()) | standing))
 
 
 async def download(request: Request) -> Response:
@@ -85,7 +88,7 @@ async def download(request: Request) -> Response:
     )
     position = seat.episode.position
     table = aim(position.tables, position.drop.brief, View(table=asked.table)).table
-    content = await asyncio.to_thread(_file_of, table, asked)
+    content = await compute(HEAVY, lambda: _file_of(table, asked))
     headers = {
         "Content-Disposition": f'attachment; filename="table.{asked.format}"',
         "Cache-Control": "no-store",
@@ -122,6 +125,8 @@ async def session(request: Request) -> Response:
 
 async def _read(request: Request) -> dict[str, Any]:
     fields = await read_fields(request)
+    if isinstance(token := fields.pop("practice_token", None), str):
+        visit().offered = token
     if (task := _task_in_path(request)) is not None:
         await services(request).catalogue.catch_up(task)
     for synonym, name in _SYNONYMS.items():
@@ -153,7 +158,9 @@ async def _seat(arena: Services, visitor: Visitor, asked: Reset) -> Seat:
         return await arena.resume(await arena.sessions.key_of(visitor))
     elsewhere = visitor.episode_key or asked.fork or asked.tournament or asked.token
     if visitor.shared_id and not elsewhere:
-        return await arena.shared.join(visitor.shared_id, visitor.agent, asked)
+        return await metered(
+            await arena.shared.join(visitor.shared_id, visitor.agent, asked), arena.admission
+        )
     return await arena.seat(asked)
 
 
@@ -169,8 +176,12 @@ def _action(fields: dict[str, Any]) -> Action:
 
 async def _reply(seat: Seat, answer: Answer) -> Response:
     episode = seat.episode
-    info = await compute(episode.drop.size, lambda: episode.profile.info(episode, seat.identity))
-    return respond(HttpReply(answer.observation, answer.reward, answer.done, info))
+
+    def reply() -> Response:
+        info = episode.profile.info(episode, seat.identity)
+        return respond(HttpReply(answer.observation, answer.reward, answer.done, info))
+
+    return await compute(episode.drop.size, reply)
 
 
 ROUTES = [

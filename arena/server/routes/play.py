@@ -1,43 +1,76 @@
 """`/ws`: one reply to each request, and no other frames."""
 
+import asyncio
 from contextlib import suppress
+from functools import partial
 from typing import get_args
 
 import msgspec
 from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from arena.server.messages import decode, problem
+from arena.server.berth import Berth
+from arena.server.callers import visit
+from arena.server.limits import MIB, flag_of
+from arena.server.mcp.socket import McpSocket
+from arena.server.messages import decode, problem, too_large, unpack
+from arena.server.offload import compute
 from arena.server.seats import Seat
-from arena.server.services import Services, services
+from arena.server.services import is_contest, services
 from arena.wire import frames
 from arena.wire.errors import ArenaError
 from arena.wire.spelling import unknown
 
 _TYPES = [str(kind.__struct_config__.tag) for kind in get_args(frames.Request)]
+# How long a socket for which there is no place has to show that it is an entrant's.
+_GRACE_S = 10
+_LONGEST_RESET = 10_000
+_TRY_AGAIN_LATER = 1013
 
 
 class Conversation:
     """One socket's requests. An error leaves it at the episode that it had."""
 
-    def __init__(self, services: Services) -> None:
-        self._services = services
+    def __init__(self, socket: WebSocket, berth: Berth) -> None:
+        self._services = services(socket)
+        self._admission = self._services.admission
+        self._berth = berth
+        self._mcp = McpSocket(socket)
         self._seat: Seat | None = None
 
     async def answer(self, data: str | bytes) -> bytes | None:
         """The reply to a frame, or None if the frame asks to close."""
         try:
-            request = _read_request(data)
-            if isinstance(request, frames.CloseRequest):
-                return None
-            return msgspec.json.encode(await self._respond(request))
+            self._take_in(data)
+            return await self._reply_to(data)
         except Exception as error:
+            # A refusal may wait for nothing, and a stream of them must not keep the loop to itself.
+            await asyncio.sleep(0)
             return msgspec.json.encode(frames.ErrorFrame(problem(error)))
+        finally:
+            self._admission.settle()
+
+    def _take_in(self, data: str | bytes) -> None:
+        visit().begin(size := len(data) if data.isascii() or isinstance(data, bytes) else len(data.encode()))
+        if self._seat is not None and self._seat.identity.place is not None:
+            self._admission.charge_player(self._seat.identity)
+        if size > self._admission.limits.message_mib * MIB:
+            raise ArenaError(f"{too_large('frame', self._admission.limits, 'message_mib')}.")
+
+    async def _reply_to(self, data: str | bytes) -> bytes | None:
+        if not self._berth.is_admitted and not _asks_to_compete(data):
+            raise self._admission.no_room()
+        if (reply := await self._mcp.answer(data, self._seat)) is not None:
+            return reply
+        request = await unpack(partial(_read_request, data), self._admission)
+        if isinstance(request, frames.CloseRequest):
+            return None
+        return await compute(0, partial(msgspec.json.encode, await self._respond(request)))
 
     async def _respond(self, request: frames.Request) -> frames.Response:
         if isinstance(request, frames.ResetRequest):
-            self._seat = await self._services.seat(request.data or frames.Reset())
-            return frames.ObservationFrame(await self._seat.opening())
+            return await self._reset(request.data or frames.Reset())
+        self._seat = await self._mcp.current(self._seat)
         if self._seat is None:
             raise ArenaError(
                 "This connection has no episode. Send a reset; with `resume` and a key it continues one.",
@@ -48,17 +81,52 @@ class Conversation:
             return frames.ObservationFrame(answer)
         return frames.StateFrame(await self._seat.state())
 
+    async def _reset(self, reset: frames.Reset) -> frames.Response:
+        if not is_contest(reset):
+            # Before the drop is dealt, so that a refusal costs nothing.
+            self._berth.require_room(self._admission.charge_address())
+        seat = await self._services.seat(reset)
+        self._berth.hold(seat)
+        self._seat = seat
+        await self._mcp.adopt(seat)
+        return frames.ObservationFrame(await seat.opening())
+
 
 async def play(socket: WebSocket) -> None:
     await socket.accept()
-    conversation = Conversation(services(socket))
-    with suppress(WebSocketDisconnect):
-        while (message := await socket.receive())["type"] == "websocket.receive":
-            reply = await conversation.answer(message.get("text") or message.get("bytes") or "")
-            if reply is None:
-                await socket.close()
-                return
-            await socket.send_text(reply.decode())
+    admission = services(socket).admission
+    idle_s = admission.limits.idle_seconds
+    with Berth(admission, "play") as berth, suppress(WebSocketDisconnect):
+        conversation = Conversation(socket, berth)
+        try:
+            while (data := await _next_frame(socket, idle_s if berth.is_admitted else _GRACE_S)) is not None:
+                if (reply := await conversation.answer(data)) is None:
+                    return await socket.close()
+                async with asyncio.timeout(idle_s):
+                    await socket.send_text(reply.decode())
+                if not berth.is_admitted:
+                    return await socket.close(_TRY_AGAIN_LATER)
+        except TimeoutError:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_GRACE_S):
+                    await socket.close(
+                        reason=f"Idle for too long ({flag_of('idle_seconds')}). Resume to go on."
+                    )
+
+
+async def _next_frame(socket: WebSocket, patience_s: float) -> str | bytes | None:
+    async with asyncio.timeout(patience_s):
+        message = await socket.receive()
+    if message["type"] != "websocket.receive":
+        return None
+    return message.get("text") or message.get("bytes") or ""
+
+
+def _asks_to_compete(data: str | bytes) -> bool:
+    with suppress(ArenaError):
+        request: frames.Request | None = decode(data, frames.Request) if len(data) < _LONGEST_RESET else None
+        return isinstance(request, frames.ResetRequest) and is_contest(request.data or frames.Reset())
+    return False
 
 
 def _read_request(data: str | bytes) -> frames.Request:

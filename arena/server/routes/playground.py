@@ -25,7 +25,7 @@ async def sheet(request: Request) -> Response:
         raise ArenaError(
             "This is for practice. In a tournament, reading takes a `view` step.", "UNAUTHORIZED"
         )
-    episode = (await services(request).practice.resume(query.episode_key)).episode
+    episode = (await services(request).resume(query.episode_key)).episode
     return respond(await compute(episode.drop.size, lambda: sheet_of(episode, query)))
 
 

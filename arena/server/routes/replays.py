@@ -12,7 +12,6 @@ from starlette.routing import Route
 
 from arena.episode.playback import Playback
 from arena.server.access import require_published
-from arena.server.cache import Cache
 from arena.server.messages import respond
 from arena.server.services import Services, services
 from arena.tournament.plan import Plan, Slot, slots
@@ -24,7 +23,6 @@ T = TypeVar("T")
 
 # One thread of their own, so that a crowd at the replays cannot take the threads that steps are played on.
 _THREAD = ThreadPoolExecutor(1, "arena-replays")
-_PLAYBACKS: Cache[Playback] = Cache(5_000_000, lambda playback: playback.size)
 
 
 async def replay(request: Request) -> Response:
@@ -46,7 +44,7 @@ async def _playback(request: Request, query: ReplayQuery) -> Playback:
         raise ArenaError(f"This tournament has no drop {query.drop} in round {query.round}.", "NOT_FOUND")
     amendments = (await arena.tournaments.look(plan.id)).state.amendments
     key = plan.id, amendments, query.entrant, slot
-    return await _PLAYBACKS.get(key, lambda: _load(arena, plan, query.entrant, slot))
+    return await arena.playbacks.get(key, lambda: _load(arena, plan, query.entrant, slot))
 
 
 async def _load(arena: Services, plan: Plan, name: str, slot: Slot) -> Playback:

@@ -1,6 +1,6 @@
 """A tournament's results as files and matrices."""
 
-import asyncio
+from functools import partial
 
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
@@ -9,6 +9,7 @@ from starlette.routing import Route
 from arena.server import publishing
 from arena.server.access import require_published
 from arena.server.messages import respond
+from arena.server.offload import HEAVY, compute
 from arena.server.routes.watching import standings_asked_for
 from arena.server.services import services
 from arena.store.tournaments import Look
@@ -19,19 +20,19 @@ from arena.wire.hosting import History
 
 
 async def standings_csv(request: Request) -> Response:
-    file = await asyncio.to_thread(sheets.standings_csv, await standings_asked_for(request))
+    file = await compute(HEAVY, partial(sheets.standings_csv, await standings_asked_for(request)))
     return Response(file, headers=_saved_as(request, "standings.csv"), media_type="text/csv")
 
 
 async def standings_parquet(request: Request) -> Response:
-    file = await asyncio.to_thread(sheets.standings_parquet, await standings_asked_for(request))
+    file = await compute(HEAVY, partial(sheets.standings_parquet, await standings_asked_for(request)))
     headers = _saved_as(request, "standings.parquet")
     return Response(file, headers=headers, media_type="application/vnd.apache.parquet")
 
 
 async def head_to_head(request: Request) -> Response:
     standings = await standings_asked_for(request)
-    return await asyncio.to_thread(lambda: respond(compare(standings)))
+    return await compute(HEAVY, lambda: respond(compare(standings)))
 
 
 async def history(request: Request) -> Response:

@@ -18,7 +18,8 @@ async def tasks(request: Request) -> Response:
 
 async def upload(request: Request) -> Response:
     require_host(request)
-    return respond((await services(request).catalogue.upload(await read_bytes(request))).info())
+    body = await read_bytes(request, "upload_mib")
+    return respond((await services(request).catalogue.upload(body)).info())
 
 
 ROUTES = [Route("/tasks", tasks), Route("/tasks", upload, methods=["POST"])]

@@ -57,7 +57,15 @@ function forget() {
 
 async function deal() {
   const [task, seed, rows] = ["task", "seed", "rows"].map((id) => byId(id).value);
-  show(await line.reset({ task, seed: readSeed(seed), rows: rows ? Number(rows) : null, profile: "native" }));
+  const fields = { task, seed: readSeed(seed), rows: rows ? Number(rows) : null, profile: "native" };
+  try {
+    show(await line.reset({ ...fields, practice_token: byId("token").value.trim() || null }));
+  } catch (error) {
+    if (error.code !== "UNAUTHORIZED") throw error;
+    byId("token").closest("label").hidden = false;
+    byId("token").focus();
+    return "This server needs its practice token. Ask the host for it, and deal again.";
+  }
   form.clear();
   sessionStorage.setItem(KEPT, seen.episode_key);
   history.replaceState(null, "", `?${new URLSearchParams({ task, seed: seen.seed, ...(rows && { rows }) })}`);

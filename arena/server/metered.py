@@ -1,0 +1,132 @@
+"""A seat under a worker's limits. Every front end gets its seats this way, so none can leave a check out."""
+
+import asyncio
+import time
+from collections.abc import Iterable
+from contextlib import AbstractAsyncContextManager, nullcontext
+from functools import partial
+
+import msgspec
+from msgspec import Struct
+
+from arena.episode.actions import MAX_DEPTH
+from arena.episode.episode import Episode
+from arena.server import metrics
+from arena.server.admission import Admission
+from arena.server.callers import visit
+from arena.server.footprint import Footprint, footprint_of
+from arena.server.limits import MIB, ServerLimits, flag_of
+from arena.server.offload import HEAVY, LIGHT_CELLS, compute
+from arena.server.seats import Answer, Seat
+from arena.store.logs import Verdict
+from arena.wire.cells import MAX_CELL_LENGTH
+from arena.wire.errors import ArenaError
+from arena.wire.frames import State
+from arena.wire.observation import Action
+from arena.wire.records import Entry
+
+_BYTES_A_CELL = 150
+_LIGHT_ACTION_BYTES = 20_000
+_STEPS = {role: metrics.STEPS.labels(role) for role in ("practice", "entrant")}
+
+
+class _Meter(Struct, frozen=True):
+    """Stands in for the ledger of `inner`, so that a seat that has caught up is metered still."""
+
+    admission: Admission
+    inner: Seat
+
+    async def append(self, episode: Episode, entry: Entry) -> Verdict:
+        return await self.inner.ledger.append(episode, entry)
+
+    async def refresh(self, seat: Seat) -> "MeteredSeat":
+        self.admission.charge_player(seat.identity)
+        return await metered(await self.inner.ledger.refresh(self.inner), self.admission)
+
+
+class MeteredSeat(Seat, frozen=True):
+    ledger: _Meter
+    footprint: Footprint
+
+    async def opening(self) -> Answer:
+        async with self._turn():
+            # A turn that waited for nothing would end before the next in line asked, and hold back no one.
+            await asyncio.sleep(0)
+            return await self.ledger.inner.opening()
+
+    async def state(self) -> State:
+        self.ledger.admission.charge_player(self.identity)
+        async with self._turn():
+            return await self.ledger.inner.state()
+
+    async def play(self, action: Action) -> tuple["MeteredSeat", Answer]:
+        began, admission, asking = time.perf_counter(), self.ledger.admission, visit()
+        role = admission.charge_player(self.identity).role
+        asking.heft = HEAVY if _may_be_slow(action, asking.size) else _heft(self.footprint)
+        await self._require_within(admission.limits, action)
+        async with self._turn():
+            inner, answer = await self.ledger.inner.play(action)
+        footprint = await compute(0, partial(self.footprint.moved_to, inner.episode.position))
+        _STEPS[role].observe(time.perf_counter() - began)
+        return MeteredSeat(_Meter(admission, inner), inner.identity, inner.episode, footprint), answer
+
+    def _turn(self) -> AbstractAsyncContextManager[None]:
+        """Heavy work waits for its caller's threads instead, and must not hold up light work meanwhile."""
+        queues = self.identity.place is None and max(visit().heft, _heft(self.footprint)) <= LIGHT_CELLS
+        return self.ledger.admission.steps if queues else nullcontext()
+
+    async def _require_within(self, limits: ServerLimits, action: Action) -> None:
+        """These refusals use no step, so an audit need not know the server's limits."""
+        if limits.nesting < MAX_DEPTH or limits.cell_length < MAX_CELL_LENGTH:
+            await compute(0, partial(_require_modest, action, limits))
+        is_repeat = action.get("step") == self.episode.step_count
+        is_full = self.footprint.history > limits.growth_mib * MIB
+        if is_full and not is_repeat and action.get("op") not in ("undo", "submit"):
+            raise ArenaError(
+                f"This episode's changes take over {limits.growth_mib:,g} MiB ({flag_of('growth_mib')}). "
+                'Go on with {"op": "undo"} or {"op": "submit"}.'
+            )
+
+
+async def metered(seat: Seat, admission: Admission) -> MeteredSeat:
+    admission.charge_player(seat.identity)
+    episode = seat.episode
+    work = episode.drop.size * episode.step_count // 10
+    footprint = await compute(work, partial(footprint_of, episode.position))
+    visit().heft = _heft(footprint)
+    return MeteredSeat(_Meter(admission, seat), seat.identity, episode, footprint)
+
+
+def _heft(footprint: Footprint) -> int:
+    """A table of long cells is as much work as a larger one of short cells."""
+    return max(footprint.position.drop.size, footprint.total // _BYTES_A_CELL)
+
+
+def _may_be_slow(action: Action, size: int) -> bool:
+    """Whatever the table. Each dialect that has patterns calls them so."""
+    if size > _LIGHT_ACTION_BYTES:
+        return True
+    try:
+        return b"pattern" in msgspec.json.encode(action).lower()
+    except (RecursionError, UnicodeError):
+        return False
+
+
+def _require_modest(action: Action, limits: ServerLimits) -> None:
+    level: list[object] = [action]
+    for _ in range(limits.nesting):
+        level = [child for parent in level for child in _children(parent)]
+        longest = max((len(each) for each in level if isinstance(each, str)), default=0)
+        if longest > limits.cell_length:
+            raise ArenaError(
+                f"A text in an action may have {limits.cell_length:,} characters ({flag_of('cell_length')}), "
+                f"not {longest:,}."
+            )
+    if any(isinstance(each, dict | list) for each in level):
+        raise ArenaError(f"An action may be nested {limits.nesting} levels deep ({flag_of('nesting')}).")
+
+
+def _children(parent: object) -> Iterable[object]:
+    if isinstance(parent, dict):
+        return parent.values()
+    return parent if isinstance(parent, list) else ()

@@ -1,0 +1,25 @@
+"""Fitting a worker's process to many connections and to work in threads."""
+
+import resource
+import sys
+from contextlib import suppress
+
+# The loop gives up the interpreter at every read and write, and waits this long to get it back from a thread.
+_SWITCH_INTERVAL_S = 0.0005
+# The second is the most that macOS grants, whatever it gives as the hard limit.
+_FILES_WANTED = (1 << 20, 10_240)
+
+
+def tune_process() -> None:
+    sys.setswitchinterval(_SWITCH_INTERVAL_S)
+    hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    for wanted in _FILES_WANTED:
+        wanted = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+        if wanted > most_open_files():
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+def most_open_files() -> int:
+    soft = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return sys.maxsize if soft == resource.RLIM_INFINITY else soft
