@@ -25,17 +25,24 @@ BUILT_IN = {
     "rules": "arena.agents.rules:Rules",
     "detective": "arena.agents.detective:Detective",
 }
+_WITH_A_MODEL = ("llm", "hybrid")
 _FORMS = "Name your own as module:callable or path/to/file.py:callable."
 
 
 def load_agent(name: str) -> Agent:
     """A built-in agent, `module:callable` or `path/to/file.py:callable`. Raises `ArenaError` otherwise.
 
-    A module is looked for among the installed packages, and then in the current folder.
+    `llm` and `hybrid` take `:MODEL`. A module is looked for among the installed packages, and then in the
+    current folder.
     """
+    kind, _, model = name.partition(":")
+    if kind in _WITH_A_MODEL:
+        from arena.agents.llm import Hybrid, ModelAgent, ModelSettings
+
+        return (Hybrid if kind == "hybrid" else ModelAgent).using(ModelSettings.from_environment(model))
     source, _, attribute = BUILT_IN.get(name, name).rpartition(":")
     if not source or not attribute:
-        raise ArenaError(f"{unknown('agent', name, BUILT_IN)} {_FORMS}")
+        raise ArenaError(f"{unknown('agent', name, [*BUILT_IN, *_WITH_A_MODEL])} {_FORMS}")
     module = _load_file(Path(source).expanduser()) if source.endswith(".py") else _load_module(source)
     found: Any = module
     for part in attribute.split("."):

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-AGENT_HELP = "A built-in name such as rules or detective, module:callable or path/to/file.py:callable."
+AGENT_HELP = "A built-in name such as rules, llm:MODEL, hybrid:MODEL, module:callable or file.py:callable."
 
 Json = Annotated[bool, Option("--json", help="Print JSON and nothing else.")]
 TaskFolders = Annotated[

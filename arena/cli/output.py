@@ -42,7 +42,7 @@ def print_table(title: str, header: list[str], rows: list[list[str]], *, left: i
     Console().print(table)
 
 
-def print_standings(standings: Standings) -> None:
+def print_standings(standings: Standings, remark: str = "") -> None:
     rows = [
         [
             str(row.rank),
@@ -56,7 +56,7 @@ def print_standings(standings: Standings) -> None:
         for row in standings.standings
     ]
     header = ["Rank", "Entrant", "Score", "95% interval", "Rank range", "Checks", "Played"]
-    print_table("Final standings" if standings.final else "Provisional standings", header, rows, left=1)
+    print_table(f"{'Final' if standings.final else 'Provisional'} standings{remark}", header, rows, left=1)
 
 
 @contextmanager

@@ -2,7 +2,8 @@
 
 import json
 import sys
-from contextlib import nullcontext, redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -43,10 +44,28 @@ def play(
     # What the agent prints must not get into the JSON.
     with redirect_stdout(sys.stderr) if as_json else nullcontext(), showing_agent_faults():
         player = load_agent(agent)
-        if url and tournament and token:
-            _compete(player, url, tournament, token.strip(), report)
-        else:
-            report(_practise(player, url, tasks, terms))
+        with _accounting_for(player):
+            if url and tournament and token:
+                _compete(player, url, tournament, token.strip(), report)
+            else:
+                report(_practise(player, url, tasks, terms))
+
+
+@contextmanager
+def _accounting_for(agent: "Agent") -> Iterator[None]:
+    """Say what a model's tokens came to, and that its provider's failure is no score."""
+    from arena.agents.llm import ProviderError, provider_of
+
+    try:
+        yield
+    except ProviderError as error:
+        raise ArenaError(f"The episode has no score. {error.message}", error.code) from None
+    finally:
+        if (provider := provider_of(agent)) and (used := provider.usage).calls:
+            uncounted = f", {used.uncounted} of them uncounted" if used.uncounted else ""
+            _say(
+                f"Tokens: {used.input_tokens:,} in, {used.output_tokens:,} out. Calls: {used.calls}{uncounted}."
+            )
 
 
 def _require_agreement(
@@ -100,7 +119,9 @@ def _as_line(result: "StepResult") -> str:
         drop = f"Round {seen['round']}, drop {seen['drop']} of {seen['drops']}, {seen['task']}"
     else:
         drop = f"{seen['task']}, seed {seen['seed']}"
-    score = f"score {seen['grade']['score']:.3f}, " if "grade" in seen else ""
+    grade = seen.get("grade", {})
+    basis = " (by checks alone: the task has no truth)" if grade.get("checks_only") else ""
+    score = f"score {grade['score']:.3f}{basis}, " if grade else ""
     steps = f"{seen['step_count']} of {seen['max_steps']} steps"
     ending = "" if result.done else ", ended by the deadline"
     return f"{drop}: {score}check score {seen['check_score']:.3f}, {steps}{ending}"

@@ -2,13 +2,15 @@
 
 from arena.eval.evaluation import evaluate
 from arena.eval.summary import Breakdown, Evaluation, summarise
-from arena.eval.trials import Trial, TrialResult, plan_trials, run_trial
+from arena.eval.trials import Transcript, Trial, TrialResult, Unscored, plan_trials, run_trial
 
 __all__ = [
     "Breakdown",
     "Evaluation",
+    "Transcript",
     "Trial",
     "TrialResult",
+    "Unscored",
     "evaluate",
     "plan_trials",
     "run_trial",

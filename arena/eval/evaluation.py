@@ -1,17 +1,25 @@
-"""A whole evaluation: plan the trials, run them, sum them up."""
+"""A whole evaluation: plan the trials, run those that are not yet kept, sum them up."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing, nullcontext
 from os import PathLike
 from pathlib import Path
 
-from arena.agents import load_agent
-from arena.client.playing import Agent
-from arena.drops.catalogue import Catalogue
-from arena.eval.summary import Evaluation, summarise
-from arena.eval.trials import TrialResult, plan_trials, run_trial
+import msgspec
 
-# Is told each result, how many trials are done, and how many there are.
-OnResult = Callable[[TrialResult, int, int], object]
+from arena.agents import load_agent
+from arena.agents.llm import provider_of
+from arena.client.playing import Agent
+from arena.eval.costs import Prices, prices_by_agent
+from arena.eval.journal import open_journal, settings_of
+from arena.eval.report import html_report
+from arena.eval.running import Runner
+from arena.eval.summary import Evaluation, summarise
+from arena.eval.trials import Trial, TrialResult, Unscored, plan_trials
+from arena.wire.errors import ArenaError
+
+# Is told how many trials are done and how many there are: once at the start, and then after each.
+OnProgress = Callable[[int, int], object]
 
 
 def evaluate(
@@ -20,15 +28,35 @@ def evaluate(
     seeds: int,
     *,
     folders: Iterable[str | PathLike[str]] = (),
-    on_result: OnResult | None = None,
+    jobs: int = 1,
+    out: str | PathLike[str] | None = None,
+    prices: Prices | None = None,
+    on_progress: OnProgress = lambda done, total: None,
 ) -> Evaluation:
-    """Play every agent on the same drops, in process. `agents` are names to load, or agents by name."""
-    catalogue = Catalogue(map(Path, folders))
+    """Play every agent on the same drops, `jobs` at a time. `agents` are names to load, or agents by name.
+
+    `out` gets the results, the transcripts and the report, and what it holds already is not played again. A
+    provider's failure is not raised: it leaves the evaluation short of `final`.
+    """
+    if jobs < 1:
+        raise ArenaError("An evaluation needs at least one job.")
     players = agents if isinstance(agents, Mapping) else {name: load_agent(name) for name in agents}
-    trials = plan_trials(players, tasks, seeds, catalogue)
-    results: list[TrialResult] = []
-    for trial in trials:
-        results.append(run_trial(trial, players[trial.agent], catalogue))
-        if on_result is not None:
-            on_result(results[-1], len(results), len(trials))
-    return summarise(results)
+    prices = prices_by_agent(prices or {}, [name for name, agent in players.items() if provider_of(agent)])
+    runner = Runner(players, [*map(Path, folders)], by_name=players is not agents)
+    trials = plan_trials(players, tasks, seeds, runner.catalogue)
+    settings = {name: settings_of(agent) for name, agent in players.items()}
+    with nullcontext() if out is None else open_journal(Path(out), settings) as journal:
+        kept = journal.kept(trials, runner.catalogue) if journal else []
+        outcomes: dict[Trial, TrialResult | Unscored] = {result.trial: result for result in kept}
+        on_progress(len(outcomes), len(trials))
+        with closing(runner.run([trial for trial in trials if trial not in outcomes], jobs)) as transcripts:
+            for transcript in transcripts:
+                if journal:
+                    journal.add(transcript)
+                outcomes[transcript.outcome.trial] = transcript.outcome
+                on_progress(len(outcomes), len(trials))
+        evaluation = summarise([outcomes[trial] for trial in trials], prices)
+        if journal:
+            journal.write("evaluation.json", msgspec.json.encode(evaluation))
+            journal.write("report.html", html_report(evaluation, settings, journal.transcript).encode())
+    return evaluation

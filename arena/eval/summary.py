@@ -2,14 +2,23 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import combinations
 from statistics import fmean
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
-from arena.eval.trials import TrialResult
+from arena.eval.costs import Prices, Spending, cost_of, spending
+from arena.eval.trials import TrialResult, Unscored
+from arena.referee.ranking import head_to_head, rank
 from arena.tournament.standings import EpisodeResult, rank_results
-from arena.wire.hosting import Standings
+from arena.wire.errors import ArenaError
+from arena.wire.hosting import Standing, Standings
 from arena.wire.observation import FaultRecall, Grade
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 class Breakdown(Struct, frozen=True, kw_only=True):
@@ -18,6 +27,7 @@ class Breakdown(Struct, frozen=True, kw_only=True):
     agent: str
     task: str
     drops: int
+    checks_only: bool
     score: float
     error_drop: float
     precision: float
@@ -26,15 +36,68 @@ class Breakdown(Struct, frozen=True, kw_only=True):
     by_fault: dict[str, FaultRecall]
 
 
+class Difference(Struct, frozen=True, kw_only=True):
+    """`agent`'s score less `other`'s, drop by drop. Only `p_value` is corrected for all the pairs."""
+
+    agent: str
+    other: str
+    mean: float
+    interval: tuple[float, float]
+    wins: int
+    losses: int
+    p_value: float
+
+
+class EpisodeRow(Struct, frozen=True, kw_only=True):
+    """One trial. One that its provider failed has an `error` and no figures."""
+
+    agent: str
+    task: str
+    seed: int
+    ranked: bool = False
+    checks_only: bool | None = None
+    score: float | None = None
+    error_drop: float | None = None
+    precision: float | None = None
+    recall: float | None = None
+    f1: float | None = None
+    check_score: float | None = None
+    steps: int | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost: float | None = None
+    error: str | None = None
+
+
 class Evaluation(Standings, frozen=True, kw_only=True):
-    """A standings document with more in it. `by_fault` is each agent's, over all the tasks."""
+    """A standings document with more in it. `by_fault` is each agent's, over all the tasks.
+
+    It is `final` when no provider failed. Otherwise it covers the drops that every ranked agent finished.
+    """
 
     by_task: list[Breakdown]
     by_fault: dict[str, dict[str, FaultRecall]]
+    differences: list[Difference]
+    spending: list[Spending]
+    episodes: list[EpisodeRow]
+
+    def to_dataframe(self) -> "DataFrame":
+        """`episodes`, one to a row."""
+        try:
+            import pandas
+        except ImportError:
+            raise ArenaError("A DataFrame needs pandas: pip install '.[pandas]'") from None
+        frame = pandas.DataFrame(map(astuple, self.episodes), columns=EpisodeRow.__struct_fields__)
+        return frame.astype(dict.fromkeys((*_FIGURES, "input_tokens", "output_tokens", "cost"), float))
 
 
-def summarise(results: Sequence[TrialResult]) -> Evaluation:
-    """Agents, tasks and drops keep the order in which they first appear in `results`."""
+_FIGURES = ("score", "error_drop", "precision", "recall", "f1", "check_score")
+
+
+def summarise(outcomes: Sequence[TrialResult | Unscored], prices: Prices | None = None) -> Evaluation:
+    """Agents, tasks and drops keep the order in which they first appear. `prices` are by agent."""
+    scored = [outcome for outcome in outcomes if isinstance(outcome, TrialResult)]
+    results = _paired(scored)
     by_agent: dict[str, list[Grade]] = defaultdict(list)
     by_task: dict[tuple[str, str], list[Grade]] = defaultdict(list)
     for result in results:
@@ -42,13 +105,66 @@ def summarise(results: Sequence[TrialResult]) -> Evaluation:
         by_task[result.trial.agent, result.trial.task].append(result.grade)
     episodes = _as_episodes(list(by_agent), results)
     drops = tuple(dict.fromkeys((each.round, each.drop) for each in episodes))
+    standings = rank_results(list(by_agent), drops, episodes)
+    ranked = {result.trial for result in results}
     return Evaluation(
-        final=True,
-        standings=rank_results(list(by_agent), drops, episodes),
+        final=len(results) == len(outcomes),
+        standings=standings,
         drops=drops,
         check_drops=len(drops),
         by_task=[_breakdown(agent, task, grades) for (agent, task), grades in by_task.items()],
         by_fault={agent: _pooled(grades) for agent, grades in by_agent.items()},
+        differences=_differences(standings),
+        spending=spending(scored, prices or {}),
+        episodes=[_row(outcome, outcome.trial in ranked, prices or {}) for outcome in outcomes],
+    )
+
+
+def _paired(scored: Sequence[TrialResult]) -> list[TrialResult]:
+    """A drop that one agent lacks counts for nobody. An agent that lacks them all is left out."""
+    agents = {result.trial.agent for result in scored}
+    players = Counter((result.trial.task, result.trial.seed) for result in scored)
+    return [result for result in scored if players[result.trial.task, result.trial.seed] == len(agents)]
+
+
+def _differences(standings: Sequence[Standing]) -> list[Difference]:
+    pairs = head_to_head([row.scores for row in standings])
+    return [
+        Difference(
+            agent=one.name,
+            other=other.name,
+            mean=float(pairs.differences[i, j]),
+            interval=_paired_interval(one.scores, other.scores),
+            wins=int(pairs.wins[i, j]),
+            losses=int(pairs.wins[j, i]),
+            p_value=float(pairs.p_values[i, j]),
+        )
+        for (i, one), (j, other) in combinations(enumerate(standings), 2)
+    ]
+
+
+def _paired_interval(scores: Sequence[float], others: Sequence[float]) -> tuple[float, float]:
+    """The referee's interval of a mean, with the differences moved from [-1, 1] to [0, 1] and back."""
+    low, high = rank([[(1 + a - b) / 2 for a, b in zip(scores, others, strict=True)]])[0].interval
+    return 2 * low - 1, 2 * high - 1
+
+
+def _row(outcome: TrialResult | Unscored, ranked: bool, prices: Prices) -> EpisodeRow:
+    agent, task, seed = astuple(outcome.trial)
+    if isinstance(outcome, Unscored):
+        return EpisodeRow(agent=agent, task=task, seed=seed, error=outcome.reason)
+    counted = outcome.usage if outcome.usage and not outcome.usage.uncounted else None
+    return EpisodeRow(
+        agent=agent,
+        task=task,
+        seed=seed,
+        ranked=ranked,
+        checks_only=outcome.grade.checks_only,
+        steps=outcome.steps,
+        input_tokens=counted.input_tokens if counted else None,
+        output_tokens=counted.output_tokens if counted else None,
+        cost=cost_of(counted, prices.get(agent)),
+        **{name: getattr(outcome.grade, name) for name in _FIGURES},
     )
 
 
@@ -72,6 +188,7 @@ def _breakdown(agent: str, task: str, grades: Sequence[Grade]) -> Breakdown:
         agent=agent,
         task=task,
         drops=len(grades),
+        checks_only=grades[0].checks_only,
         score=fmean(grade.score for grade in grades),
         error_drop=fmean(grade.error_drop for grade in grades),
         precision=fmean(grade.precision for grade in grades),

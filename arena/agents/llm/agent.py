@@ -1,0 +1,119 @@
+"""The agents that ask a language model."""
+
+from functools import cache
+from typing import ClassVar
+
+from arena.agents.llm import commands
+from arena.agents.llm.conversation import Conversation
+from arena.agents.llm.provider import Provider
+from arena.agents.llm.replies import Message, Reply, TooLong, ToolsRefused, Usage
+from arena.agents.llm.settings import ModelSettings
+from arena.agents.rules import Rules
+from arena.client.prompts import SYSTEM, tools
+from arena.client.session import Observation
+from arena.wire.errors import ArenaError
+from arena.wire.observation import Action
+
+# After so many refused steps in a row a model is lost, and asking it further only costs tokens.
+_MOST_REFUSALS = 5
+_LEAST_CONTEXT = 2000
+
+
+class ModelAgent:
+    """The model takes every step. `using(settings)` gives the class to play with."""
+
+    provider: ClassVar[Provider]
+
+    @classmethod
+    def using(cls, settings: ModelSettings) -> "type[ModelAgent]":
+        return type(cls.__name__, (cls,), {"provider": Provider(settings), "__module__": cls.__module__})
+
+    def __init__(self) -> None:
+        self.usage = Usage()
+        self._settings = self.provider.settings
+        self._context = self._settings.context_chars
+        self._with_tools = self._settings.mode != "text"
+        self._may_fall_back = self._settings.mode == "auto"
+        self._conversation: Conversation | None = None
+        self._refusals = 0
+
+    @property
+    def messages(self) -> list[Message]:
+        """The whole chat so far, with what a bounded context has forgotten."""
+        return (
+            [] if self._conversation is None else [self._system(), *self._conversation.whole(self._context)]
+        )
+
+    def __call__(self, observation: Observation) -> Action:
+        if "brief" in observation:
+            self._conversation, self._refusals = Conversation(observation), 0
+        elif self._conversation is None:
+            raise ArenaError("This agent must start from a reset or a resume, in the native profile.")
+        else:
+            self._conversation.observe(observation)
+            self._refusals = 0 if observation["result"]["ok"] else self._refusals + 1
+        while (action := self._conversation.next_action()) is None:
+            if self._refusals >= _MOST_REFUSALS or self.usage.calls == self._settings.max_calls:
+                return {"op": "submit"}
+            self._hear(self._ask(self._conversation), self._conversation)
+        return action
+
+    def _ask(self, conversation: Conversation) -> Reply:
+        while True:
+            messages = [self._system(), *conversation.window(self._context)]
+            try:
+                return self.provider.ask(messages, _functions() if self._with_tools else [])
+            except ToolsRefused:
+                if not self._may_fall_back:
+                    raise
+                self._with_tools = self._may_fall_back = False
+            except TooLong:
+                if self._context > _LEAST_CONTEXT:
+                    self._context = max(self._context // 2, _LEAST_CONTEXT)
+                elif self._may_fall_back:
+                    self._with_tools = self._may_fall_back = False
+                else:
+                    raise
+
+    def _hear(self, reply: Reply, conversation: Conversation) -> None:
+        self.usage += reply.usage
+        on_trial, self._may_fall_back = self._may_fall_back, False
+        if reply.calls:
+            conversation.add(reply, [commands.called(call) for call in reply.calls])
+            return
+        # Many servers drop the tools without a word. Such a model knows no operation, and is asked again.
+        self._with_tools &= not on_trial
+        action = commands.written(reply.text)
+        if action is not None or not on_trial:
+            conversation.add(reply, [action or commands.mistaken(reply.text)])
+
+    def _system(self) -> Message:
+        return {"role": "system", "content": SYSTEM if self._with_tools else commands.text_prompt()}
+
+
+class Hybrid(ModelAgent):
+    """`rules` goes first. Where it would submit, the model is shown the brief and the tables."""
+
+    _rules: Rules | None = None
+
+    def __call__(self, observation: Observation) -> Action:
+        if "brief" in observation:
+            self._rules, self._brief = Rules(), observation["brief"]
+        if self._rules is None:
+            return super().__call__(observation)
+        if (action := self._rules(observation))["op"] != "submit":
+            return action
+        self._rules = None
+        handover = {"ok": True, "message": "A program has applied the simple rules. Repair what is left."}
+        return super().__call__({**observation, "brief": self._brief, "result": handover})
+
+
+def provider_of(agent: object) -> Provider | None:
+    """None for an agent that asks no model."""
+    provider = getattr(agent, "provider", None)
+    return provider if isinstance(provider, Provider) else None
+
+
+@cache
+def _functions() -> list[Message]:
+    return [tool.as_function() for tool in tools()]

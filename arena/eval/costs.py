@@ -1,0 +1,55 @@
+"""What the models' tokens cost."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+
+from msgspec import Struct
+
+from arena.agents.llm import Usage
+from arena.eval.trials import TrialResult
+from arena.wire.errors import ArenaError
+from arena.wire.spelling import unknown
+
+# Of a million input tokens and of a million output tokens, by agent or by model, in any one currency.
+Prices = Mapping[str, tuple[float, float]]
+
+
+class Spending(Struct, frozen=True, kw_only=True):
+    """Over the agent's finished episodes. `cost` is None without a price, or if any tokens went uncounted."""
+
+    agent: str
+    episodes: int
+    usage: Usage
+    cost: float | None
+
+
+def prices_by_agent(prices: Prices, models: Collection[str]) -> Prices:
+    """`models` are the agents that ask one. The price of M is that of both `llm:M` and `hybrid:M`."""
+    names = {agent: (agent, agent.partition(":")[2]) for agent in models}
+    for name, price in prices.items():
+        if not any(name in known for known in names.values()):
+            raise ArenaError(
+                unknown("model to price", name, models) if models else "No agent has a model to price."
+            )
+        if not all(math.isfinite(each) and each >= 0 for each in price):
+            raise ArenaError(f"The price of {name} must be two numbers, neither below 0.")
+    return {agent: prices[name] for agent in models for name in reversed(names[agent]) if name in prices}
+
+
+def cost_of(usage: Usage | None, price: tuple[float, float] | None) -> float | None:
+    if usage is None or price is None or usage.uncounted:
+        return None
+    return (usage.input_tokens * price[0] + usage.output_tokens * price[1]) / 1_000_000
+
+
+def spending(results: Sequence[TrialResult], prices: Prices) -> list[Spending]:
+    used: dict[str, list[Usage]] = defaultdict(list)
+    for result in results:
+        if result.usage is not None:
+            used[result.trial.agent].append(result.usage)
+    totals = {agent: sum(usages, Usage()) for agent, usages in used.items()}
+    return [
+        Spending(agent=agent, episodes=len(used[agent]), usage=total, cost=cost_of(total, prices.get(agent)))
+        for agent, total in totals.items()
+    ]

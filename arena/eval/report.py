@@ -1,0 +1,150 @@
+"""The report: one HTML file that runs and loads nothing. It is built as a tree, so text stays text."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from importlib.resources import files
+from xml.etree.ElementTree import Element, tostring
+
+import msgspec
+
+from arena.eval import tables
+from arena.eval.journal import Settings
+from arena.eval.summary import Evaluation
+from arena.eval.trials import Transcript, Trial
+
+Transcripts = Callable[[Trial], Transcript | None]
+
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+_LONGEST_TEXT = 4000
+
+
+def html_report(evaluation: Evaluation, settings: Mapping[str, Settings], transcripts: Transcripts) -> str:
+    head = _tag(
+        "head",
+        _tag("meta", charset="utf-8"),
+        Element("meta", {"http-equiv": "Content-Security-Policy", "content": _POLICY}),
+        _tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        _tag("title", "Clean Arena evaluation"),
+        _tag("style", files("arena.eval").joinpath("report.css").read_text("utf-8")),
+    )
+    tasks = ", ".join(dict.fromkeys(row.task for row in evaluation.episodes))
+    body = _tag(
+        "body",
+        _tag("h1", "Clean Arena evaluation"),
+        _tag("p", f"Ranked on the same drops ({len(evaluation.drops)}) of {tasks}."),
+        *(_tag("p", caveat, class_="caveat") for caveat in tables.caveats(evaluation)),
+        *_standings(evaluation),
+        *_differences(evaluation),
+        *_section(tables.tasks(evaluation), "Error drop is the score before it is clipped at 0.", texts=2),
+        *_faults(evaluation),
+        *_section(
+            tables.tokens(evaluation),
+            "Of finished episodes, as counted by the provider, at the prices given.",
+        ),
+        *_samples(evaluation, transcripts),
+        *_settings(settings),
+    )
+    return f"<!doctype html>\n{tostring(_tag('html', head, body, lang='en'), 'unicode', method='html')}\n"
+
+
+def _standings(evaluation: Evaluation) -> list[Element]:
+    rows = [
+        [
+            row.name,
+            str(row.rank),
+            "{} to {}".format(*row.rank_range),
+            f"{row.score:.3f}",
+            "{:.3f} to {:.3f}".format(*row.interval),
+        ]
+        for row in evaluation.standings
+    ]
+    header = ["Agent", "Rank", "Rank range", f"Score{tables.scored_by(evaluation)}", "95% interval"]
+    return _section(
+        tables.Listing("Standings" if evaluation.final else "Provisional standings", header, rows),
+        "The score is the share of errors removed, less the damage done. Doing nothing scores 0.",
+        plots=[_whisker(row.score, row.interval, 0, 1) for row in evaluation.standings],
+    )
+
+
+def _differences(evaluation: Evaluation) -> list[Element]:
+    reach = max((abs(end) for row in evaluation.differences for end in row.interval), default=0) or 1
+    return _section(
+        tables.differences(evaluation),
+        "Taken drop by drop, which cancels a drop's difficulty. Each interval stands alone; p is "
+        "corrected for the number of pairs, and a pair is told apart when it is under 0.05.",
+        plots=[_whisker(row.mean, row.interval, -reach, reach) for row in evaluation.differences],
+    )
+
+
+def _faults(evaluation: Evaluation) -> list[Element]:
+    sections = _section(tables.faults(evaluation), "The share of each family's faults that were repaired.")
+    for section in sections:
+        for row in section.iterfind(".//tbody/tr"):
+            for cell in row[2:]:
+                cell.attrib |= {"class": "heat", "style": f"--share: {cell.text}"}
+    return sections
+
+
+def _settings(settings: Mapping[str, Settings]) -> list[Element]:
+    rows = [[agent, ", ".join(map(" ".join, each.items()))] for agent, each in settings.items()]
+    return _section(tables.Listing("Settings", ["Agent", "Played with"], rows), "", texts=2)
+
+
+def _samples(evaluation: Evaluation, transcripts: Transcripts) -> list[Element]:
+    shown = []
+    for standing in evaluation.standings:
+        rows = [row for row in evaluation.episodes if row.ranked and row.agent == standing.name]
+        rows.sort(key=lambda row: row.error_drop or 0)
+        for row in dict.fromkeys((rows[-1], rows[0])):
+            trial = Trial(row.agent, row.task, row.seed)
+            if transcript := transcripts(trial):
+                title = f"{trial}: {row.score:.3f}{' (checks alone)' if row.checks_only else ''}"
+                shown.append(_tag("details", _tag("summary", title), *_played(transcript)))
+    note = _tag(
+        "p", "Each agent's best and worst. All of them are in the folder transcripts, with the whole chat."
+    )
+    return [_tag("section", _tag("h2", "Episodes"), note, *shown)] if shown else []
+
+
+def _played(transcript: Transcript) -> Iterator[Element]:
+    for number, step in enumerate(transcript.steps, 1):
+        action = msgspec.json.encode(step.action).decode()
+        shown = action if len(action) <= _LONGEST_TEXT else f"{action[:_LONGEST_TEXT]}…"
+        yield _tag(
+            "pre", f"{number}. {shown}\n{'' if step.ok else 'Refused: '}{step.message[:_LONGEST_TEXT]}"
+        )
+
+
+def _section(
+    listing: tables.Listing, note: str, *, texts: int = 1, plots: Sequence[Element] = ()
+) -> list[Element]:
+    """Nothing, for a table with no rows. The first `texts` columns hold words, and the rest figures."""
+
+    def line(cell: str, values: Sequence[str | Element]) -> Element:
+        cells = (
+            _tag(cell, value, class_="text" if at < texts else "figure") for at, value in enumerate(values)
+        )
+        return _tag("tr", *cells)
+
+    head = line("th", [*listing.header, ""] if plots else listing.header)
+    rows = [line("td", [*row, *plots[at : at + 1]]) for at, row in enumerate(listing.rows)]
+    table = _tag("table", _tag("thead", head), _tag("tbody", *rows))
+    return [_tag("section", _tag("h2", listing.title), _tag("p", note), table)] if rows else []
+
+
+def _whisker(mean: float, interval: tuple[float, float], least: float, most: float) -> Element:
+    low, high, middle, zero = (f"{(x - least) / (most - least):.1%}" for x in (*interval, mean, 0))
+    return _tag(
+        "svg",
+        _tag("line", class_="axis", x1="0", x2="100%", y1="50%", y2="50%"),
+        _tag("line", class_="zero", x1=zero, x2=zero, y1="0", y2="100%"),
+        _tag("line", x1=low, x2=high, y1="50%", y2="50%"),
+        _tag("circle", cx=middle, cy="50%", r="3.5"),
+        role="presentation",
+    )
+
+
+def _tag(tag: str, /, *content: str | Element, **attributes: str) -> Element:
+    element = Element(tag, {name.rstrip("_"): value for name, value in attributes.items()})
+    element.text = "".join(part for part in content if isinstance(part, str))
+    element.extend([part for part in content if not isinstance(part, str)])
+    return element

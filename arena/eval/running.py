@@ -1,0 +1,107 @@
+"""Running many trials at once: models wait in threads, and agents that compute get processes."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections import Counter
+from collections.abc import Generator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from functools import cache
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+
+from arena.agents import load_agent
+from arena.agents.llm import provider_of
+from arena.client.playing import Agent
+from arena.drops.catalogue import Catalogue
+from arena.eval.trials import Step, Transcript, Trial, Unscored, run_trial
+from arena.wire.errors import ArenaError
+
+# A provider that fails so many trials in a row, each after all its retries, is taken to be down.
+_MOST_FAILURES = 3
+
+
+class Runner:
+    """`by_name` says that `load_agent` gives each of the agents again, as another process needs."""
+
+    def __init__(self, agents: Mapping[str, Agent], folders: Sequence[Path], *, by_name: bool) -> None:
+        self.catalogue = Catalogue(folders)
+        self._agents = agents
+        self._folders = tuple(folders)
+        self._movable = {name for name, agent in agents.items() if by_name and not provider_of(agent)}
+        self._processes: ProcessPoolExecutor | None = None
+        self._stopped = False
+        self._failures: Counter[str] = Counter()
+        self._down: dict[str, str] = {}
+
+    def run(self, trials: Sequence[Trial], jobs: int) -> Generator[Transcript, None, None]:
+        """Each trial as it ends. Closing the generator abandons the rest."""
+        if jobs == 1 or len(trials) < 2:
+            yield from map(self._play, trials)
+            return
+        if self._movable:
+            workers = min(jobs, os.cpu_count() or 1)
+            self._processes = ProcessPoolExecutor(
+                workers, multiprocessing.get_context("spawn"), _start_worker
+            )
+        try:
+            # Its threads are daemons, so an interrupt does not wait for a model's answer.
+            with ThreadPool(min(jobs, len(trials))) as threads:
+                yield from threads.imap_unordered(self._play_in_thread, trials)
+        finally:
+            self._stopped = True
+            if self._processes is not None:
+                self._processes.shutdown(wait=False, cancel_futures=True)
+
+    def _play_in_thread(self, trial: Trial) -> Transcript:
+        try:
+            return self._play(trial)
+        except BrokenProcessPool:
+            raise ArenaError(f"A worker process died at {trial}. Try --jobs 1 to see why.") from None
+        except (SystemExit, KeyboardInterrupt):
+            # The pool would lose the thread, and wait for its result for ever.
+            raise ArenaError(f"The agent exited in the middle of an episode: {trial}.") from None
+
+    def _play(self, trial: Trial) -> Transcript:
+        if reason := self._down.get(trial.agent):
+            return Transcript(Unscored(trial, reason), [], [])
+        if self._processes is not None and trial.agent in self._movable:
+            transcript = self._processes.submit(_play_in_worker, trial, self._folders).result()
+        else:
+            transcript = run_trial(trial, self._agents[trial.agent], self.catalogue, self._require_running)
+        outcome = transcript.outcome
+        self._failures[trial.agent] = self._failures[trial.agent] + 1 if isinstance(outcome, Unscored) else 0
+        if isinstance(outcome, Unscored) and (
+            outcome.lasting or self._failures[trial.agent] >= _MOST_FAILURES
+        ):
+            self._down[trial.agent] = outcome.reason
+        return transcript
+
+    def _require_running(self, _: Step) -> None:
+        if self._stopped:
+            raise ArenaError("The evaluation was stopped.")
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # What an agent prints must not get into the result.
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+_agent = cache(load_agent)
+_catalogue = cache(Catalogue)
+
+
+def _play_in_worker(trial: Trial, folders: tuple[Path, ...]) -> Transcript:
+    return run_trial(trial, _agent(trial.agent), _catalogue(folders))
