@@ -35,12 +35,19 @@ class Environment:
     TOOLS: ClassVar[tuple[Tool, ...]] = ()
 
     def __init__(
-        self, url: str | None = None, *, tasks: Tasks = None, most_chars: int = MOST_CHARS, **options: Any
+        self,
+        url: str | None = None,
+        *,
+        tasks: Tasks = None,
+        most_chars: int = MOST_CHARS,
+        practice_token: str | None = None,
+        **options: Any,
     ) -> None:
         if url is not None and tasks is not None:
             raise ArenaError("`tasks` is for play in process. Give the folder to `arena serve --tasks`.")
         self._player: Player = Local(tasks, **options) if url is None else Client(url, **options)
         self._most_chars = most_chars
+        self._practice_token = practice_token
         self._latest: StepResult | None = None
         self._reward = 0.0
         self._outage: ArenaError | None = None
@@ -54,7 +61,8 @@ class Environment:
 
     def reset(self, **row: Any) -> str:
         """Begin the episode that a row of the data set names, and return the text that ends its prompt."""
-        self._latest = self._player.reset(**{term: row.get(term) for term in _TERMS})
+        terms: dict[str, Any] = {term: row.get(term) for term in _TERMS}
+        self._latest = self._player.reset(**terms, practice_token=self._practice_token)
         self._reward, self._outage = 0.0, None
         return render(self._latest.observation, self._most_chars)
 

@@ -5,8 +5,10 @@ import time
 from typing import Annotated, get_args
 
 from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
 from arena.server.access import join_code_hash, new_token
+from arena.server.callers import visit
 from arena.server.mcp.session import McpSession
 from arena.server.seats import Seat
 from arena.server.services import Services
@@ -46,11 +48,10 @@ class Begin(_Call, frozen=True, tag="begin"):
     seed: Annotated[int, Meta(ge=0, description="The same seed deals the same tables")] | None = None
     rows: Annotated[int, Meta(ge=1)] | None = None
     feedback: Feedback | None = None
+    practice_token: Annotated[Label | None, Meta(description="Only if the server asks for one")] = None
 
     async def run(self, session: McpSession) -> Seat:
-        return await session.open(
-            Reset(task=self.task, seed=self.seed, rows=self.rows, feedback=self.feedback, profile="native")
-        )
+        return await session.open(Reset(**asdict(self), profile="native"))
 
 
 class ShowBrief(_Call, frozen=True, tag="show_brief"):
@@ -101,6 +102,8 @@ class Enter(_Call, frozen=True, tag="enter"):
                 if refusal.code != "NO_OPEN_DROP" or time.monotonic() >= give_up:
                     raise
             await asyncio.sleep(_POLL_S)
+            # Each try counts as a request of its own.
+            visit().begin(0)
 
 
 class Standings(_Call, frozen=True, tag="standings"):
@@ -120,7 +123,9 @@ class Standings(_Call, frozen=True, tag="standings"):
         return "\n".join(["Final standings:" if board.final else "Provisional standings:", *rows])
 
 
-LobbyCall = ListTasks | Begin | ShowBrief | ListTournaments | Join | Enter | Standings
+# These are not play, so no seat counts them against their caller.
+PublicCall = ListTasks | ListTournaments | Join | Standings
+LobbyCall = PublicCall | Begin | Enter | ShowBrief
 LOBBY: dict[str, type[LobbyCall]] = {str(call.__struct_config__.tag): call for call in get_args(LobbyCall)}
 
 

@@ -25,13 +25,12 @@ class McpSession:
     """Nothing is stored for it until it has an episode, and it expires as a practice episode does."""
 
     def __init__(self, connection: HTTPConnection, session_id: object) -> None:
-        self.connection = connection
         self.arena = services(connection)
         self._id = session_id
         self._store = SessionStore(self.arena.redis, self.arena.settings.practice_lifetime_s)
 
     async def open(self, reset: Reset) -> Seat:
-        self._name()
+        self._name()  # Refuse a bad id before a drop is dealt.
         seat = await self.arena.seat(reset)
         await self.adopt(seat)
         return seat

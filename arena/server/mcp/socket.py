@@ -1,6 +1,7 @@
 """MCP on `/ws`, as OpenEnv's clients speak it."""
 
 import re
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -10,8 +11,9 @@ from starlette.requests import HTTPConnection
 from arena.server.mcp import methods
 from arena.server.mcp.session import McpSession, new_session_id
 from arena.server.mcp.tools import call_tool, listed, require_tool
-from arena.server.messages import convert, decode
+from arena.server.messages import convert, decode, unpack
 from arena.server.seats import Seat
+from arena.server.services import services
 from arena.wire.errors import ArenaError
 from arena.wire.rpc import RpcCall
 
@@ -44,7 +46,7 @@ class McpSocket:
         """The reply to a frame of MCP's, or None to any other. `seat` is the socket's episode so far."""
         if not _MAY_BE_MCP.search(data if isinstance(data, str) else data.decode(errors="replace")):
             return None
-        match decode(data, object):
+        match await unpack(partial(decode, data, object), services(self._socket).admission):
             case {"type": "mcp", **frame}:
                 await self._attach(seat)
                 return msgspec.json.encode({"type": "mcp", "data": await self._call(frame.get("data"))})

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from arena.client.prompts import render, tool_of, tools
-from arena.server.mcp.lobby import LOBBY
+from arena.server.mcp.lobby import LOBBY, PublicCall
 from arena.server.mcp.session import McpSession
 from arena.server.messages import convert, problem
 from arena.server.seats import Answer, Seat
@@ -57,7 +57,10 @@ async def call_tool(session: McpSession, name: str, arguments: dict[str, Any]) -
     try:
         if name not in LOBBY:
             return _told(*await session.play(arguments | {"op": name}))
-        outcome = await convert(arguments, LOBBY[name]).run(session)
+        call = convert(arguments, LOBBY[name])
+        if isinstance(call, PublicCall):
+            session.arena.admission.charge_public()
+        outcome = await call.run(session)
         return Called(outcome) if isinstance(outcome, str) else _told(outcome, await outcome.opening())
     except Exception as error:
         told = problem(error)
