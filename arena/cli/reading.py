@@ -66,9 +66,9 @@ def reads_files(command: Callable[..., None]) -> Callable[..., None]:
     return with_flags
 
 
-def read(path: Path, options: ReadOptions) -> Grid:
+def read(path: Path, options: ReadOptions, *, keep_types: bool = False) -> Grid:
     """Read a file, and say on standard error what was skipped or assumed."""
-    grid = read_file(path, options)
+    grid = read_file(path, options, keep_types=keep_types)
     for note in grid.notes:
         print(f"{printable(str(path))}: {note}", file=sys.stderr)
     return grid

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from inspect import isawaitable, iscoroutinefunction
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from websockets.asyncio.client import ClientConnection, connect
 
@@ -13,9 +13,13 @@ from arena.client.commands import Call, Command, Exchange, Pause, Script, Setbac
 from arena.client.playing import AsyncAgent, OnDrop, OnWait, play_episode, play_tournament
 from arena.client.retry import PATIENCE, TIMEOUT, Retries
 from arena.client.session import Session, StepResult
+from arena.client.tables import Tables
 from arena.wire.errors import ArenaError
 from arena.wire.frames import Feedback, State
 from arena.wire.observation import Action
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 class AsyncClient:
@@ -26,6 +30,7 @@ class AsyncClient:
         self._timeout = timeout
         self._socket: ClientConnection | None = None
         self._session = Session(Retries(self._address.http(), patience))
+        self._tables = Tables(self._session)
         self._busy = False
 
     async def reset(
@@ -50,6 +55,12 @@ class AsyncClient:
 
     async def state(self) -> State:
         return await self._run(self._session.state())
+
+    async def dataframe(self, table: str | None = None) -> "DataFrame":
+        return await self._run(self._tables.dataframe(table))
+
+    async def apply(self, frame: "DataFrame", table: str | None = None) -> StepResult:
+        return await self._run(self._tables.apply(frame, table))
 
     async def play(self, agent: AsyncAgent, task: str | None = None, **terms: Any) -> StepResult:
         return await self._run(play_episode(self._session, agent, await self.reset(task, **terms)))

@@ -2,13 +2,17 @@
 
 import time
 from abc import ABC, abstractmethod
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from arena.client.commands import Call, Command, Exchange, Pause, Script, Setback, T
 from arena.client.playing import Agent, play_episode
 from arena.client.session import Session, StepResult
+from arena.client.tables import Tables
 from arena.wire.frames import Feedback, State
 from arena.wire.observation import Action
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 class Player(ABC):
@@ -16,6 +20,7 @@ class Player(ABC):
 
     def __init__(self, session: Session) -> None:
         self._session = session
+        self._tables = Tables(session)
 
     def reset(
         self,
@@ -42,6 +47,14 @@ class Player(ABC):
 
     def state(self) -> State:
         return self._run(self._session.state())
+
+    def dataframe(self, table: str | None = None) -> "DataFrame":
+        """A table as it stands, indexed by row id. It is read by `view` steps, one for each page."""
+        return self._run(self._tables.dataframe(table))
+
+    def apply(self, frame: "DataFrame", table: str | None = None) -> StepResult:
+        """Make a table hold what the frame does, by `set_cells` and `drop_rows`. Returns the last result."""
+        return self._run(self._tables.apply(frame, table))
 
     def play(self, agent: Agent, task: str | None = None, **terms: Any) -> StepResult:
         """Let an agent play one episode, and return its last result. `terms` are those of `reset`."""

@@ -18,6 +18,7 @@ _Answer = ObservationFrame[Observation] | StateFrame
 _FrameT = TypeVar("_FrameT")
 
 _DECODER: msgspec.json.Decoder[_Answer | ErrorFrame] = msgspec.json.Decoder(_Answer | ErrorFrame)
+_NO_EPISODE = "There is no episode yet. Call reset() first."
 _NOT_AN_ARENA = "The server's reply is not one that an arena gives. Check the URL."
 
 
@@ -41,6 +42,14 @@ class Session:
         self._key: str | None = None
         self._step_count = 0
         self._attached = False
+        self._latest: StepResult | None = None
+
+    @property
+    def latest(self) -> StepResult:
+        """The answer to the last reset or step."""
+        if self._latest is None:
+            raise ArenaError(_NO_EPISODE, "NO_EPISODE")
+        return self._latest
 
     def reset(self, **fields: object) -> Script[StepResult]:
         request = _frame("reset", {name: value for name, value in fields.items() if value is not None})
@@ -74,11 +83,12 @@ class Session:
             self._key, self._step_count = reply.observation["episode_key"], reply.observation["step_count"]
         except KeyError:
             raise ArenaError(_NOT_AN_ARENA) from None
-        return StepResult(reply.observation, reply.reward, reply.done)
+        self._latest = StepResult(reply.observation, reply.reward, reply.done)
+        return self._latest
 
     def _ask(self, request: bytes, *, in_episode: bool = True) -> Script[_Answer]:
         if in_episode and self._key is None:
-            raise ArenaError("There is no episode yet. Call reset() first.", "NO_EPISODE")
+            raise ArenaError(_NO_EPISODE, "NO_EPISODE")
         self._retries.start_afresh()
         while True:
             answer = yield from self._attempt(request, in_episode)

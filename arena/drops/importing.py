@@ -1,6 +1,7 @@
 """Making a task from a real table: a dirty one with its truth, a clean one, or a dirty one alone."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -76,8 +77,9 @@ def task_from_dirty(
 def save_task(task: Task, folder: Path) -> Path:
     """Write an imported task and its sheets. A file that holds something else is never overwritten."""
     table = task.tables[0]
-    sides = asdict(table.pair) if table.pair else {"clean": table.clean, "dirty": table.dirty}
-    names = {side: f"{task.id}.{side}.json" for side, sheet in sides.items() if sheet}
+    assert table.sheet is not None
+    sides = asdict(table.pair) if table.pair else {"clean" if table.clean else "dirty": table.sheet}
+    names = {side: f"{task.id}.{side}.json" for side in sides}
     entry = {"name": table.name, "floor": table.floor, **({"pair": names} if table.pair else names)}
     if table.clean:
         entry |= {"unique": table.unique, "faults": list(map(_fault_entry, table.faults))}
@@ -111,6 +113,8 @@ def _require_usable(task_id: str, sheet: Sheet) -> None:
         raise ArenaError(f"A task has from 1 to {MAX_ROWS:,} rows, and this table has {len(sheet.rows):,}.")
     if not all(sheet.columns):
         raise ArenaError("Every column needs a name.")
+    if repeated := [name for name, count in Counter(sheet.columns).items() if count > 1]:
+        raise ArenaError(f"Two columns are named {repeated[0]!r}.")
 
 
 def _task(table: TableSpec, description: str, private: bool) -> Task:

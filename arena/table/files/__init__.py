@@ -34,7 +34,7 @@ _FENCED = re.compile(r"```\w*([\r\n].*[\r\n])```\s*", re.DOTALL)
 _MARKUP_OPENING = re.compile(r"\s*<(\?xml|!doctype|html|table)\b", re.IGNORECASE)
 
 
-def read_file(path: Path, options: ReadOptions = _DEFAULTS) -> Grid:
+def read_file(path: Path, options: ReadOptions = _DEFAULTS, *, keep_types: bool = False) -> Grid:
     """Read the table in a file. Raises `ArenaError`, naming the place and the remedy, where it cannot."""
     source = Source(str(path), options)
     if path.is_dir():
@@ -45,12 +45,22 @@ def read_file(path: Path, options: ReadOptions = _DEFAULTS) -> Grid:
         raise source.refusal("no such file") from None
     except OSError as error:
         raise source.refusal(f"cannot be opened: {error.strerror}") from None
-    return read_bytes(data, source.name, options)
+    return read_bytes(data, source.name, options, keep_types=keep_types)
 
 
-def read_bytes(data: bytes, name: str, options: ReadOptions = _DEFAULTS) -> Grid:
+def read_bytes(data: bytes, name: str, options: ReadOptions = _DEFAULTS, *, keep_types: bool = False) -> Grid:
     """Read the table in a file's contents. The contents decide the format; `name` only breaks ties."""
     source = Source(name, options)
+    grid = _read(data, source)
+    if source.unit == "line":
+        return grid
+    # Only a text file counts in lines. In the others a cell's text may carry its type, and must now be plain.
+    rows = [[cell and str(cell) for cell in row] for row in grid.rows]
+    columns = list(map(str, grid.columns))
+    return Grid(columns, rows, grid.notes, grid.gaps, grid.rows if keep_types else None)
+
+
+def _read(data: bytes, source: Source) -> Grid:
     if data.startswith(_WORKBOOK_MARKS):
         return read_workbook(data, source)
     if data.startswith(b"PAR1\x15") or (data.startswith(b"PAR1") and data.endswith(b"PAR1")):

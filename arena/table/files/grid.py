@@ -33,12 +33,14 @@ class Grid(Struct):
 
     `notes` says what was skipped or assumed. `gaps` holds, for each empty row skipped inside the data,
     the number of rows before it: two grids that both have gaps line up only if the gaps are the same.
+    `stored` is `rows` for writing back, if asked for and the format has types: each cell keeps its own.
     """
 
     columns: list[str]
     rows: list[Row]
     notes: list[str] = field(default_factory=list)
     gaps: list[int] = field(default_factory=list)
+    stored: list[Row] | None = None
 
 
 class Record(Struct, gc=False):

@@ -8,7 +8,8 @@ from typing import TypeGuard
 from arena.table.files.decoding import line_at
 from arena.table.files.grid import Grid, Record, Source, counted, listed, quoted
 from arena.table.files.layout import from_named_rows, lay_out
-from arena.table.files.values import Digits, cell_text
+from arena.table.files.stored import Digits
+from arena.table.files.values import cell_text
 
 Object = dict[str, object]
 

@@ -1,16 +1,19 @@
 """Parquet."""
 
 import re
+from datetime import datetime, time
 from typing import TYPE_CHECKING
 
 from arena.table.files.grid import Grid, Row, Source, quoted
 from arena.table.files.layout import from_named_rows
+from arena.table.files.stored import Stored
 from arena.table.files.values import cell_text
 
 if TYPE_CHECKING:
     import pyarrow
 
 _PANDAS_INDEX = re.compile(r"__index_level_\d+__")
+_NANOSECONDS = re.compile(r"\.\d{6}0*[1-9]")
 _ZERO_FRACTION = re.compile(r"\.0+(?!\d)")
 
 
@@ -38,8 +41,16 @@ def _texts(column: "pyarrow.ChunkedArray") -> Row:
     if types.is_float32(column.type):
         column = column.cast("string").cast("float64")
     elif types.is_timestamp(column.type) or types.is_time(column.type):
-        return [text and _iso(text) for text in column.cast("string").to_pylist()]
+        kind = datetime if types.is_timestamp(column.type) else time
+        return [text and _moment(kind, _iso(text)) for text in column.cast("string").to_pylist()]
     return [cell_text(value) for value in column.to_pylist()]
+
+
+def _moment(kind: type[datetime] | type[time], text: str) -> str:
+    try:
+        return text if _NANOSECONDS.search(text) else Stored(text, kind.fromisoformat(text))
+    except ValueError:
+        return text
 
 
 def _iso(arrow_text: str) -> str:

@@ -5,15 +5,14 @@ import math
 from datetime import date, time, timedelta
 from decimal import Decimal
 
+from arena.table.files.stored import Digits, Stored
 from arena.wire.cells import as_text
 
 
-class Digits(str):
-    """A JSON number, kept as it was written."""
-
-
 def cell_text(value: object) -> str | None:
-    return None if value is None else _text(value) or None
+    if value is None or type(value) is str:
+        return value or None
+    return Stored(_text(value), value) or None
 
 
 def _text(value: object) -> str:

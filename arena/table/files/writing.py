@@ -3,14 +3,22 @@
 import csv
 import io
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from decimal import Decimal
 from pathlib import PurePath
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 import msgspec
 
 from arena.table.files.grid import printable
-from arena.wire.cells import Cell, as_text, is_number
+from arena.table.files.stored import Digits, Stored, value_of
+from arena.table.files.values import cell_text
+from arena.table.files.workbook_writing import workbook_bytes
+from arena.wire.cells import Cell, as_text
 from arena.wire.errors import ArenaError
+
+if TYPE_CHECKING:
+    import pyarrow
 
 Format = Literal["csv", "tsv", "json", "jsonl", "parquet", "xlsx"]
 Rows = Sequence[Sequence[Cell]]
@@ -24,8 +32,6 @@ MEDIA_TYPES: Mapping[Format, str] = {
     "parquet": "application/vnd.apache.parquet",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
-
-_SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CELL_LENGTH = 1_048_576, 16_384, 32_767
 
 
 def format_of(path: PurePath) -> Format:
@@ -42,9 +48,9 @@ def write_bytes(columns: Sequence[str], rows: Rows, format: Format) -> bytes:
     """A file that holds the table. Raises `ArenaError` where the format has no room for it."""
     match format:
         case "csv":
-            return delimited_bytes([columns, *rows], ",")
+            return _delimited([columns, *rows], ",")
         case "tsv":
-            return delimited_bytes([columns, *rows], "\t")
+            return _delimited([columns, *rows], "\t")
         case "json":
             return b"[\n%b\n]\n" % b",\n".join(_records(columns, rows))
         case "jsonl":
@@ -52,11 +58,11 @@ def write_bytes(columns: Sequence[str], rows: Rows, format: Format) -> bytes:
         case "parquet":
             return parquet_bytes(columns, rows)
         case "xlsx":
-            return _workbook(columns, rows)
+            return workbook_bytes(columns, rows)
     raise ArenaError(f"A table is written as one of {', '.join(FORMATS)}.")
 
 
-def delimited_bytes(rows: Iterable[Sequence[Cell]], delimiter: str) -> bytes:
+def _delimited(rows: Iterable[Sequence[Cell]], delimiter: str) -> bytes:
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter).writerows(map(as_text, row) for row in rows)
     return text.getvalue().encode()
@@ -67,56 +73,40 @@ def parquet_bytes(columns: Sequence[str], rows: Rows, types: Sequence[str] | Non
     import pyarrow
     import pyarrow.parquet
 
-    arrays, file = [], io.BytesIO()
-    for at in range(len(columns)):
-        cells = [row[at] for row in rows]
-        kind = types[at] if types else _arrow_type(cells)
-        if kind == "string":
-            cells = [None if cell is None else as_text(cell) for cell in cells]
-        arrays.append(pyarrow.array(cells, kind))
-    pyarrow.parquet.write_table(pyarrow.table(arrays, names=list(columns)), file)
+    by_column = ([row[at] for row in rows] for at in range(len(columns)))
+    arrays = map(pyarrow.array, by_column, types) if types else map(_array, by_column)
+    file = io.BytesIO()
+    pyarrow.parquet.write_table(pyarrow.table(list(arrays), names=list(columns)), file)
     return file.getvalue()
 
 
-def _arrow_type(cells: Sequence[Cell]) -> str:
-    kinds = set(map(type, cells)) - {type(None)}
-    bits = max((cell.bit_length() for cell in cells if type(cell) is int), default=0)
-    if kinds == {bool}:
-        return "bool"
-    if kinds == {int} and bits <= 63:
-        return "int64"
-    return "float64" if float in kinds and kinds <= {int, float} and bits <= 53 else "string"
+def _array(cells: Sequence[Cell]) -> "pyarrow.Array":
+    import pyarrow
+
+    values = list(map(value_of, cells))
+    kinds = {(type(each), getattr(each, "tzinfo", None) is None) for each in values if each is not None}
+    if len(kinds) == 1 or {kind for kind, _ in kinds} in ({int, float}, {int, Decimal}):
+        # Arrow refuses an integer that its column's type would round, and a list of mixed types.
+        with suppress(pyarrow.ArrowException, OverflowError):
+            array = pyarrow.array(values)
+            if not pyarrow.types.is_nested(array.type) or _is_exact(array, cells):
+                return array
+    return pyarrow.array([None if cell is None else str(as_text(cell)) for cell in cells], "string")
+
+
+def _is_exact(nested: "pyarrow.Array", cells: Sequence[Cell]) -> bool:
+    """Parquet has no place for an object without keys."""
+    return "struct<>" not in str(nested.type) and list(map(cell_text, nested.to_pylist())) == list(cells)
 
 
 def _records(columns: Sequence[str], rows: Rows) -> list[bytes]:
-    return [msgspec.json.encode(dict(zip(columns, row, strict=True))) for row in rows]
+    return [msgspec.json.encode(dict(zip(columns, map(_json, row), strict=True))) for row in rows]
 
 
-def _workbook(columns: Sequence[str], rows: Rows) -> bytes:
-    from xlsxwriter import Workbook
-
-    if len(rows) >= _SHEET_ROWS or len(columns) > _SHEET_COLUMNS:
-        raise ArenaError(
-            f"A workbook holds {_SHEET_ROWS - 1:,} rows of {_SHEET_COLUMNS:,} columns. Use another format."
-        )
-    file = io.BytesIO()
-    with Workbook(file, {"in_memory": True}) as book:
-        # With the Text format, a spreadsheet leaves `007` alone even after someone has edited the cell.
-        sheet, as_typed = book.add_worksheet(), book.add_format({"num_format": "@"})
-        for number, row in enumerate([columns, *rows]):
-            for at, cell in enumerate(row):
-                if isinstance(cell, bool):
-                    sheet.write_boolean(number, at, cell)
-                elif is_number(cell) and abs(cell) < 1e15 and float(f"{cell:.15g}") == cell:
-                    sheet.write_number(number, at, cell)
-                elif len(text := as_text(cell)) > _SHEET_CELL_LENGTH:
-                    raise ArenaError(
-                        f"Row {number} has a cell of {len(text):,} characters, and a workbook's cell holds "
-                        f"{_SHEET_CELL_LENGTH:,}. Use another format."
-                    )
-                elif text.startswith("<r>") and text.endswith("</r>"):
-                    # XlsxWriter would take this for its own markup, unless it comes in fragments.
-                    sheet.write_rich_string(number, at, text[0], text[1], text[2:], as_typed)
-                elif text:
-                    sheet.write_string(number, at, text, as_typed)
-    return file.getvalue()
+def _json(cell: Cell) -> Cell | msgspec.Raw:
+    if not isinstance(cell, Stored):
+        return cell
+    is_json = isinstance(cell.value, Digits | int | float | Decimal | list | dict)
+    with suppress(msgspec.DecodeError):
+        return msgspec.json.decode(str(cell), type=msgspec.Raw) if is_json else str(cell)
+    return str(cell)

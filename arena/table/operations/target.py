@@ -112,7 +112,7 @@ class Target(Struct, frozen=True):
 
 def aim(tables: Tables, brief: Brief, operation: Op, selected: str | None = None) -> Target:
     """Find an operation's table, and make sure that it has every column that the operation names."""
-    return aim_at(tables, brief, operation.table, _columns_named(operation), selected)
+    return aim_at(tables, brief, operation.table, columns_named(operation), selected)
 
 
 def aim_at(
@@ -128,7 +128,7 @@ def aim_at(
     return Target(table, brief)
 
 
-def _columns_named(operation: Op) -> list[str]:
+def columns_named(operation: Op) -> list[str]:
     if isinstance(operation, SetCells):
         return list(dict.fromkeys(column for _, column, _ in operation.cells))
     single = getattr(operation, "column", None)

@@ -1,0 +1,79 @@
+"""From what an agent did to steps that mean the same, and that name a row only where they must."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+from rapidfuzz.distance import OSA
+
+from arena.cleaning.recipes import Step
+from arena.episode.dialects import translate
+from arena.episode.episode import Episode
+from arena.table.table import Table
+from arena.table.values.text import repair_encoding, trim
+from arena.wire import operations as op
+from arena.wire.cells import Cell
+from arena.wire.effects import CellsSet, RowsDropped
+from arena.wire.records import Entry
+
+_LETTERS_A_SLIP = 4
+
+
+def steps_of(before: Episode, entry: Entry) -> list[Step]:
+    """The steps for an entry that changed the table or flagged a row."""
+    operations = translate(entry.action, before)
+    if not all(isinstance(each, op.SetCells | op.FlagRow) for each in operations):
+        return [_portable(each, before.table) for each in operations if isinstance(each, Step)]
+    steps: list[Step] = []
+    table = before.table
+    for effect in entry.effects:
+        if isinstance(effect, CellsSet):
+            steps += _by_value_where_true(effect, table)
+        elif isinstance(effect, RowsDropped):
+            steps.append(op.DropRows(rows=tuple(effect.rows)))
+        table = table.apply(effect)
+    return steps
+
+
+def _portable(step: Step, table: Table) -> Step:
+    if isinstance(step, op.DropMissing) and step.columns is None:
+        # A column that next month's file adds must not cost it rows.
+        step = replace(step, columns=tuple(table.columns))
+    return replace(step, table=None)
+
+
+def _by_value_where_true(effect: CellsSet, table: Table) -> Iterator[Step]:
+    """A repair is one of a value if it respells every cell that holds the value, and all in one way."""
+    column, everywhere = effect.column, table.columns[effect.column].cells()
+    held = Counter(table.cells(column))
+    became: dict[Cell, list[Cell]] = defaultdict(list)
+    for row, new in zip(effect.rows, effect.values, strict=True):
+        became[everywhere[row]].append(new)
+    mapping = {
+        old: new[0]
+        for old, new in became.items()
+        if isinstance(old, str) and new.count(new[0]) == held[old] and _respells(old, new[0], held)
+    }
+    if mapping:
+        yield op.MapValues(column=column, mapping=mapping)
+    cells = zip(effect.rows, effect.values, strict=True)
+    if rest := tuple((row, column, new) for row, new in cells if everywhere[row] not in mapping):
+        yield op.SetCells(cells=rest)
+
+
+def _respells(old: str, new: Cell, held: Counter[Cell]) -> bool:
+    """Another case, spacing or encoding; or a commoner value, but for slips among its letters.
+
+    Any other new value came from the row's other cells, and the old one may be right in another row.
+    """
+    if not isinstance(new, str):
+        return False
+    one, other = trim(repair_encoding(old)).casefold(), trim(new).casefold()
+    if one == other:
+        return True
+    if held[new] <= held[old] or re.findall(r"\d+", one) != re.findall(r"\d+", other):
+        return False
+    # `type a` and `type b` are a letter apart, and two values all the same.
+    in_a_word = any(len(word) >= _LETTERS_A_SLIP for word in set(one.split()) - set(other.split()))
+    return in_a_word and OSA.distance(one, other) <= len(other) // _LETTERS_A_SLIP
