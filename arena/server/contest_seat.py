@@ -3,6 +3,8 @@
 import asyncio
 import hmac
 import secrets
+import time
+from contextvars import ContextVar
 from weakref import WeakKeyDictionary
 
 from msgspec import Struct, field
@@ -20,6 +22,9 @@ from arena.wire.errors import ArenaError
 from arena.wire.feed import Progress
 from arena.wire.records import Entry
 
+# When the socket that is being served was accepted. A client's next socket is always accepted later.
+ACCEPTED_AT: ContextVar[float] = ContextVar("accepted_at")
+
 
 class Connection:
     """The connection that a seat was opened on, which lasts as long as the task that serves it.
@@ -32,7 +37,9 @@ class Connection:
         self._names: WeakKeyDictionary[asyncio.Task[object], str] = WeakKeyDictionary()
 
     def open(self) -> str:
-        return self._names.setdefault(_serving(), secrets.token_hex(8))
+        """Names sort by the age of their connections."""
+        name = f"{ACCEPTED_AT.get(time.time()):017.6f}.{secrets.token_hex(4)}"
+        return self._names.setdefault(_serving(), name)
 
     @property
     def name(self) -> str | None:
@@ -106,14 +113,16 @@ class ContestLedger(Struct, frozen=True):
             raise no_episode()
         seat = self.seat(episode, look)
         if not seat.episode.done:
-            await self._require_newest()
+            await self._require_newest(others_stepped=entries != [])
         return seat
 
-    async def _require_newest(self) -> None:
+    async def _require_newest(self, *, others_stepped: bool) -> None:
+        """A reset from a line that was cut can be served after the resume that replaced it, and is undone."""
         name = self.connection.name
-        if name and not await self.records.store.is_held_by(
-            self.plan.id, self.entrant.number, self.slot, name
-        ):
+        holder = name and await self.records.store.holder(self.plan.id, self.entrant.number, self.slot)
+        if name and holder and holder < name and not others_stepped:
+            await self.take_over()
+        elif holder != name:
             raise ArenaError(
                 "A newer connection has taken over this episode. Stop here, or play another `drop`.",
                 "SESSION_ERROR",

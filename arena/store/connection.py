@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -16,7 +17,7 @@ from arena.store.scripts import Script
 from arena.wire.errors import ArenaError
 from arena.wire.records import FORMAT
 
-__all__ = ["Argument", "Connection"]
+__all__ = ["Argument", "Connection", "opened"]
 
 logger = logging.getLogger("arena.store")
 
@@ -129,6 +130,16 @@ class Connection:
             self._complaint = complaint
             logger.warning("Redis at %s failed: %s", self.address, reply)
         raise ArenaError(f"{_in_words(reply)} Send the same request again shortly.", "UNAVAILABLE")
+
+
+@asynccontextmanager
+async def opened(url: str) -> AsyncIterator[Connection]:
+    redis = Connection(url)
+    try:
+        await redis.open()
+        yield redis
+    finally:
+        await redis.close()
 
 
 def _in_words(failure: Exception) -> str:

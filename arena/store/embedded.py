@@ -26,7 +26,7 @@ from redis.retry import Retry
 from arena.store.binary import find_server, say_on_stderr
 from arena.wire.errors import ArenaError
 
-__all__ = ["embedded_redis", "find_server"]
+__all__ = ["embedded_redis", "find_server", "shared_or_embedded_redis"]
 
 POLL_S = 0.01
 RESTART_PAUSE_S = 1.0
@@ -81,7 +81,25 @@ def embedded_redis(data_dir: Path, *, say: Callable[[str], None] = say_on_stderr
         keeper.start()
         stack.callback(keeper.join)
         stack.callback(leaving.set)
-        yield f"unix://{quote(str(server.socket))}"
+        yield _url(server.socket)
+
+
+@contextmanager
+def shared_or_embedded_redis(data_dir: Path) -> Iterator[str]:
+    """The URL of the Redis of the server that is running on `data_dir`, or else of one started for now."""
+    with ExitStack() as stack:
+        try:
+            url = stack.enter_context(embedded_redis(data_dir))
+        except ArenaError as error:
+            lock = data_dir / "redis" / "redis.lock"
+            if error.code != "CONFLICT" or not lock.exists():
+                raise
+            url = _url(Path(os.fsdecode(lock.read_bytes())))
+        yield url
+
+
+def _url(socket: Path) -> str:
+    return f"unix://{quote(str(socket))}"
 
 
 class _Redis:

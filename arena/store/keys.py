@@ -10,6 +10,7 @@ from arena.tournament.plan import Slot
 FORMAT = "arena:format"
 TOURNAMENTS = "arena:tournaments"
 UNFINISHED = "arena:unfinished"
+OF_PRACTICE = ("arena:shared:*", "arena:session:*", "arena:practice:*")
 
 
 def secret_hash(secret: str) -> str:
@@ -49,6 +50,10 @@ class TournamentKeys:
         self.barred = f"{self._prefix}:barred"
         self.tally = f"{self._prefix}:tally"
 
+    def all_but_drops_and_logs(self, rounds: int) -> list[str]:
+        by_round = [key(number) for number in range(1, rounds + 1) for key in (self.results, self.holders)]
+        return [key for name, key in vars(self).items() if not name.startswith("_")] + by_round
+
     def drop(self, slot: Slot) -> str:
         return f"{self._prefix}:drop:{slot[0]}:{slot[1]}"
 
@@ -61,6 +66,14 @@ class TournamentKeys:
     def holders(self, round_: int) -> str:
         """The connection that each of a round's episodes was last opened on."""
         return f"{self._prefix}:holders:{round_}"
+
+
+def is_plan(key: str) -> bool:
+    return key.endswith("}:plan")
+
+
+def is_log(key: str) -> bool:
+    return key.startswith("arena:practice:") or "}:log:" in key
 
 
 def episode_field(entrant: int, drop: int) -> str:

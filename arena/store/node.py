@@ -20,7 +20,7 @@ class _Request(NamedTuple):
 
 
 class Node:
-    """Sends all the commands that are waiting as one pipeline, so that they share a round trip and an fsync."""
+    """Sends all the commands that are waiting as one pipeline, which shares a round trip and an fsync."""
 
     def __init__(self, url: str) -> None:
         self._redis = Redis.from_url(

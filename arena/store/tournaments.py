@@ -79,6 +79,9 @@ class Tournaments:
             each.decode() for each in await self._redis.call("ZRANGE", keys.TOURNAMENTS, 0, most - 1, "REV")
         ]
 
+    async def every(self) -> list[str]:
+        return [each.decode() for each in await self._redis.call("ZRANGE", keys.TOURNAMENTS, 0, -1)]
+
     async def unfinished(self) -> list[str]:
         """Every tournament that may have a deadline ahead."""
         return [each.decode() for each in await self._redis.call("SMEMBERS", keys.UNFINISHED)]
@@ -179,10 +182,10 @@ class Tournaments:
         key = keys.TournamentKeys(tournament).holders(slot[0])
         await self._redis.call("HSET", key, keys.episode_field(entrant, slot[1]), connection)
 
-    async def is_held_by(self, tournament: str, entrant: int, slot: Slot, connection: str) -> bool:
+    async def holder(self, tournament: str, entrant: int, slot: Slot) -> str | None:
         key = keys.TournamentKeys(tournament).holders(slot[0])
         holder = await self._redis.call("HGET", key, keys.episode_field(entrant, slot[1]))
-        return bool(holder == connection.encode())
+        return None if holder is None else str(holder.decode())
 
     async def finished_drops(self, tournament: str, entrant: int, round_: int, drops: int) -> set[int]:
         fields = {drop: keys.episode_field(entrant, drop) for drop in range(1, drops + 1)}

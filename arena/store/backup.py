@@ -1,0 +1,143 @@
+"""Copying all that is stored, while play goes on, and putting it back."""
+
+import asyncio
+from collections import Counter
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from arena.store import backup_file, keys, uploads
+from arena.store.backup_file import Stored
+from arena.store.connection import Connection
+from arena.store.scripts import Script
+from arena.store.tournaments import Tournaments
+from arena.tournament.plan import Plan, Slot, slots
+from arena.tournament.state import Entrant, State
+from arena.wire.errors import ArenaError
+from arena.wire.feed import Progress
+
+T = TypeVar("T")
+
+_READ, _WRITE = Script("read_keys"), Script("write_key")
+_AT_ONCE = 100
+
+
+async def back_up(redis: Connection, file: Path) -> Counter[str]:
+    """Each tournament and each practice episode is as it was at one instant. Returns what was copied."""
+    copied: Counter[str] = Counter()
+    with backup_file.writing(file) as write:
+        async for stored in _everything(redis):
+            write(stored)
+            copied[_kind_of(stored.key)] += 1
+    return copied
+
+
+async def restore(redis: Connection, file: Path) -> Counter[str]:
+    """Nothing is written unless the whole file can be read and Redis has none of its keys."""
+    for batch in _batches(stored.key for stored in backup_file.read(file)):
+        taken = await asyncio.gather(*(redis.call("EXISTS", key) for key in batch))
+        if any(taken):
+            raise ArenaError(
+                f"Redis at {redis.address} already holds {batch[taken.index(1)]}. "
+                "Nothing is overwritten: restore into an empty Redis or a new --data-dir.",
+                "CONFLICT",
+            )
+    restored: Counter[str] = Counter()
+    plans: list[Stored] = []
+    for many in _batches(backup_file.read(file)):
+        restored.update(_kind_of(each.key) for each in many)
+        plans += [each for each in many if keys.is_plan(each.key)]
+        await asyncio.gather(*(_write(redis, each) for each in many if not keys.is_plan(each.key)))
+    for plan in plans:
+        await _publish(redis, plan)
+    return restored
+
+
+async def _publish(redis: Connection, stored: Stored) -> None:
+    """Its plan makes a tournament visible, so that comes once all the rest is in."""
+    plan, store = msgspec.json.decode(stored.items[0], type=Plan), Tournaments(redis)
+    await _write(redis, stored)
+    await store.set_unfinished(plan.id, True)
+    await store.enlist(plan)
+
+
+async def _everything(redis: Connection) -> AsyncIterator[Stored]:
+    store = Tournaments(redis)
+    for tournament in await store.every():
+        async for stored in _tournament(redis, await store.plan(tournament)):
+            yield stored
+    for pattern in keys.OF_PRACTICE:
+        for names in _batches({name async for page in redis.scan(pattern) for name in page}):
+            for stored in await _read_each(redis, names):
+                yield stored
+    # Last, so that it has the task of every episode above.
+    for stored in await _read(redis, [uploads.KEY]):
+        yield stored
+
+
+async def _tournament(redis: Connection, plan: Plan) -> AsyncIterator[Stored]:
+    """One script reads all that changes but the logs. Those only grow, and are cut back to that instant."""
+    its = keys.TournamentKeys(plan.id)
+    instant = {each.key: each for each in await _read(redis, its.all_but_drops_and_logs(len(plan.rounds)))}
+    for stored in instant.values():
+        yield stored
+    for slot in slots(plan.rounds):
+        for stored in await _read(redis, [its.drop(slot)]):
+            yield stored
+    for logs in _batches((lengths := dict(_log_lengths(plan, instant))).keys()):
+        for stored in await _read_each(redis, logs):
+            yield replace(stored, items=stored.items[: lengths[stored.key]])
+
+
+def _log_lengths(plan: Plan, instant: dict[str, Stored]) -> Iterator[tuple[str, int | None]]:
+    """Every log that there may have been at that instant, and its length unless its round was over."""
+    its = keys.TournamentKeys(plan.id)
+    state = msgspec.json.decode(_fields(instant.get(its.state)).get(b"document", b"{}"), type=State)
+    entrants = [
+        msgspec.json.decode(each, type=Entrant) for each in _fields(instant.get(its.entrants)).values()
+    ]
+    numbers = {each.name: each.number for each in entrants}
+    past: list[Slot] = [slot for slot in slots(plan.rounds) if slot[0] < state.round]
+    yield from ((its.log(number, slot), None) for slot in past for number in numbers.values())
+    for document in _fields(instant.get(its.progress)).values():
+        progress = msgspec.json.decode(document, type=Progress)
+        yield its.log(numbers[progress.name], (progress.round, progress.drop)), 1 + progress.step_count
+
+
+def _fields(stored: Stored | None) -> dict[bytes, bytes]:
+    return dict(zip(stored.items[::2], stored.items[1::2], strict=True)) if stored else {}
+
+
+async def _read(redis: Connection, names: Sequence[str]) -> list[Stored]:
+    """Those of some keys of one slot that exist."""
+    return [
+        Stored(name, kind.decode(), None if lifetime_ms < 0 else max(1, lifetime_ms), items)
+        for name, (kind, lifetime_ms, items) in zip(names, await redis.run(_READ, names), strict=True)
+        if kind != b"none"
+    ]
+
+
+async def _read_each(redis: Connection, names: Sequence[str]) -> list[Stored]:
+    return [
+        each for found in await asyncio.gather(*(_read(redis, [name]) for name in names)) for each in found
+    ]
+
+
+async def _write(redis: Connection, stored: Stored) -> None:
+    await redis.run(_WRITE, [stored.key], stored.kind, stored.lifetime_ms or 0, *stored.items)
+
+
+def _kind_of(key: str) -> str:
+    if keys.is_plan(key):
+        return "tournaments"
+    return "episodes" if keys.is_log(key) else "other keys"
+
+
+def _batches(items: Iterable[T]) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, _AT_ONCE)):
+        yield batch
