@@ -1,1 +1,1 @@
-"""Plays one tournament twice, once in peace and once under faults, and compares the two. `python -m chaos`."""
+"""Plays one tournament twice, once in peace and once under faults, and compares the two."""

@@ -60,9 +60,8 @@ async def compare(options: Namespace, folder: Path) -> dict[str, bool]:
             faults = Faults(servers, options.faults, options.seed, lose_writes=options.lose_writes)
             stormy = await game.Game(servers, faults, shape, entries).play()
     made = sum(faults.made.values())
-    print(
-        f"Disturbed: {options.workers} workers, {len(stormy.answers)} steps, {made} faults, {_since(started)}."
-    )
+    played = f"{options.workers} workers, {len(stormy.answers)} steps, {made} faults"
+    print(f"Disturbed: {played}, {_since(started)}.")
     print(*(f"{count:5} {kind}" for kind, count in faults.made.items()), sep="\n")
     return {"Every fault was made": made >= options.faults} | judge(calm, stormy, entries.commitment, folder)
 

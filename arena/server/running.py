@@ -3,21 +3,30 @@
 import asyncio
 import errno
 import ipaddress
+import logging
+import multiprocessing
+import signal
 import socket
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from multiprocessing.process import BaseProcess
 
 import uvicorn
+from sse_starlette.sse import AppStatus
+from starlette.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
 
+from arena.server import protocols
 from arena.server.app import create_app
 from arena.server.messages import LARGEST_MESSAGE
 from arena.server.settings import Settings
-from arena.store.connection import Connection
+from arena.store.connection import opened
 from arena.wire.errors import ArenaError
+
+logger = logging.getLogger("arena.store")
 
 _BACKLOG = 4096
 # A client that is busy generating text may not answer a ping for minutes.
@@ -53,14 +62,12 @@ def is_loopback(listener: socket.socket) -> bool:
 
 
 def check_redis(url: str) -> None:
-    """Raise `ArenaError` now for a Redis that the workers could not use."""
+    """Raise `ArenaError` now for a Redis that the workers could not use, and warn of an unsafe one."""
 
     async def try_it() -> None:
-        redis = Connection(url)
-        try:
-            await redis.open()
-        finally:
-            await redis.close()
+        async with opened(url) as redis:
+            if warning := await redis.risks():
+                logger.warning("%s", warning)
 
     asyncio.run(try_it())
 
@@ -87,18 +94,32 @@ def serving(settings: Settings, listener: socket.socket) -> Iterator[None]:
             time.sleep(0.01)
         yield
     finally:
-        server.should_exit = True
+        # Event streams end on a signal, and a thread gets none.
+        server.should_exit = AppStatus.should_exit = True
         thread.join()
+        AppStatus.should_exit = False
+
+
+def _worker_app(settings: Settings) -> ASGIApp:
+    """One of several workers drains once its parent is gone, however it went, and so frees the port."""
+
+    def stop_after(parent: BaseProcess) -> None:
+        parent.join()
+        signal.raise_signal(signal.SIGTERM)
+
+    if parent := multiprocessing.parent_process():
+        threading.Thread(target=stop_after, args=(parent,), name="parent", daemon=True).start()
+    return create_app(settings)
 
 
 def _config(settings: Settings, workers: int) -> uvicorn.Config:
     return uvicorn.Config(
-        partial(create_app, settings),
+        partial(_worker_app if workers > 1 else create_app, settings),
         factory=True,
         workers=workers,
         loop="uvloop",
-        http="httptools",
-        ws="websockets-sansio",
+        http=protocols.Http,
+        ws=protocols.WebSocket,
         ws_max_size=LARGEST_MESSAGE,
         ws_ping_timeout=_PONG_PATIENCE_S,
         # Compression would more than quadruple the memory of an idle socket.

@@ -14,7 +14,7 @@ from arena.tournament.plan import draw_up
 from arena.wire.errors import ArenaError
 from arena.wire.frames import Reset
 from arena.wire.hosting import RoundSpec, TournamentSpec
-from tests.wire import DEDUPLICATE, PARSE_DATES, SUBMIT, TRIM_NAMES, Hosted
+from tests.wire import DEDUPLICATE, PARSE_DATES, SUBMIT, TRIM_NAMES, Hosted, Line
 
 LONGER_THAN_A_HICCUP_S = 2.2
 
@@ -114,3 +114,15 @@ async def test_killed_server_comes_back_with_the_time_left_and_then_fires_the_de
     )
     assert sealed["at"] >= opened["at"] + 2 + outage["seconds"] - 0.002
     assert hosted.rows()["a"]["score"] > 0
+
+
+@pytest.mark.parametrize("first_to_step", ["older", "newer"])
+async def test_late_reset_from_an_older_line_ousts_a_newer_one_only_by_stepping(server, first_to_step):
+    hosted = Hosted(server, entrants=["a"]).start()
+    async with Line(server) as older, Line(server) as newer:
+        await newer.reset(**hosted.entry("a"))
+        await older.reset(**hosted.entry("a"))
+        winner, loser = (older, newer) if first_to_step == "older" else (newer, older)
+        assert (await winner.step(TRIM_NAMES))["observation"]["step_count"] == 1
+        assert (await loser.step(SUBMIT))["code"] == "SESSION_ERROR"
+        assert (await winner.step(SUBMIT))["observation"]["step_count"] == 2

@@ -1,0 +1,56 @@
+"""uvicorn's connections, changed so that a stopping worker answers its players and waits for no spectator."""
+
+import asyncio
+import time
+from typing import Any
+
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
+
+from arena.server.contest_seat import ACCEPTED_AT
+
+
+class Http(HttpToolsProtocol):
+    def shutdown(self) -> None:
+        if self.cycle and _is_a_spectator_behind(self.transport, self.cycle.scope["path"]):
+            self.transport.abort()
+        else:
+            super().shutdown()
+
+
+class WebSocket(WebSocketsSansIOProtocol):
+    """At shutdown uvicorn would hang up at once. This waits until the route asks for its next frame."""
+
+    _listening = False
+    _stopping = False
+
+    async def run_asgi(self) -> None:
+        ACCEPTED_AT.set(time.time())
+        await super().run_asgi()
+
+    def shutdown(self) -> None:
+        if not self.handshake_complete or self.close_sent:
+            super().shutdown()
+        elif _is_a_spectator_behind(self.transport, self.scope["path"]):
+            self.transport.abort()
+        elif self._listening and self.queue.empty():
+            super().shutdown()
+        else:
+            self._stopping = True
+
+    async def receive(self) -> Any:
+        if self._stopping and not self.transport.is_closing():
+            # Frames that were sent ahead could not be answered, so they are not acted on either.
+            while not self.queue.empty():
+                self.queue.get_nowait()
+            super().shutdown()
+            self.queue.put_nowait({"type": "websocket.disconnect", "code": 1012})
+        self._listening = True
+        try:
+            return await super().receive()
+        finally:
+            self._listening = False
+
+
+def _is_a_spectator_behind(transport: asyncio.Transport, path: str) -> bool:
+    return path.endswith("/feed") and transport.get_write_buffer_size() > 0

@@ -1,0 +1,109 @@
+"""Stopping, dying and running out of memory, with real processes."""
+
+import asyncio
+import json
+import os
+import signal
+import socket
+import subprocess
+from contextlib import suppress
+
+import httpx
+import redis
+
+from arena.server import running, starting
+from arena.store.embedded import shared_or_embedded_redis
+from tests.redises import Redis, until
+from tests.wire import PARSE_DATES, SUBMIT, TRIM_NAMES, Hosted, Line
+
+
+def redis_of(server):
+    with shared_or_embedded_redis(server.data_dir) as url:
+        return redis.Redis.from_url(url)
+
+
+def is_listened_on(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def workers_of(server):
+    listed = subprocess.check_output(["ps", "-Awwo", "pid=,ppid=,args="], text=True).splitlines()
+    rows = [line.split(maxsplit=2) for line in listed if "spawn_main" in line]
+    return {int(pid) for pid, parent, _ in rows if int(parent) == server.process.pid}
+
+
+async def test_sigterm_answers_the_steps_in_flight_and_waits_for_no_spectator(start_server):
+    server = start_server()
+    store, hosted = redis_of(server), Hosted(server, entrants=["a"]).start()
+    async with Line(server) as line, hosted.feed(), httpx.AsyncClient(base_url=server.url) as http:
+        await line.reset(**hosted.entry("a"))
+        await http.post("/reset", json={"session_id": "s"})
+        store.execute_command("CLIENT", "PAUSE", 4000, "WRITE")
+        on_the_socket = asyncio.create_task(line.step(TRIM_NAMES))
+        over_http = asyncio.create_task(http.post("/step", json={"session_id": "s", "action": TRIM_NAMES}))
+        await asyncio.sleep(0.2)
+        server.process.terminate()
+        await asyncio.to_thread(until, lambda: not is_listened_on(server.port))
+        assert not on_the_socket.done()
+        store.execute_command("CLIENT", "UNPAUSE")
+        assert (await on_the_socket)["observation"]["step_count"] == 1
+        assert (await over_http).status_code == 200
+        await line.socket.wait_closed()
+        assert line.socket.close_code == 1012
+        assert await asyncio.to_thread(server.process.wait, 30) == 0
+    assert "timeout graceful shutdown exceeded" not in server.log.read_text()
+
+
+def test_event_stream_is_ended_when_a_server_in_a_thread_stops(tmp_path, capfd):
+    with running.listen("127.0.0.1", 0) as listener, starting.prepared(None, tmp_path, print) as settings:
+        host = {"Authorization": f"Bearer {(tmp_path / 'host-token').read_text().strip()}"}
+        with httpx.Client(base_url=running.address_of(listener), headers=host, timeout=60) as http:
+            with running.serving(settings, listener):
+                spec = {"name": "Cup", "rounds": [{"task": "customer_contacts"}]}
+                feed = f"/tournaments/{http.post('/tournaments', json=spec).json()['id']}/feed"
+                lines = http.send(http.build_request("GET", feed), stream=True).iter_lines()
+                next(lines)
+            assert json.loads(next(lines).removeprefix("data:"))["type"] == "snapshot"
+    assert "timeout graceful shutdown exceeded" not in capfd.readouterr().err
+
+
+async def test_workers_outlive_one_of_their_number_and_leave_with_their_parent(start_server):
+    server = start_server("--workers", "2")
+    hosted = Hosted(server, entrants=["a"]).start()
+    await hosted.play("a", TRIM_NAMES)
+    victim = min(workers_of(server))
+    os.kill(victim, signal.SIGKILL)
+    await hosted.play("a", PARSE_DATES)
+    until(lambda: len(workers_of(server) - {victim}) == 2)
+    try:
+        server.process.kill()
+        until(lambda: not is_listened_on(server.port))
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(server.process.pid, signal.SIGKILL)
+    server.process.wait()
+    server.flags = []
+    server.start()
+    assert (await hosted.play("a", SUBMIT))[-1]["observation"]["step_count"] == 3
+
+
+async def test_full_redis_refuses_steps_says_so_and_gives_the_time_back(start_server, tmp_path_factory):
+    with Redis(tmp_path_factory.mktemp("full")) as store:
+        server = start_server("--redis", store.url)
+        assert "can lose steps that were answered" in server.log.read_text()
+        hosted = Hosted(server, entrants=["a"]).start()
+        async with Line(server) as line:
+            deadline = (await line.reset(**hosted.entry("a")))["observation"]["deadline"]
+            store.do("CONFIG", "SET", "maxmemory", 1)
+            health = hosted.http.get("/health")
+            assert (health.status_code, "full" in health.text) == (503, True)
+            await asyncio.sleep(2.3)
+            refusal = await asyncio.wait_for(line.step(TRIM_NAMES, step=1), 10)
+            assert (refusal["code"], "full" in refusal["message"]) == ("UNAVAILABLE", True)
+            assert hosted.post("pause").status_code == 503
+            assert hosted.public("standings").is_success
+            store.do("CONFIG", "SET", "maxmemory", 0)
+            answer = (await line.step(TRIM_NAMES, step=1))["observation"]
+        assert (answer["step_count"], answer["deadline"] >= deadline + 2) == (1, True)
+        assert hosted.http.get("/health").is_success
