@@ -106,3 +106,18 @@ def test_compose_accepts_the_file():
     server = resolved["services"]["arena"]
     assert [(port["host_ip"], port["published"]) for port in server["ports"]] == [("127.0.0.1", "8000")]
     assert server["depends_on"]["redis"]["condition"] == "service_healthy"
+
+
+@pytest.mark.skipif(not shutil.which("docker-compose"), reason="docker-compose is not on PATH")
+def test_scaled_form_publishes_only_the_proxy_and_needs_a_host_token():
+    files = ["-f", "docker-compose.yml", "-f", "docker-compose.scaled.yml"]
+    command, path = (
+        ["docker-compose", "--env-file", os.devnull, *files, "config"],
+        {"PATH": os.environ["PATH"]},
+    )
+    resolved = subprocess.check_output(command, cwd=ROOT, env=path | {"ARENA_HOST_TOKEN": "secret"})
+    services = yaml.safe_load(resolved)["services"]
+    assert [name for name, service in services.items() if service.get("ports")] == ["proxy"]
+    assert services["arena"]["deploy"]["replicas"] == 3
+    assert Path(services["proxy"]["volumes"][0]["source"]).is_file()
+    assert b"Set ARENA_HOST_TOKEN" in subprocess.run(command, cwd=ROOT, env=path, capture_output=True).stderr
