@@ -10,27 +10,33 @@ from rapidfuzz.distance import OSA
 from arena.cleaning.recipes import Step
 from arena.episode.dialects import translate
 from arena.episode.episode import Episode
+from arena.table.operations import Target, edit
 from arena.table.table import Table
 from arena.table.values.text import repair_encoding, trim
 from arena.wire import operations as op
 from arena.wire.cells import Cell
-from arena.wire.effects import CellsSet, RowsDropped
+from arena.wire.effects import CellsSet, ValuesMapped
 from arena.wire.records import Entry
 
 _LETTERS_A_SLIP = 4
+# Fewer values than this may agree with an operation by chance.
+_LEAST_FOR_A_RULE = 3
+_METHODS: tuple[op.Method, ...] = ("trim", "repair_encoding", "lowercase", "uppercase")
 
 
 def steps_of(before: Episode, entry: Entry) -> list[Step]:
     """The steps for an entry that changed the table or flagged a row."""
     operations = translate(entry.action, before)
-    if not all(isinstance(each, op.SetCells | op.FlagRow) for each in operations):
+    if not all(isinstance(each, op.SetCells | op.MapValues | op.FlagRow) for each in operations):
         return [_portable(each, before.table) for each in operations if isinstance(each, Step)]
     steps: list[Step] = []
     table = before.table
     for effect in entry.effects:
         if isinstance(effect, CellsSet):
             steps += _by_value_where_true(effect, table)
-        elif isinstance(effect, RowsDropped):
+        elif isinstance(effect, ValuesMapped):
+            steps += _by_rule_where_true(effect, Target(table, before.drop.brief))
+        else:
             steps.append(op.DropRows(rows=tuple(effect.rows)))
         table = table.apply(effect)
     return steps
@@ -41,6 +47,29 @@ def _portable(step: Step, table: Table) -> Step:
         # A column that next month's file adds must not cost it rows.
         step = replace(step, columns=tuple(table.columns))
     return replace(step, table=None)
+
+
+def _by_rule_where_true(effect: ValuesMapped, target: Target) -> list[Step]:
+    """An operation reaches values that a list has never seen. It stands in if here it does just the same."""
+    column, meant = effect.column, dict(effect.pairs)
+    rules: list[op.Edit] = [op.Standardize(column=column, method=method) for method in _METHODS]
+    dates = [op.ParseDate(column=column, day_first=first) for first in (False, True)]
+    # If either order would do, this table does not say how the next one writes its dates.
+    if len(fitting := [each for each in dates if _part_of(meant, each, target)]) == 1:
+        rules += fitting
+    for rule in rules:
+        done = _part_of(meant, rule, target)
+        rest = tuple(pair for pair in effect.pairs if pair[0] not in done)
+        if done and set(done.values()).isdisjoint(old for old, _ in rest):
+            return [rule, *([op.MapValues(column=column, mapping=rest)] if rest else [])]
+    return [op.MapValues(column=column, mapping=tuple(effect.pairs))]
+
+
+def _part_of(meant: dict[Cell, Cell], rule: op.Edit, target: Target) -> dict[Cell, Cell]:
+    """The values that the rule rewrites, if they are enough and it rewrites each as meant."""
+    effects = edit(target, rule).effects
+    done = {old: new for each in effects if isinstance(each, ValuesMapped) for old, new in each.pairs}
+    return done if len(done) >= _LEAST_FOR_A_RULE and done.items() <= meant.items() else {}
 
 
 def _by_value_where_true(effect: CellsSet, table: Table) -> Iterator[Step]:

@@ -51,10 +51,10 @@ def test_the_detective_cleans_a_file_and_its_recipe_cleans_the_next(tmp_path):
         (tmp_path / name).write_bytes(write_bytes(["id", "price"], rows, "csv"))
         return tmp_path / name
 
-    clean(month("may.csv", {1: "$101", 2: "$102", 3: "$103"}), "--out", tmp_path / "a.csv")
+    clean(month("may.csv", {row: f"$10{row}" for row in range(5)}), "--out", tmp_path / "a.csv")
     assert read_file(tmp_path / "a.csv").rows == [[f"{row:03}", str(100 + row)] for row in range(20)]
     changes = list(csv.reader((tmp_path / "a.changes.csv").read_text().splitlines()))
-    assert changes[1:] == [[str(row + 1), "changed", "price", f"$10{row}", f"10{row}"] for row in (1, 2, 3)]
+    assert changes[1:] == [[str(row + 1), "changed", "price", f"$10{row}", f"10{row}"] for row in range(5)]
     clean(month("june.csv", {9: "$102"}), "--recipe", tmp_path / "a.recipe.json", "--out", tmp_path / "b.csv")
     assert read_file(tmp_path / "b.csv").rows[9] == ["009", "102"]
 
@@ -75,6 +75,14 @@ def test_a_value_that_may_be_right_elsewhere_is_not_mapped(cities):
     rows = [[str(at), city, None] for at, city in enumerate(cities)]
     recipe = recipe_of({"op": "set_cells", "cells": [[4, "city", cities[0]]]}, rows=rows)
     assert clean_by_recipe(Grid(COLUMNS, rows[::-1]), recipe).changes == []
+
+
+def test_a_list_of_values_that_is_just_trimming_trims_values_it_never_saw():
+    rows = [["1", city, None] for city in (" a", "b ", " c ", "x")]
+    mapping = {" a": "a", "b ": "b", " c ": "c", "x": "y"}
+    recipe = recipe_of({"op": "map_values", "column": "city", "mapping": mapping}, rows=rows)
+    cleaned = clean_by_recipe(Grid(COLUMNS, [["1", " new ", None], ["2", "x", None]]), recipe)
+    assert [row[1] for row in cleaned.rows] == ["new", "y"]
 
 
 def test_on_its_own_table_a_saved_recipe_gives_the_same_result(tmp_path):
