@@ -42,8 +42,9 @@ def test_detective_mends_other_kinds_of_dirt(make, brief):
     assert grade.precision > 0.95
 
 
-def test_detective_does_no_harm_where_little_can_be_mended():
-    grade = play(Detective, imported(*pairs.articles(seed=11)))
+@pytest.mark.parametrize("brief", BRIEFS)
+def test_detective_does_no_harm_where_little_can_be_mended(brief):
+    grade = play(Detective, brief(*pairs.articles(seed=11)))
     assert (grade.precision, grade.damage.cells_broken) == (1, 0)
 
 

@@ -20,6 +20,7 @@ _MAJORITY = 0.6
 # Some names are truly in capitals. A share this large is taken for a fault.
 _SYSTEMATIC = 0.05
 _LEAST_DIGITS = 4
+_LONGEST_ABBREVIATION = 3
 _DIGIT = re.compile("[0-9]")
 _PUNCTUATED = re.compile(r"\(?[0-9][0-9 ()./-]*")
 _DATE_LAYOUTS = ("%Y-%m-%d", "%Y/%m/%d", *(f"%{a}{s}%{b}{s}%Y" for a, b in ("dm", "md") for s in "/.-"))
@@ -38,9 +39,15 @@ def follow_majority(rehearsal: Rehearsal, table: TableBrief) -> None:
             pairs: list[tuple[Cell, Cell]] = [
                 (old, new)
                 for old, new in rewrites.items()
-                if silent or (not mender.keeps(mender.mend(old)) and mender.keeps(new))
+                if (silent and not _is_abbreviation(old, new))
+                or (not mender.keeps(mender.mend(old)) and mender.keeps(new))
             ]
             map_values(rehearsal, table.name, rule.name, pairs)
+
+
+def _is_abbreviation(old: str, new: str | None) -> bool:
+    """Capitals are a right way to write a short code, such as ENG, however the others are written."""
+    return old.isupper() and len(old) <= _LONGEST_ABBREVIATION and new == old.lower()
 
 
 def _spaces(counts: Counts) -> Rewrites:

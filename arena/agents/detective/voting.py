@@ -14,8 +14,9 @@ from arena.wire.cells import Cell
 
 # A key that shows several times the dissent of a column's best key shows exceptions, and not errors.
 _TOLERATED_DISSENT = 3
-# Where the brief is silent, gaps count as losses only while they are this rare beside a known value.
-_MOST_GAPS = 0.2
+# Where the brief is silent, gaps count as losses only while they are this rare beside a known value,
+# and the dependency is nearly exact or the column is misspelt too. Otherwise the field is an optional one.
+_MOST_GAPS = 0.1
 _NEAR_CERTAIN = 0.95
 _RIFE = 0.01
 # A key that one round mends brings its row into a group for the next.
@@ -77,7 +78,8 @@ def _gaps(dependency: Dependency, silent: bool) -> Mask:
     witnesses = 1 if dependency.strength >= _NEAR_CERTAIN else 2
     clear: Mask = ~field.known & (poll.lead >= witnesses) & (2 * poll.lead > poll.voters)
     beside_values = field.blank & (poll.voters > 0)
-    are_losses = silent and count(beside_values) <= _MOST_GAPS * count(poll.compared | beside_values)
+    are_rare = count(beside_values) <= _MOST_GAPS * count(poll.compared | beside_values)
+    are_losses = silent and are_rare and (witnesses == 1 or count(dependency.misspelt) >= RECURRING)
     is_outnumbered = (poll.lead > 1) & (2 * poll.lead > poll.key.counts[poll.key.codes])
     return clear & (field.is_lost | (is_outnumbered & are_losses))
 
