@@ -1,5 +1,6 @@
 """Rules and faults for a clean table: only the faults whose repair its own rules determine."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -25,6 +26,7 @@ _LEAST_GROUPS = 5
 _MOST_OF_ONE_VALUE = 0.5
 # A longer run of digits is an id: nobody groups it, or gives it a sign.
 _LARGEST_QUANTITY = 10**9
+_NAME_OF_AN_ID = re.compile(r"(\b|_)(?i:id)$|[a-z]I[dD]$")
 _SMALLEST_GROUPED = 10_000
 
 Columns = Mapping[str, Sequence[Cell]]
@@ -63,7 +65,8 @@ def _rule(name: str, cells: Sequence[Cell], counts: Counter[str], *, is_key: boo
     rule = infer_rule(name, cells, cells)
     widths = set(map(len, counts))
     if rule.type in ("integer", "number"):
-        is_quantity = not is_key and all(0 <= float(text) < _LARGEST_QUANTITY for text in counts)
+        is_id = is_key or _NAME_OF_AN_ID.search(name)
+        is_quantity = not is_id and all(0 <= float(text) < _LARGEST_QUANTITY for text in counts)
         # Numbers that all have one width are years or codes.
         return replace(rule, min=0, if_invalid="absolute") if is_quantity and len(widths) > 1 else rule
     if len(widths) == 1 and max(widths) <= MOST_ZEROS and all(t.isascii() and t.isdigit() for t in counts):

@@ -73,8 +73,8 @@ def _played_by_rules(episode: Episode) -> Episode:
 
 
 def _graded(episode: Episode, profile: str) -> Graded:
-    # The analyst's interface defines its score as the share of fields that are right.
-    metric: Metric = "accuracy" if profile == "analyst" else "score"
+    # The analyst's interface defines its score as the share of fields that are right, which takes a truth.
+    metric: Metric = "accuracy" if profile == "analyst" and not episode.drop.checks_only else "score"
     return Graded(
         score=getattr(episode.position.grade, metric),
         metric=metric,
