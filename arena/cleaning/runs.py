@@ -13,7 +13,7 @@ from arena.cleaning.results import Cleaned
 from arena.client.playing import Agent
 from arena.drops.deal import deal
 from arena.drops.importing import task_from_dirty
-from arena.drops.task import Sheet
+from arena.drops.task import MAX_ROWS, Sheet
 from arena.episode import replies
 from arena.episode.episode import Episode, Identity, begin
 from arena.episode.profiles import NATIVE
@@ -85,6 +85,10 @@ def clean_by_recipe(grid: Grid, recipe: Recipe) -> Cleaned:
 
 
 def _begin(grid: Grid, rules: Sequence[ColumnRule], locale: Locale, max_steps: int | None) -> Episode:
+    if not 1 <= len(grid.rows) <= MAX_ROWS:
+        raise ArenaError(
+            f"A table to clean has from 1 to {MAX_ROWS:,} rows, and this has {len(grid.rows):,}."
+        )
     given = {rule.name: _within(rule, grid.columns) for rule in rules}
     own = [given.get(name, ColumnRule(name=name)) for name in grid.columns]
     task = task_from_dirty("table", Sheet(grid.columns, [list(row) for row in grid.rows]), own)

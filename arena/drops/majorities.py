@@ -6,7 +6,9 @@ Agents act on these rules, so each errs toward silence: a rare value is wrong on
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any
+from unicodedata import normalize
 
 from msgspec.structs import replace
 from rapidfuzz.distance import OSA
@@ -78,14 +80,19 @@ def _usual_spellings(counts: Counter[str]) -> Counter[str]:
 
 
 def _is_variant(text: str, rows: int, usual: str, usual_rows: int) -> bool:
-    """The commoner value in another case or spacing; or a far commoner one, but for a slip within a word."""
-    one, other = trim(repair_encoding(text)).casefold(), trim(usual).casefold()
+    """The commoner value written in another way; or a far commoner one, but for a slip within a word."""
+    one, other = _folded(text), _folded(usual)
     if one == other:
         return rows < usual_rows
     if rows * _RARER > usual_rows or OSA.distance(one, other) > 1:
         return False
     words = set(one.split()) ^ set(other.split())
     return all(len(word) >= _LETTERS_A_SLIP and word.isalpha() for word in words)
+
+
+@lru_cache(_MOST_SPELLINGS)
+def _folded(text: str) -> str:
+    return normalize("NFKC", trim(repair_encoding(text))).casefold().removesuffix(".")
 
 
 def _case(counts: Counter[str]) -> Any:

@@ -82,7 +82,9 @@ def test_no_majority_makes_a_code_or_a_price_a_number(odd):
 
 
 def test_a_rare_category_is_allowed_and_a_misspelt_one_is_not():
-    cells = ["Boston"] * 40 + ["Ward A"] * 20 + ["Bostonn", "BOSTON", "Ward B", "Lyon"]
+    cells = (
+        ["Boston"] * 40 + ["Ward A"] * 20 + ["Bostonn", "BOSTON", "Boston.", "Ｂｏｓｔｏｎ", "Ward B", "Lyon"]
+    )
     assert majority_rule("town", cells).allowed == ("Boston", "Lyon", "Ward A", "Ward B")
 
 
