@@ -54,6 +54,15 @@ def playback_bytes(playback: Playback) -> int:
     return _DROP + _CELL_IN_A_REPLAY * playback.size
 
 
+def longest_cell(position: Position) -> int:
+    columns = (column for table in position.tables.values() for column in table.columns.values())
+    return max(column.memo("longest", partial(_longest, column.values)) for column in columns)
+
+
+def _longest(values: Sequence[Cell]) -> int:
+    return max([len(each) for each in values if type(each) is str], default=0)
+
+
 def _added(position: Position, earlier: Position) -> int:
     added = _POSITION
     for name, table in position.tables.items():

@@ -12,7 +12,7 @@ import msgspec
 _SECRETS = (
     r"(?:host|entrant)_[0-9a-f]{48}",
     r"\b[pt]\.[0-9a-f.]{32,}",
-    r"\bshared-[0-9a-f]{24}",
+    r"\b(?:shared|mcp)-[0-9a-f]{24,}",
     r"\b[2-9A-Z]{4}-[2-9A-Z]{4}-[2-9A-Z]{4}\b",
     r"(?<=://)[^/\s]*(?=@)",
     r"(?<=password=)[^&\s]+",

@@ -14,7 +14,7 @@ from arena.episode.episode import Episode
 from arena.server import metrics
 from arena.server.admission import Admission
 from arena.server.callers import visit
-from arena.server.footprint import Footprint, footprint_of
+from arena.server.footprint import Footprint, footprint_of, longest_cell
 from arena.server.limits import MIB, ServerLimits, flag_of
 from arena.server.offload import HEAVY, LIGHT_CELLS, compute
 from arena.server.seats import Answer, Seat
@@ -27,6 +27,8 @@ from arena.wire.records import Entry
 
 _BYTES_A_CELL = 150
 _LIGHT_ACTION_BYTES = 20_000
+_PLAIN_PATTERN_BYTES = 200
+_SHORT_CELL = 200
 _STEPS = {role: metrics.STEPS.labels(role) for role in ("practice", "entrant")}
 
 
@@ -62,7 +64,7 @@ class MeteredSeat(Seat, frozen=True):
     async def play(self, action: Action) -> tuple["MeteredSeat", Answer]:
         began, admission, asking = time.perf_counter(), self.ledger.admission, visit()
         role = admission.charge_player(self.identity).role
-        asking.heft = HEAVY if _may_be_slow(action, asking.size) else _heft(self.footprint)
+        asking.heft = _work_of(action, asking.size, self.footprint)
         await self._require_within(admission.limits, action)
         async with self._turn():
             inner, answer = await self.ledger.inner.play(action)
@@ -102,14 +104,20 @@ def _heft(footprint: Footprint) -> int:
     return max(footprint.position.drop.size, footprint.total // _BYTES_A_CELL)
 
 
-def _may_be_slow(action: Action, size: int) -> bool:
-    """Whatever the table. Each dialect that has patterns calls them so."""
-    if size > _LIGHT_ACTION_BYTES:
-        return True
+def _work_of(action: Action, size: int, footprint: Footprint) -> int:
+    """In cells. A large action is always heavy, as is a pattern that is elaborate or meets long text."""
+    heft = _heft(footprint)
+    if size > _LIGHT_ACTION_BYTES or heft > LIGHT_CELLS:
+        return HEAVY
     try:
-        return b"pattern" in msgspec.json.encode(action).lower()
+        text = msgspec.json.encode(action).lower()
     except (RecursionError, UnicodeError):
-        return False
+        return heft
+    # Each dialect that has patterns calls them so.
+    if b"pattern" not in text:
+        return heft
+    is_elaborate = len(text) > _PLAIN_PATTERN_BYTES or text.count(b"{") > 1 or b"\\p" in text
+    return HEAVY if is_elaborate or longest_cell(footprint.position) > _SHORT_CELL else heft
 
 
 def _require_modest(action: Action, limits: ServerLimits) -> None:

@@ -9,6 +9,8 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
+from websockets.asyncio.client import connect
+from websockets.exceptions import ConnectionClosed
 
 from arena.server import running
 from arena.server.routes import feed
@@ -105,3 +107,28 @@ async def test_reader_who_stops_is_dropped_while_another_gets_every_event_and_ke
         heard = await asyncio.to_thread(stalled.makefile("rb").read)
     assert b"snapshot" in heard
     assert name.encode() not in heard
+
+
+async def test_socket_that_stops_reading_is_dropped_while_another_gets_every_event(impatient):
+    hosted = Hosted(impatient)
+    stalled = socket.socket()
+    stalled.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+    stalled.connect(("127.0.0.1", impatient.port))
+    url = f"{impatient.ws_url}/tournaments/{hosted.id}/feed"
+    async with connect(url, sock=stalled, proxy=None) as stopped, hosted.feed() as following:
+        await next_event(stopped)
+        await next_event(following)
+        stopped.transport.pause_reading()
+        for number in range(50):
+            name = f"{number:02}{'x' * 98}"
+            hosted.post("entrants", name=name)
+            assert (await next_event(following))["name"] == name
+        async with asyncio.timeout(30):
+            while 'arena_connections{kind="feed"} 1.0' not in hosted.http.get("/metrics").text:  # noqa: ASYNC110
+                await asyncio.sleep(0.05)
+        stopped.transport.resume_reading()
+        heard = []
+        with pytest.raises(ConnectionClosed):
+            while True:
+                heard.append((await next_event(stopped))["name"])
+    assert name not in heard
