@@ -88,7 +88,11 @@ def test_grpo_after_a_supervised_start_calls_tools_on_a_server_and_is_paid(tmp_p
     set_seed(0)
     torch.set_num_threads(1)
     chats = tmp_path / "chats.jsonl"
-    save_tiny_model(tmp_path / "tiny", export(chats, "--agent", "rules", "--seeds", "20", *SMALL))
+    # Two teachers, so that the rollouts of a group differ and GRPO has something to learn from.
+    taught = export(chats, "--agent", "rules", "--seeds", "20", *SMALL)
+    taught += export(chats, "--agent", "idle", "--seeds", "10", "--min-score", "0", *SMALL)
+    chats.write_text("\n".join(map(json.dumps, taught)))
+    save_tiny_model(tmp_path / "tiny", taught)
     paid, calculate = [], GRPOTrainer._calculate_rewards
 
     def watch(trainer, inputs, prompts, completions, *rest):
@@ -102,14 +106,14 @@ def test_grpo_after_a_supervised_start_calls_tools_on_a_server_and_is_paid(tmp_p
         [
             *SMALL,
             *("--model", str(tmp_path / "tiny"), "--out", str(tmp_path / "out"), "--url", server.url),
-            *("--chats", str(chats), "--sft-steps", "100", "--sft-rate", "5e-3"),
-            *("--steps", "3", "--rate", "1e-5", "--group", "4", "--tokens", "700", "--test-seeds", "1"),
+            *("--chats", str(chats), "--sft-steps", "300", "--sft-rate", "5e-3"),
+            *("--steps", "4", "--rate", "1e-5", "--group", "4", "--tokens", "700", "--test-seeds", "1"),
         ]
     )
 
     steps = [line for line in trainer.state.log_history if "grad_norm" in line]
-    assert len(steps) == 3 and any(step["grad_norm"] > 0 for step in steps)
-    assert len(paid) == 16 and max(reward for *_, reward in paid) > 0
+    assert len(steps) == 4 and any(step["grad_norm"] > 0 for step in steps)
+    assert len(paid) == 20 and max(reward for *_, reward in paid) > 0
     for row, completion, key, reward in paid:
         assert reward == pytest.approx(earned(row, completion, steps_taken(server, key)), abs=1e-6)
 

@@ -52,9 +52,9 @@ class McpSocket:
                 return msgspec.json.encode({"type": "mcp", "data": await self._call(frame.get("data"))})
             case {"type": "step", "data": {"type": "list_tools"}}:
                 return _observation({"tools": [_as_openenv_has_it(tool) for tool in listed()]})
-            case {"type": "step", "data": {"type": "call_tool", **fields}}:
+            case {"type": "step", "data": {"type": "call_tool"} as fields}:
                 await self._attach(seat)
-                return await self._call_tool(convert(fields, _CallStep))
+                return await self._call_tool(fields)
         return None
 
     async def adopt(self, seat: Seat) -> None:
@@ -81,7 +81,8 @@ class McpSocket:
             return methods.unreadable(error)
         return await methods.answer(self._socket, call, self._id)
 
-    async def _call_tool(self, step: _CallStep) -> bytes:
+    async def _call_tool(self, fields: Any) -> bytes:
+        step = convert(fields, _CallStep)
         try:
             require_tool(step.tool_name)
         except ArenaError as error:
