@@ -34,6 +34,10 @@ class Worker:
         self.port: int | None = None
         self._keeper = asyncio.create_task(self._keep_running())
 
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
     def kill(self) -> None:
         self.port = None
         self._process.kill()

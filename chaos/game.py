@@ -65,9 +65,9 @@ class Record(Struct, frozen=True):
 
 async def create(fleet: Fleet, shape: Shape) -> Entries:
     rounds = [RoundSpec(_TASKS[each % len(_TASKS)], shape.drops, 3600) for each in range(shape.rounds)]
-    created = await _as_host(fleet, lambda host: host.create("Chaos", rounds, max_steps=shape.steps))
+    created = await as_host(fleet, lambda host: host.create("Chaos", rounds, max_steps=shape.steps))
     names = [f"agent-{number}" for number in range(shape.agents)]
-    invitations = await _as_host(fleet, lambda host: host.invite_all(created.id, names))
+    invitations = await as_host(fleet, lambda host: host.invite_all(created.id, names))
     return Entries(created.id, created.commitment, {each.name: each.token for each in invitations})
 
 
@@ -86,14 +86,14 @@ class Game:
         async with asyncio.TaskGroup() as tasks:
             watched = tasks.create_task(self._watch())
             await self._watching.wait()
-            await _as_host(self._fleet, lambda host: host.start(self._id))
+            await as_host(self._fleet, lambda host: host.start(self._id))
             tasks.create_task(self._faults.strike_during(self._shape.all_steps))
             for round_ in range(1, self._shape.rounds + 1):
                 await self._play_round(round_)
         steps = [each.progress for each in self._events if isinstance(each, feed.Progressed)]
         return Record(
-            standings=await _as_host(self._fleet, lambda host: host.standings(self._id)),
-            export=await _as_host(self._fleet, lambda host: host.export(self._id)),
+            standings=await as_host(self._fleet, lambda host: host.standings(self._id)),
+            export=await as_host(self._fleet, lambda host: host.export(self._id)),
             answers=self._answers,
             watched=watched.result(),
             heard=[(each.name, each.round, each.drop, each.step_count) for each in steps if each.step_count],
@@ -101,7 +101,7 @@ class Game:
         )
 
     async def _play_round(self, round_: int) -> None:
-        while (await _as_host(self._fleet, lambda host: host.info(self._id))).round < round_:  # noqa: ASYNC110
+        while (await as_host(self._fleet, lambda host: host.info(self._id))).round < round_:  # noqa: ASYNC110
             await asyncio.sleep(_POLL_S)
         async with asyncio.TaskGroup() as agents:
             for number, name in enumerate(self._tokens):
@@ -111,7 +111,7 @@ class Game:
 
     async def _close(self, round_: int) -> None:
         try:
-            await _as_host(self._fleet, lambda host: host.close_round(self._id, round_))
+            await as_host(self._fleet, lambda host: host.close_round(self._id, round_))
         except ArenaError as refusal:
             # An earlier try, whose answer was lost, has closed it.
             if refusal.code != "CONFLICT":
@@ -123,7 +123,7 @@ class Game:
                 result = await _patiently(client, self._id, self._tokens[name], drop)
                 for _ in range(steps):
                     await self._faults.turn()
-                    result = await client.step(_choose(name, result.observation))
+                    result = await client.step(choose(name, result.observation))
                     told = result.observation
                     self._answers[name, round_, drop, told["step_count"]] = result.reward, told["tables"]
                     self._faults.answered()
@@ -150,13 +150,13 @@ async def _patiently(client: AsyncClient, tournament: str, token: str, drop: int
                 raise
 
 
-def _choose(name: str, observation: Observation) -> Action:
+def choose(name: str, observation: Observation) -> Action:
     """The random agent's choice, with dice of the entrant's own. It never submits."""
     choices = (random(observation | {"fingerprint": f"{name}:{throw}"}) for throw in count())
     return next(action for action in choices if action["op"] != "submit")
 
 
-async def _as_host(fleet: Fleet, call: Callable[[Host], T]) -> T:
+async def as_host(fleet: Fleet, call: Callable[[Host], T]) -> T:
     def attempt(port: int | None) -> T:
         with Host(f"http://127.0.0.1:{port}", HOST_TOKEN, timeout=60) as host:
             return call(host)

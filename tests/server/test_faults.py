@@ -2,11 +2,7 @@
 
 import asyncio
 import json
-import os
-import signal
 import socket
-import subprocess
-from contextlib import suppress
 
 import httpx
 import redis
@@ -14,7 +10,7 @@ import redis
 from arena.server import running, starting
 from arena.store.embedded import shared_or_embedded_redis
 from tests.redises import Redis, until
-from tests.wire import PARSE_DATES, SUBMIT, TRIM_NAMES, Hosted, Line
+from tests.wire import TRIM_NAMES, Hosted, Line
 
 
 def redis_of(server):
@@ -25,12 +21,6 @@ def redis_of(server):
 def is_listened_on(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
-def workers_of(server):
-    listed = subprocess.check_output(["ps", "-Awwo", "pid=,ppid=,args="], text=True).splitlines()
-    rows = [line.split(maxsplit=2) for line in listed if "spawn_main" in line]
-    return {int(pid) for pid, parent, _ in rows if int(parent) == server.process.pid}
 
 
 async def test_sigterm_answers_the_steps_in_flight_and_waits_for_no_spectator(start_server):
@@ -66,26 +56,6 @@ def test_event_stream_is_ended_when_a_server_in_a_thread_stops(tmp_path, capfd):
                 next(lines)
             assert json.loads(next(lines).removeprefix("data:"))["type"] == "snapshot"
     assert "timeout graceful shutdown exceeded" not in capfd.readouterr().err
-
-
-async def test_workers_outlive_one_of_their_number_and_leave_with_their_parent(start_server):
-    server = start_server("--workers", "2")
-    hosted = Hosted(server, entrants=["a"]).start()
-    await hosted.play("a", TRIM_NAMES)
-    victim = min(workers_of(server))
-    os.kill(victim, signal.SIGKILL)
-    await hosted.play("a", PARSE_DATES)
-    until(lambda: len(workers_of(server) - {victim}) == 2)
-    try:
-        server.process.kill()
-        until(lambda: not is_listened_on(server.port))
-    finally:
-        with suppress(ProcessLookupError):
-            os.killpg(server.process.pid, signal.SIGKILL)
-    server.process.wait()
-    server.flags = []
-    server.start()
-    assert (await hosted.play("a", SUBMIT))[-1]["observation"]["step_count"] == 3
 
 
 async def test_full_redis_refuses_steps_says_so_and_gives_the_time_back(start_server, tmp_path_factory):
