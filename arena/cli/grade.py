@@ -1,14 +1,18 @@
 """`arena grade`: the grade of a table that was cleaned elsewhere."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from arena.cli.options import Json
-from arena.cli.output import print_json, print_table
+from arena.cli.output import print_json, print_table, say
 from arena.cli.reading import reads_files
 from arena.table.files import ReadOptions
+from arena.table.files.grid import counted, quoted
+
+if TYPE_CHECKING:
+    from arena.drops.task import Sheet
 
 
 @reads_files
@@ -31,6 +35,7 @@ def grade(
     before, right, after = read_aligned([dirty, truth, repaired], options)
     drop = deal(task_from_pair("table", Pair(before, right)), 0)
     result = grading.grade(drop, drop.checklist.run({"table": Table.of("table", after.by_column())}))
+    _show_what_broke(before, right, after)
     if as_json:
         print_json(result)
         return
@@ -42,3 +47,15 @@ def grade(
         ["broken", str(result.damage.cells_broken)],
     ]
     print_table("Grade", ["Measure", "Value"], rows)
+
+
+def _show_what_broke(*sheets: "Sheet") -> None:
+    """A tool that saves `100` as `100.0` breaks a whole column, and a bare score of 0 would not say why."""
+    before, right, after = (sheet.by_column() for sheet in sheets)
+    for name in before:
+        cells = zip(before[name], right[name], after[name], strict=True)
+        if broken := [(old, new) for old, true, new in cells if old == true != new]:
+            old, new = (quoted(str(cell or "")) for cell in broken[0])
+            say(
+                f"{name}: changed {counted(len(broken), 'right cell')}, as {old} to {new}; text must match exactly"
+            )

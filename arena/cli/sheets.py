@@ -8,6 +8,7 @@ from arena.cli.reading import read
 from arena.drops.importing import aligned
 from arena.drops.task import Sheet
 from arena.table.files import Grid, ReadOptions
+from arena.table.files.grid import listed, quoted
 from arena.wire.errors import ArenaError
 
 
@@ -22,6 +23,11 @@ def read_aligned(paths: Sequence[Path], options: ReadOptions) -> list[Sheet]:
     first, *others = [Sheet(grid.columns, [list(row) for row in grid.rows]) for grid in grids]
     sheets = [first]
     for path, sheet in zip(paths[1:], others, strict=True):
+        if set(first.columns) < set(sheet.columns):
+            extra = listed([quoted(name) for name in sheet.columns if name not in first.columns])
+            say(f"{path}: skipped the columns that {paths[0]} does not have: {extra}")
+            places = list(map(sheet.columns.index, first.columns))
+            sheet = Sheet(first.columns, [[row[at] for at in places] for row in sheet.rows])
         sheets.append(aligned(sheet, first, str(path), str(paths[0])))
         if renamed := len(set(sheet.columns) - set(first.columns)):
             say(f"{path}: {renamed} headers differ from {paths[0]}; matched by likeness or position")

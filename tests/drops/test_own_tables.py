@@ -118,3 +118,14 @@ def test_the_command_warns_of_dirt_and_refuses_a_task_that_nothing_fails(tmp_pat
     assert "may not be clean" in run(DIRTY).stderr
     with pytest.raises(ArenaError, match="no check would fail"):
         run(CLEAN, "--no-truth")
+
+
+def test_grading_skips_an_added_column_and_shows_what_was_broken(tmp_path):
+    files = {"dirty": "a,b\n1,x\n2,y\n", "after": "note,a,b\nn,1.0,x\nn,2,z\n", "truth": "a,b\n1,x\n2,z\n"}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    dirty, after, truth = (str(tmp_path / name) for name in files)
+    result = CliRunner().invoke(app, ["grade", dirty, after, "--truth", truth, "--json"])
+    assert msgspec.json.decode(result.stdout)["cells_repaired"] == 1
+    assert "does not have: 'note'" in result.stderr
+    assert "a: changed 1 right cell, as '1' to '1.0'" in result.stderr
