@@ -56,6 +56,5 @@ def _show_what_broke(*sheets: "Sheet") -> None:
         cells = zip(before[name], right[name], after[name], strict=True)
         if broken := [(old, new) for old, true, new in cells if old == true != new]:
             old, new = (quoted(str(cell or "")) for cell in broken[0])
-            say(
-                f"{name}: changed {counted(len(broken), 'right cell')}, as {old} to {new}; text must match exactly"
-            )
+            count = counted(len(broken), "right cell")
+            say(f"{name}: changed {count}, as {old} to {new}; text must match exactly")
