@@ -12,6 +12,7 @@ from typer import Option
 from arena.cli.options import AGENT_HELP
 from arena.cli.output import showing_agent_faults
 from arena.wire.errors import ArenaError
+from arena.wire.observation import CHECKS_ONLY
 
 if TYPE_CHECKING:
     from arena.client import Agent, StepResult
@@ -63,9 +64,8 @@ def _accounting_for(agent: "Agent") -> Iterator[None]:
     finally:
         if (provider := provider_of(agent)) and (used := provider.usage).calls:
             uncounted = f", {used.uncounted} of them uncounted" if used.uncounted else ""
-            _say(
-                f"Tokens: {used.input_tokens:,} in, {used.output_tokens:,} out. Calls: {used.calls}{uncounted}."
-            )
+            tokens = f"{used.input_tokens:,} in, {used.output_tokens:,} out"
+            _say(f"Tokens: {tokens}. Calls: {used.calls}{uncounted}.")
 
 
 def _require_agreement(
@@ -120,7 +120,7 @@ def _as_line(result: "StepResult") -> str:
     else:
         drop = f"{seen['task']}, seed {seen['seed']}"
     grade = seen.get("grade", {})
-    basis = " (by checks alone: the task has no truth)" if grade.get("checks_only") else ""
+    basis = f" ({CHECKS_ONLY})" if grade.get("checks_only") else ""
     score = f"score {grade['score']:.3f}{basis}, " if grade else ""
     steps = f"{seen['step_count']} of {seen['max_steps']} steps"
     ending = "" if result.done else ", ended by the deadline"

@@ -20,6 +20,7 @@ from arena.eval.trials import Step, Transcript, Trial, TrialResult, Unscored, re
 from arena.local import Local
 from arena.wire.errors import ArenaError
 from arena.wire.hosting import TaskList
+from arena.wire.observation import CHECKS_ONLY
 from arena.wire.spelling import one_line
 
 
@@ -118,7 +119,7 @@ def _play(player: Player, agent: Agent, model: str, task: str | None, seed: int,
     if isinstance(transcript.outcome, TrialResult):
         log.result = transcript.outcome
         if log.result.grade.checks_only:
-            print(f"{trial.task} has no truth, and is scored by its checks alone.", file=sys.stderr)
+            print(f"{trial.task} is {CHECKS_ONLY}.", file=sys.stderr)
     return transcript
 
 

@@ -93,7 +93,7 @@ def _samples(evaluation: Evaluation, transcripts: Transcripts) -> list[Element]:
     shown = []
     for standing in evaluation.standings:
         rows = [row for row in evaluation.episodes if row.ranked and row.agent == standing.name]
-        rows.sort(key=lambda row: row.error_drop or 0)
+        rows.sort(key=lambda row: (row.score, row.error_drop or 0))
         for row in dict.fromkeys((rows[-1], rows[0])):
             trial = Trial(row.agent, row.task, row.seed)
             if transcript := transcripts(trial):

@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections import Counter
 from collections.abc import Generator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -22,6 +23,8 @@ from arena.wire.errors import ArenaError
 
 # A provider that fails so many trials in a row, each after all its retries, is taken to be down.
 _MOST_FAILURES = 3
+# Workers take about this long to start, so an evaluation that is over sooner starts none.
+WORTH_WORKERS_S = 2.0
 
 
 class Runner:
@@ -34,6 +37,8 @@ class Runner:
         self._movable = {name for name, agent in agents.items() if by_name and not provider_of(agent)}
         self._processes: ProcessPoolExecutor | None = None
         self._stopped = False
+        self._alone = threading.Lock()
+        self._computed_s = 0.0
         self._failures: Counter[str] = Counter()
         self._down: dict[str, str] = {}
 
@@ -69,9 +74,9 @@ class Runner:
         if reason := self._down.get(trial.agent):
             return Transcript(Unscored(trial, reason), [], [])
         if self._processes is not None and trial.agent in self._movable:
-            transcript = self._processes.submit(_play_in_worker, trial, self._folders).result()
+            transcript = self._compute(trial, self._processes)
         else:
-            transcript = run_trial(trial, self._agents[trial.agent], self.catalogue, self._require_running)
+            transcript = self._play_here(trial)
         outcome = transcript.outcome
         self._failures[trial.agent] = self._failures[trial.agent] + 1 if isinstance(outcome, Unscored) else 0
         if isinstance(outcome, Unscored) and (
@@ -80,7 +85,21 @@ class Runner:
             self._down[trial.agent] = outcome.reason
         return transcript
 
-    def _require_running(self, _: Step) -> None:
+    def _compute(self, trial: Trial, processes: ProcessPoolExecutor) -> Transcript:
+        # One at a time, as in a worker: a function may keep its episode's state in its module.
+        with self._alone:
+            if self._computed_s < WORTH_WORKERS_S:
+                began = time.monotonic()
+                transcript = self._play_here(trial)
+                self._computed_s += time.monotonic() - began
+                return transcript
+        return processes.submit(_play_in_worker, trial, self._folders).result()
+
+    def _play_here(self, trial: Trial) -> Transcript:
+        self._require_running()
+        return run_trial(trial, self._agents[trial.agent], self.catalogue, self._require_running)
+
+    def _require_running(self, _: Step | None = None) -> None:
         if self._stopped:
             raise ArenaError("The evaluation was stopped.")
 

@@ -153,6 +153,7 @@ def _row(outcome: TrialResult | Unscored, ranked: bool, prices: Prices) -> Episo
     agent, task, seed = astuple(outcome.trial)
     if isinstance(outcome, Unscored):
         return EpisodeRow(agent=agent, task=task, seed=seed, error=outcome.reason)
+    figures = ("score", "check_score") if outcome.grade.checks_only else _FIGURES
     counted = outcome.usage if outcome.usage and not outcome.usage.uncounted else None
     return EpisodeRow(
         agent=agent,
@@ -164,7 +165,7 @@ def _row(outcome: TrialResult | Unscored, ranked: bool, prices: Prices) -> Episo
         input_tokens=counted.input_tokens if counted else None,
         output_tokens=counted.output_tokens if counted else None,
         cost=cost_of(counted, prices.get(agent)),
-        **{name: getattr(outcome.grade, name) for name in _FIGURES},
+        **{name: getattr(outcome.grade, name) for name in figures},
     )
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from msgspec import Struct
 
 from arena.eval.summary import Evaluation
+from arena.wire.observation import CHECKS_ONLY
 
 
 class Listing(Struct, frozen=True):
@@ -29,7 +30,7 @@ def caveats(evaluation: Evaluation) -> list[str]:
             f"The ranking covers {len(evaluation.drops)} of {drops} drops: those that all in it finished."
         )
     return notes + [
-        f"{task} has no truth and is scored by its checks alone, which valid nonsense can pass."
+        f"{task} is {CHECKS_ONLY}. Valid nonsense can pass checks."
         for task in dict.fromkeys(row.task for row in episodes if row.checks_only)
     ]
 

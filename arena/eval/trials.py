@@ -72,7 +72,7 @@ def plan_trials(agents: Iterable[str], tasks: Iterable[str], seeds: int, catalog
     return [
         Trial(agent, key, seed)
         for key, task in chosen.items()
-        for seed in range(1 if task.pair else seeds)
+        for seed in range(seeds if task.deals_faults else 1)
         for agent in names
     ]
 

@@ -171,3 +171,10 @@ def test_there_is_no_default_endpoint(provider, monkeypatch):
     monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
     with pytest.raises(ArenaError, match="Set API_BASE_URL"):
         load_agent("llm")
+
+
+def test_tool_call_that_the_server_cannot_parse_is_asked_for_again(provider, waits, monkeypatch):
+    monkeypatch.setenv("ARENA_LLM_RETRIES", "1")
+    provider.script(says(None, TRIM), fails(400, "tool_use_failed"), SUBMIT)
+    assert play()[1]["step_count"] == 2
+    assert all("tools" in request for request in provider.requests)

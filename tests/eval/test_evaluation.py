@@ -1,4 +1,5 @@
 import json
+import os
 from statistics import fmean
 
 import msgspec
@@ -85,3 +86,15 @@ def test_agent_that_fails_is_reported_and_not_scored(tmp_path):
     finished = arena("eval", "--agent", "bot.py:act", "--task", "customer_contacts", cwd=tmp_path)
     assert (finished.returncode, finished.stdout) == (1, "")
     assert "ZeroDivisionError" in finished.stderr
+
+
+def test_worker_processes_give_the_same_figures(tmp_path, monkeypatch):
+    monkeypatch.setattr("arena.eval.running.WORTH_WORKERS_S", 0)
+    monkeypatch.setattr("os.cpu_count", lambda: 1)
+    (tmp_path / "bot.py").write_text(
+        "import os\ndef act(_):\n    return {'op': 'submit', 'metadata': {'pid': os.getpid()}}\n"
+    )
+    agents = ["rules", f"{tmp_path}/bot.py:act"]
+    assert evaluate(agents, TASKS, 1, jobs=2, out=tmp_path / "run") == evaluate(agents, TASKS, 1)
+    transcript = json.loads(next(tmp_path.glob("run/transcripts/*bot*")).read_text())
+    assert transcript["steps"][0]["action"]["metadata"]["pid"] != os.getpid()

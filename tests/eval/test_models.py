@@ -14,6 +14,8 @@ from typer.testing import CliRunner
 from arena import ArenaError, Local, load_agent
 from arena.cli import app
 from arena.drops.catalogue import BUILT_IN
+from arena.drops.importing import save_task, task_from_dirty
+from arena.drops.task import Sheet
 from arena.eval import evaluate
 from tests.providers import KEY, fails, says, serving
 
@@ -105,9 +107,9 @@ def test_folder_made_with_other_settings_or_drops_is_refused_and_left_alone(prov
 
 
 def test_paired_interval_is_students():
-    evaluation = evaluate(["blind", "rules"], TASK, 4)
+    evaluation = evaluate(["idle", "blind"], ["ranked_contacts"], 3)
     expected = stats.ttest_rel(*(row.scores for row in evaluation.standings)).confidence_interval()
-    assert evaluation.differences[0].interval == pytest.approx(expected)
+    assert evaluation.differences[0].interval == pytest.approx((expected.low, expected.high))
 
 
 def test_report_has_the_cost_keeps_text_as_text_and_no_file_has_a_key(provider, tmp_path):
@@ -156,3 +158,16 @@ def test_inference_without_a_key_says_so_and_runs_rules(provider, inference, mon
     assert "No API key" in notice and provider.requests == []
     assert lines[0].endswith("model=rules") and f"score={grade['score']:.3f}" in lines[-1]
     assert json.loads((tmp_path / "scores.json").read_text())["episodes"][0]["outcome"]["grade"] == grade
+
+
+def test_task_with_no_truth_is_one_drop_and_says_so_beside_every_score(tmp_path):
+    save_task(task_from_dirty("mine", Sheet(["c"], [["GREEN "], *[["red"], ["green"]] * 20])), tmp_path)
+    flags = ["--agent", "rules", "--task", "mine", "--tasks", str(tmp_path)]
+    assert "checks alone" in CliRunner().invoke(app, ["play", *flags]).stdout
+    finished = CliRunner().invoke(
+        app, ["eval", *flags, "--out", str(tmp_path / "run")], env={"COLUMNS": "200"}
+    )
+    assert "standings (checks alone)" in finished.stdout and "1.000 (checks alone)" in finished.stdout
+    assert "Score (checks alone)" in (tmp_path / "run" / "report.html").read_text("utf-8")
+    (episode,) = json.loads((tmp_path / "run" / "evaluation.json").read_text())["episodes"]
+    assert (episode["checks_only"], episode["f1"]) == (True, None)

@@ -91,19 +91,22 @@ class Provider:
         if cap == "max_tokens" and cap in request and cap in body and "max_completion_tokens" in body:
             self._cap = "max_completion_tokens"
             return self._attempt(messages, tools)
-        self._raise_unless_passing(refusal.status_code, body, bool(tools))
+        self._raise_unless_passing(refusal.status_code, body, request)
         wait = refusal.headers.get("retry-after", "")
         seconds = min(float(wait), _LONGEST_WAIT) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", wait) else 0
         return _Passing(f"status {refusal.status_code}: {_short(body)}", seconds)
 
-    def _raise_unless_passing(self, status: int, body: str, with_tools: bool) -> None:
+    def _raise_unless_passing(self, status: int, body: str, request: dict[str, Any]) -> None:
         # A 401 often quotes a part of the key.
         said = "" if status == 401 else f": {_short(body)}"
         refused = f"Provider error: {self._who} refused the request with status {status}{said}."
         if status == 413 or (status in (400, 422) and _TOO_LONG.search(body)):
             raise TooLong(refused)
-        if with_tools and status in (400, 404, 422, 500, 501) and _NO_TOOLS.search(body):
-            raise ToolsRefused(refused, lasting=True)
+        if "tools" in request and status in (400, 404, 422, 500, 501) and _NO_TOOLS.search(body):
+            # Once tools have worked, this is a call that the server could not parse, and the next may do.
+            if any(message["role"] == "tool" for message in request["messages"]):
+                return
+            raise ToolsRefused(refused)
         if status in _LASTING or "insufficient_quota" in body:
             raise ProviderError(f"{refused} {_LASTING.get(status, _LASTING[402])}", lasting=True)
         if status < 500 and status not in (408, 409, 429):
