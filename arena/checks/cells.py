@@ -42,8 +42,8 @@ def _rules_of_values(rule: ColumnRule, as_written: bool) -> Iterator[tuple[str, 
         fits = _FORMATS[rule.format]
         yield "format", "validity", lambda cell: cell is not None and not (type(cell) is str and fits(cell))
     if rule.pattern is not None:
-        match = whole_match(rule.pattern)
-        yield "pattern", "validity", lambda cell: cell is not None and match(as_text(cell)) is None
+        matches = whole_match(rule.pattern)
+        yield "pattern", "validity", lambda cell: cell is not None and not matches(as_text(cell))
     if rule.allowed is not None:
         key = as_text if as_written else by_value
         allowed = set(map(key, rule.allowed))

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from itertools import count
+from functools import cache
+from itertools import count, islice
+from types import NoneType
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -15,12 +17,18 @@ Indexes = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 _CONFUSABLE = {int, float, bool}
+# Other threads get a turn between blocks of so many keys.
+_BLOCK = 8192
 
 
 def encode(keys: Sequence[Any]) -> tuple[list[Any], Indexes]:
     """The distinct keys in order of first appearance, and where each key stands among them."""
     place: dict[Any, int] = defaultdict(count().__next__)
-    codes = np.fromiter(map(place.__getitem__, keys), np.intp, len(keys))
+    found, size = map(place.__getitem__, keys), len(keys)
+    if size <= _BLOCK:
+        codes = np.fromiter(found, np.intp, size)
+    else:
+        codes = np.concatenate([np.fromiter(islice(found, _BLOCK), np.intp) for _ in range(0, size, _BLOCK)])
     return list(place), codes
 
 
@@ -35,23 +43,29 @@ def by_values(cells: Sequence[Cell]) -> Sequence[Hashable]:
 
 
 class Column:
-    """The distinct `values`, and for each row id the place of its value among them.
+    """The distinct `values`, their `types`, and for each row id the place of its value among them.
 
     A column spans every row that was dealt; its table knows which of them remain. So dropping rows makes no
     new column, and whatever was worked out for a column stays true for as long as it lives.
     """
 
-    __slots__ = ("_memo", "codes", "values")
+    __slots__ = ("_memo", "codes", "types", "values")
 
     def __init__(self, values: Sequence[Cell], codes: Indexes) -> None:
         codes.setflags(write=False)
         self.values = tuple(values)
         self.codes = codes
+        self.types = _shared(frozenset(map(type, self.values)))
         self._memo: dict[Hashable, Any] = {}
 
     @classmethod
     def of(cls, cells: Sequence[Cell]) -> Self:
-        return cls(*_dictionary(cells))
+        column = cls(*encode(cells))
+        # Only a number can have met an equal one of another type.
+        if _CONFUSABLE.isdisjoint(column.types) or len(_CONFUSABLE.intersection(map(type, cells))) < 2:
+            return column
+        keys, codes = encode(list(map(identity, cells)))
+        return cls([key[1] if type(key) is tuple else key for key in keys], codes)
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -81,36 +95,37 @@ class Column:
         return known
 
     def mapped(self, pairs: Iterable[tuple[Cell, Cell]]) -> "Column":
+        if _CONFUSABLE.isdisjoint(self.types):
+            texts = dict(pairs)
+            return _compact(list(map(texts.get, self.values, self.values)), self.codes)
         new = {identity(old): value for old, value in pairs}
         return _compact([new.get(identity(value), value) for value in self.values], self.codes)
 
     def assigned(self, rows: Sequence[int], cells: Sequence[Cell]) -> "Column":
-        added, places = _dictionary(cells)
+        added = Column.of(cells)
         codes = self.codes.copy()
-        codes[rows] = places + len(self.values)
-        return _compact([*self.values, *added], codes)
+        codes[rows] = added.codes + len(self.values)
+        return _compact(self.values + added.values, codes)
 
     def _nulls(self) -> Mask:
-        nulls: Mask = self.codes == (self.values.index(None) if None in self.values else -1)
+        nulls: Mask = self.codes == (self.values.index(None) if NoneType in self.types else -1)
         return nulls
 
     def _groups(self) -> Indexes:
-        if {int, float} <= set(map(type, self.values)):
+        if int in self.types and float in self.types:
             return encode(by_values(self.values))[1][self.codes]
         return self.codes
 
 
-def _dictionary(cells: Sequence[Cell]) -> tuple[list[Cell], Indexes]:
-    """As `encode`, but `1`, `1.0` and `true` stay apart."""
-    values, codes = encode(cells)
-    # Only a number can have met another of a different type.
-    if _CONFUSABLE.isdisjoint(map(type, values)) or len(_CONFUSABLE.intersection(map(type, cells))) < 2:
-        return values, codes
-    keys, codes = encode(list(map(identity, cells)))
-    return [key[1] if type(key) is tuple else key for key in keys], codes
+@cache
+def _shared(types: frozenset[type]) -> frozenset[type]:
+    """Cells have five types, so there are only 32 of these."""
+    return types
 
 
 def _compact(values: Sequence[Cell], codes: Indexes) -> Column:
     """A column from a dictionary that may hold a value twice."""
-    distinct, places = _dictionary(values)
-    return Column(distinct, codes if len(distinct) == len(values) else places[codes])
+    column = Column.of(values)
+    column.codes = codes if len(column.values) == len(values) else column.codes[codes]
+    column.codes.setflags(write=False)
+    return column

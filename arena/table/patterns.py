@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
-from typing import Any, cast
+from typing import Any
 
 import re2
 
+from arena.table.remembering import for_short_texts
 from arena.wire.errors import BadAction
 from arena.wire.spelling import one_line, quoted
 
@@ -44,20 +46,19 @@ def compile_pattern(pattern: str) -> Any:
 
 
 @lru_cache(maxsize=32)
-def whole_match(pattern: str) -> Callable[[str], object]:
-    """A test that gives None for a text that the pattern does not match from end to end.
+def whole_match(pattern: str) -> Callable[[str], bool]:
+    """A test of whether the pattern matches a text from end to end.
 
     A set of one pattern answers without making a match object, in a tenth of the time.
     """
-    compiled = compile_pattern(pattern)
+    match = compile_pattern(pattern).fullmatch
     patterns = re2.Set.FullMatchSet(_OPTIONS)
-    try:
+    # A set needs room for an automaton, which the largest patterns do not leave.
+    with suppress(re2.error):
         patterns.Add(pattern)
         patterns.Compile()
-    except re2.error:
-        # A set needs room for an automaton, which the largest patterns do not leave.
-        return cast("Callable[[str], object]", compiled.fullmatch)
-    return cast("Callable[[str], object]", patterns.Match)
+        match = patterns.Match
+    return for_short_texts(lambda text: match(text.encode()) is not None)
 
 
 def substitution(pattern: str, replacement: str) -> Callable[[str], str]:

@@ -6,6 +6,7 @@ from types import NoneType
 from typing import TypeVar
 
 import msgspec
+import numpy as np
 
 from arena.table import statistics
 from arena.table.column import Indexes
@@ -102,14 +103,15 @@ def summarise(table: Table, earlier: tuple[Table, TableSummary] | None = None) -
 
 
 def summarise_column(table: Table, name: str) -> ColumnSummary:
-    values, counts = table.columns[name].values, table.counts(name).tolist()
-    types = set(map(type, compress(values, counts)))
-    nulls = counts[values.index(None)] if NoneType in types else 0
-    types.discard(NoneType)
-    distinct = len(counts) - counts.count(0) - bool(nulls)
+    column, counts = table.columns[name], table.counts(name)
+    nulls = counts.item(column.values.index(None)) if NoneType in column.types else 0
+    distinct = int(np.count_nonzero(counts)) - bool(nulls)
+    types = column.types - {NoneType}
+    if len(types) > 1 or not distinct:
+        types &= set(map(type, compress(column.values, counts.tolist())))
     if len(types) > 1:
         return ColumnSummary(name, "number" if types == {int, float} else "mixed", nulls, distinct)
-    return ColumnSummary(name, _TYPES[types.pop() if types else NoneType], nulls, distinct)
+    return ColumnSummary(name, _TYPES[next(iter(types), NoneType)], nulls, distinct)
 
 
 def _preview(table: Table) -> list[list[Cell]]:

@@ -18,7 +18,7 @@ def numbers_in(tally: Tally) -> NumberTally:
 
 def exact(number: int | float) -> Fraction:
     """The number as it is written: 0.1 is a tenth, not the nearest binary fraction."""
-    return Fraction(Decimal(repr(number)))
+    return Fraction(number if type(number) is int else Decimal(repr(number)))
 
 
 def mean(numbers: NumberTally) -> Fraction:
@@ -28,9 +28,12 @@ def mean(numbers: NumberTally) -> Fraction:
 def quantile(numbers: NumberTally, share: Fraction) -> Fraction:
     """Linear interpolation between the two nearest ranks, as NumPy and pandas do by default."""
     ordered = sorted(numbers)
-    rank, rest = divmod(share * (sum(count for _, count in ordered) - 1), 1)
-    below = exact(_at_rank(ordered, rank))
-    return below + (exact(_at_rank(ordered, rank + 1)) - below) * rest if rest else below
+    rank, rest = divmod(share.numerator * (sum(count for _, count in ordered) - 1), share.denominator)
+    below = _at_rank(ordered, rank)
+    above = _at_rank(ordered, rank + 1) if rest else below
+    if above is below:
+        return exact(below)
+    return (exact(below) * (share.denominator - rest) + exact(above) * rest) / share.denominator
 
 
 def median(numbers: NumberTally) -> Fraction:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from arena.table.operations.target import Change, Target
+from arena.table.remembering import for_short_texts
 from arena.table.values import text
 from arena.wire import operations as op
 from arena.wire.cells import Cell
@@ -39,5 +40,6 @@ def _unambiguous(spellings: Iterable[tuple[str, Cell]]) -> dict[str, Cell]:
     return {key: found.pop() for key, found in meanings.items() if len(found) == 1}
 
 
+@for_short_texts
 def _key(spelling: str) -> str:
     return _SEPARATOR.sub("", text.trim(spelling).casefold())

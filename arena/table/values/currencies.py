@@ -2,6 +2,8 @@
 
 import re
 
+from arena.table.remembering import for_short_texts
+
 _ISO_CODES = (
     "AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB BRL BSD BTN BWP BYN BZD "
     "CAD CDF CHF CLP CNY COP CRC CUP CVE CZK DJF DKK DOP DZD EGP ERN ETB EUR FJD FKP GBP GEL GHS GIP GMD "
@@ -26,6 +28,7 @@ _AMOUNT = re.compile(r"([^0-9]*)(.*[0-9])([^0-9]*)")
 _NO_CENTS = re.compile(r"^[.,]--?")
 
 
+@for_short_texts
 def without_currency(text: str) -> str:
     """Plain text less at most one sign and one code, which may stand on either side of the digits."""
     parts = _AMOUNT.fullmatch(text)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 from fractions import Fraction
 
+from arena.table.remembering import for_short_texts
 from arena.table.values.currencies import without_currency
 from arena.table.values.number_words import read_number_words
 from arena.table.values.plain import plain
@@ -37,16 +38,19 @@ _BOOLEANS = dict.fromkeys(_TRUE, True) | dict.fromkeys(_FALSE, False)
 
 def decimal_mark(cells: Iterable[Cell], default: str) -> str:
     """The mark that most of the unambiguous values use; `default` if there are none, or on a tie."""
-    lead_of_point = 0
-    for cell in cells:
-        if isinstance(cell, str) and not cell.isdigit():
-            text = plain(cell)
-            if "." in text or "," in text:
-                _, digits = _split_sign(without_currency(_without_percent(text)))
-                lead_of_point += _fits(digits, ".") - _fits(digits, ",")
+    lead_of_point = sum([_vote_for_point(cell) for cell in cells if isinstance(cell, str)])
     if lead_of_point == 0:
         return default
     return "." if lead_of_point > 0 else ","
+
+
+@for_short_texts
+def _vote_for_point(cell: str) -> int:
+    text = plain(cell)
+    if "." not in text and "," not in text:
+        return 0
+    _, digits = _split_sign(without_currency(_without_percent(text)))
+    return _fits(digits, ".") - _fits(digits, ",")
 
 
 def read_number(cell: Cell, mark: str) -> int | float | None:

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Callable
 
+from arena.table.remembering import for_short_texts
+
 # Zero-width space, word joiner, byte order mark, soft hyphen, Mongolian vowel separator.
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff\u00ad\u180e]")
 # Non-joiner, joiner and the two direction marks: noise in Latin text, but spelling elsewhere.
@@ -39,11 +41,13 @@ def _needed_joiners(run: re.Match[str]) -> str:
     return run[0] if before and after and max(before, after) > _LAST_LATIN_LETTER else ""
 
 
+@for_short_texts
 def title_case(text: str) -> str:
     """A capital at the start of each word, but none after an apostrophe or a digit."""
     return _WORD.sub(lambda word: _capitalize(word[0]), text.lower())
 
 
+@for_short_texts
 def name_case(text: str) -> str:
     """Title case for names. It depends only on the case-folded text, so `ß` comes out as `ss`."""
     folded = text.casefold().lower()
