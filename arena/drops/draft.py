@@ -1,15 +1,17 @@
 """A table while it is being dealt: clean at first, then marked by one fault after another."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
 from itertools import filterfalse
+
+import numpy as np
 
 from arena.drops.evidence import Clue, Mark
 from arena.drops.rules import Rule
 from arena.drops.stream import Stream
 from arena.drops.truth import SURPLUS
-from arena.table.column import differ
+from arena.table.column import Indexes, differ
 from arena.table.operations.fill import typical
 from arena.table.ranges import compare
 from arena.table.table import Table
@@ -56,7 +58,8 @@ class Draft:
         self.erased: dict[str, set[int]] = defaultdict(set)
         self.pinned: dict[str, set[int]] = defaultdict(set)
         self._copies: dict[int, list[int]] = defaultdict(list)
-        self._marks: dict[int, list[tuple[Mark, str]]] = defaultdict(list)
+        # The rows that bear each mark in each column.
+        self._marks: dict[tuple[Mark, str], set[int]] = defaultdict(set)
         self._unfilled: dict[str, list[int]] = defaultdict(list)
         self._own: dict[str, dict[int, Cell]] = defaultdict(dict)
 
@@ -94,20 +97,22 @@ class Draft:
         if changed:
             cells[row] = cell
             self.layers[column][row] = layer
-            self._marks[row].append((mark, column))
+            self._marks[mark, column].add(row)
         return changed
 
     def note(self, mark: Mark, column: str, real: int) -> None:
         """Name more evidence that the repair of a real row's cell takes."""
-        for row in self.showing(real):
-            self._marks[row].append((mark, column))
+        self._marks[mark, column].update(self.showing(real))
 
     def hide(self, mark: Mark, column: str, real: int, cell: Cell, layer: Layer) -> None:
         """Show another cell in every copy of a real row, in place of whatever was there. The truth stays."""
         self.reserved.add(real)
         self.erased[column].add(real)
-        for row in self.showing(real):
-            self._marks[row] = [each for each in self._marks[row] if each[1] != column]
+        rows = self.showing(real)
+        for (_, name), marked in self._marks.items():
+            if name == column:
+                marked.difference_update(rows)
+        for row in rows:
             self.cells[column][row], self.layers[column][row] = cell, layer
         self.note(mark, column, real)
 
@@ -134,26 +139,34 @@ class Draft:
             self.cells[column][row] = self._own[column][row] = cell
         self.origin.append(real)
         self._copies[real].append(row)
-        self._marks[row] = list(self._marks.get(real, ()))
+        for marked in self._marks.values():
+            if real in marked:
+                marked.add(row)
         return row
 
     def finish(self, stream: Stream) -> tuple[TableRecord, list[Clue]]:
         """Settle the truth, and shuffle the rows so that an id tells nothing of the faults."""
         kept = self.kept()
         self._fill_by_policy(kept)
-        order = stream.shuffled(range(len(self.origin)))
-        shown = [self.origin[row] for row in order]
+        order = stream.permutation(len(self.origin))
+        shown = np.array(self.origin, np.intp)[order]
         columns = [self._column(name, order, shown) for name in self.cells]
-        number = dict(zip(kept, range(len(kept)), strict=True))
-        origin = [number.get(real, SURPLUS) for real in shown]
-        return TableRecord(self.name, columns, origin, self._faults(order)), self._clues(order)
+        number = np.full(self.real_rows, SURPLUS)
+        number[kept] = np.arange(len(kept))
+        ids = np.empty_like(order)
+        ids[order] = np.arange(len(order))
+        row_ids: list[int] = ids.tolist()
+        record = TableRecord(self.name, columns, number[shown].tolist(), self._faults(row_ids))
+        return record, list(self._clues(row_ids))
 
-    def _column(self, name: str, order: list[int], shown: list[int]) -> ColumnRecord:
-        cells, truth, own = self.cells[name], self.truth[name], self._own.get(name)
-        dirty = [cells[row] for row in order]
+    def _column(self, name: str, order: Indexes, shown: Indexes) -> ColumnRecord:
+        """A column without faults has one list for both its cells and its truth."""
+        dirty, own = _taken(self.cells[name], order), self._own.get(name)
         if own:
-            return ColumnRecord(name, dirty, [own.get(row, truth[self.origin[row]]) for row in order])
-        return ColumnRecord(name, dirty, [truth[real] for real in shown])
+            rows = range(len(self.origin))
+            return ColumnRecord(name, dirty, _taken([self.true_cell(name, row) for row in rows], order))
+        faulty = any(column == name for _, column in self._marks)
+        return ColumnRecord(name, dirty, _taken(self.truth[name], shown) if faulty else dirty)
 
     def _fill_by_policy(self, kept: list[int]) -> None:
         for column, unfilled in self._unfilled.items():
@@ -169,21 +182,27 @@ class Draft:
             for real in unfilled:
                 truth[real] = filler
 
-    def _faults(self, order: list[int]) -> list[FaultRecord]:
-        rows: dict[tuple[str, str | None], list[int]] = defaultdict(list)
-        for row_id, row in enumerate(order):
-            if self.origin[row] in self.doomed:
-                rows[self.doomed[self.origin[row]], None].append(row_id)
-                continue
-            for mark, column in self._marks.get(row, ()):
-                ids = rows[mark.family, column]
-                if not ids or ids[-1] != row_id:
-                    ids.append(row_id)
-        return [FaultRecord(family, column, ids) for (family, column), ids in rows.items()]
+    def _faults(self, ids: list[int]) -> list[FaultRecord]:
+        """A row that a policy drops counts for the fault that doomed it, and for no other."""
+        rows: dict[tuple[str, str | None], set[int]] = defaultdict(set)
+        for real, family in self.doomed.items():
+            rows[family, None].update(self.showing(real))
+        surplus = set[int]().union(*rows.values())
+        for (mark, column), marked in self._marks.items():
+            rows[mark.family, column] |= marked - surplus
+        faults = [FaultRecord(*key, _ids(each, ids)) for key, each in rows.items() if each]
+        return sorted(faults, key=lambda fault: fault.rows[0])
 
-    def _clues(self, order: list[int]) -> list[Clue]:
-        rows: dict[tuple[Mark, str], list[int]] = defaultdict(list)
-        for row_id, row in enumerate(order):
-            for key in self._marks.get(row, ()):
-                rows[key].append(row_id)
-        return [Clue(self.name, column, mark, ids) for (mark, column), ids in rows.items()]
+    def _clues(self, ids: list[int]) -> Iterator[Clue]:
+        for (mark, column), rows in self._marks.items():
+            if rows:
+                yield Clue(self.name, column, mark, _ids(rows, ids))
+
+
+def _taken(cells: list[Cell], places: Indexes) -> list[Cell]:
+    taken: list[Cell] = np.fromiter(cells, object, len(cells))[places].tolist()
+    return taken
+
+
+def _ids(rows: set[int], ids: list[int]) -> list[int]:
+    return sorted([ids[row] for row in rows])

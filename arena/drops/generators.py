@@ -13,6 +13,7 @@ from msgspec import Meta, Struct
 
 from arena.checks.formula import Formula, parse_formula
 from arena.drops.stream import Stream
+from arena.table.remembering import for_short_texts
 from arena.table.values.dates import is_iso_date
 from arena.table.values.text import METHODS
 from arena.wire.cells import MAX_CELL_LENGTH, Cell, as_text, by_value
@@ -68,9 +69,10 @@ class Serial(Generator, frozen=True, kw_only=True, tag="serial"):
     def make(self, count: int, stream: Stream, made: Made) -> list[Cell]:
         first = stream.between(self.start, 2 * self.start, 1)[0]
         numbers = accumulate(stream.between(1, 3, count - 1), initial=first)
-        if self.prefix is None:
+        prefix, width = self.prefix, self.width
+        if prefix is None:
             return list(numbers)
-        return [self.prefix + str(number).zfill(self.width) for number in numbers]
+        return [prefix + text.zfill(width) for text in map(str, numbers)]
 
 
 class Choice(Generator, frozen=True, kw_only=True, tag="choice"):
@@ -108,7 +110,7 @@ class Number(Generator, frozen=True, kw_only=True, tag="number"):
     def make(self, count: int, stream: Stream, made: Made) -> list[Cell]:
         scale = 10**self.decimals
         low, high = round(self.min * scale), round(self.max * scale)
-        units = [low + drawn * self.step for drawn in stream.below((high - low) // self.step + 1, count)]
+        units = stream.choices(range(low, high + 1, self.step), count)
         return [unit / scale for unit in units] if self.decimals else list(units)
 
 
@@ -171,7 +173,7 @@ class Template(Derived, frozen=True, kw_only=True, tag="template"):
             longest += len(literal)
             if name is not None:
                 texts = _texts(made[name])
-                parts.append(list(map(cache(_slug), texts) if self.slug else texts))
+                parts.append(list(map(_slug, texts) if self.slug else texts))
                 longest += max(map(len, parts[-1]))
         if longest > MAX_CELL_LENGTH:
             raise ArenaError(
@@ -286,6 +288,7 @@ def _iso_date(day: int) -> str:
     return date.fromordinal(day).isoformat()
 
 
+@for_short_texts
 def _slug(text: str) -> str:
     letters = unicodedata.normalize("NFKD", text.lower())
     return _NOT_IN_A_SLUG.sub("", letters)

@@ -5,7 +5,6 @@ What is told only in words makes no check, so a table can break it and still pas
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
 from string import Formatter
 from typing import Annotated, Literal
 
@@ -14,6 +13,7 @@ from msgspec import Meta, Struct
 from arena.checks.formula import formula_of
 from arena.checks.words import as_json, rule_in_words
 from arena.drops.evidence import Evidence
+from arena.table.remembering import once
 from arena.wire.brief import ColumnRule, Name
 from arena.wire.cells import Cell, as_text
 
@@ -89,7 +89,7 @@ class Rule(ColumnRule, frozen=True, kw_only=True, dict=True):
     composed: Composed | None = None
     trust: Trust | None = None
 
-    @cached_property
+    @once
     def aliases_of(self) -> dict[Cell, list[str]]:
         """The other spellings of each value that has some."""
         spellings: dict[Cell, list[str]] = {}
@@ -97,7 +97,7 @@ class Rule(ColumnRule, frozen=True, kw_only=True, dict=True):
             spellings.setdefault(meaning, []).append(alias)
         return spellings
 
-    @cached_property
+    @once
     def told_apart_by_case(self) -> set[str]:
         """In lower case, the allowed values that differ from another in nothing else."""
         spellings = Counter(str(value).lower() for value in self.allowed or ())

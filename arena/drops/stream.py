@@ -6,7 +6,7 @@ same bytes in any process, on any platform and with any library version.
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -39,7 +39,9 @@ def write_seed(seed: int) -> int | str:
 
 class Stream:
     def __init__(self, *labels: str | int) -> None:
-        self._key = "".join([f"{len(str(label))}:{label}" for label in labels]).encode()
+        self._key = b""
+        for label in map(str, labels):
+            self._key += f"{len(label)}:{label}".encode()
         self._draws = 0
 
     def fork(self, *labels: str | int) -> "Stream":
@@ -53,6 +55,11 @@ class Stream:
         drawn: list[int] = (self._words(count) % bound).tolist()
         return drawn
 
+    def endless(self, bound: int, likely: int) -> Iterator[int]:
+        """What `below` would give for any count, but only the first `likely` are worked out at once."""
+        self._draws += 1
+        return _endless(self._sponge(), bound, likely)
+
     def between(self, low: int, high: int, count: int) -> list[int]:
         """`count` integers from `low` to `high`, both included."""
         return [low + drawn for drawn in self.below(high - low + 1, count)]
@@ -63,10 +70,23 @@ class Stream:
     def choice(self, options: Sequence[T]) -> T:
         return self.choices(options, 1)[0]
 
+    def permutation(self, count: int) -> NDArray[np.intp]:
+        return self._words(count).argsort(kind="stable")
+
     def shuffled(self, items: Sequence[T]) -> list[T]:
-        order = self._words(len(items)).argsort(kind="stable").tolist()
+        order = self.permutation(len(items)).tolist()
         return order if items == range(len(items)) else [items[place] for place in order]
 
     def _words(self, count: int) -> NDArray[np.uint64]:
         self._draws += 1
-        return np.frombuffer(hashlib.shake_256(b"%b#%d" % (self._key, self._draws)).digest(8 * count), _WORD)
+        return np.frombuffer(self._sponge()(8 * count), _WORD)
+
+    def _sponge(self) -> Callable[[int], bytes]:
+        return hashlib.shake_256(b"%b#%d" % (self._key, self._draws)).digest
+
+
+def _endless(squeeze: Callable[[int], bytes], bound: int, count: int) -> Iterator[int]:
+    given = 0
+    while True:
+        yield from (np.frombuffer(squeeze(8 * count), _WORD)[given:] % bound).tolist()
+        given, count = count, 4 * count + 1

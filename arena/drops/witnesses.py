@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from decimal import Decimal
-from functools import cached_property
 
 from arena.checks.formula import Formula, as_decimal, decimals_of, formula_of
 from arena.drops.draft import Draft
@@ -12,6 +11,7 @@ from arena.drops.generators import unambiguous
 from arena.drops.rules import Rule
 from arena.drops.stream import Stream
 from arena.table.column import by_values
+from arena.table.remembering import once
 from arena.wire.cells import Cell, by_value
 
 
@@ -85,7 +85,7 @@ class Witnesses:
         nearby = [float(as_decimal(row[name]) + step) for step in (-unit, unit)]
         return all(formula.value(list((row | {name: value}).values())) != total for value in nearby)
 
-    @cached_property
+    @once
     def _without_inputs(self) -> set[int]:
         """An input may be hidden, since it is worked out first, but not given up to a policy."""
         draft, lacking = self._draft, set[int]()
@@ -96,13 +96,13 @@ class Witnesses:
                 lacking |= draft.erased[name]
         return lacking
 
-    @cached_property
+    @once
     def _keys(self) -> Sequence[Hashable]:
         """For each real row, what it has in common with its peers."""
         keys = [by_values(self._draft.truth[name]) for name in self._inputs]
         return keys[0] if len(keys) == 1 else list(zip(*keys, strict=True))
 
-    @cached_property
+    @once
     def _peers(self) -> dict[Hashable, list[int]]:
         groups: dict[Hashable, list[int]] = defaultdict(list)
         keys, lacking = self._keys, self._without_inputs
@@ -111,7 +111,7 @@ class Witnesses:
                 groups[keys[real]].append(real)
         return groups
 
-    @cached_property
+    @once
     def _originals(self) -> dict[Hashable, Cell]:
         copy, clean = self._rule.copy_of, self._draft.clean
         assert copy is not None

@@ -35,7 +35,7 @@ PINS = {
     ),
     "ranked_ledger": (
         "888989102d7cf2c972b61674cefabd80f98896baf6bc77a6d82e2223ca2ca30b",
-        "7e1e13a329ab741d935d2d57277f217018ea7e0e92564cac6c5edaabec63e364",
+        "b2990c45090ee664dbf05c599adb9e04ab55053301d97ad530dc83ba90bab07a",
     ),
     "ranked_registry": (
         "b4584a2b6eb354267c895b029e7173872efaed755b702347ef7763d66c95e41c",

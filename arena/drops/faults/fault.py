@@ -100,7 +100,7 @@ class Disguise(ColumnFault, frozen=True, kw_only=True):
         column, layer = self.column, self.layer
         open_rows = (row for row in order if cells[row] is not None and layers[row] < layer)
         mark, left = Mark(self.family, self.evidence), self.count(len(cells))
-        for row, draw in zip(open_rows, stream.below(DRAW, len(cells)), strict=False):
+        for row, draw in zip(open_rows, stream.endless(DRAW, left), strict=False):
             left -= draft.spoil(mark, column, row, self.disguised(cells[row], draw, rule, draft), layer)
             if not left:
                 break

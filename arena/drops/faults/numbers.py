@@ -15,14 +15,6 @@ from arena.wire.cells import Cell, as_text, is_number
 
 Style = Literal["plain", "grouped", "currency", "suffix", "accounting", "percent", "words"]
 
-_STYLES = {
-    "plain": "{sign}{plain}",
-    "grouped": "{sign}{grouped}",
-    "currency": "{sign}{symbol}{grouped}",
-    "suffix": "{sign}{grouped} {symbol}",
-    "accounting": "{opening}{grouped}{closing}",
-    "percent": "{sign}{shortest}%",
-}
 _WORDS = (
     "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
     "seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety"
@@ -48,18 +40,20 @@ class NumberFormat(Disguise, frozen=True, kw_only=True, tag="number_format"):
         style, mark = self.styles[draw % len(self.styles)], draft.locale.decimal
         if style == "words":
             return _in_words(int(cell)) if cell % 1 == 0 and 0 <= cell < 10**6 else cell
-        whole, _, fraction = as_text(abs(cell)).partition(".")
+        sign, digits = "-" * (cell < 0), as_text(abs(cell))
+        if style == "percent":
+            return f"{sign}{digits.replace('.', mark)}%"
+        whole, _, fraction = digits.partition(".")
         fraction = fraction.ljust(rule.decimals or 0, "0")
-        tail = f"{mark}{fraction}" if fraction else ""
-        return _STYLES[style].format(
-            sign="-" * (cell < 0),
-            opening="(" * (cell < 0),
-            closing=")" * (cell < 0),
-            symbol=self.symbol,
-            plain=whole + tail,
-            grouped=f"{int(whole):,}".replace(",", "." if mark == "," else ",") + tail,
-            shortest=as_text(abs(cell)).replace(".", mark),
-        )
+        tail = mark + fraction if fraction else ""
+        if style == "plain":
+            return sign + whole + tail
+        grouped = f"{int(whole):,}".replace(",", "." if mark == "," else ",") + tail
+        if style == "grouped":
+            return sign + grouped
+        if style == "accounting":
+            return f"({grouped})" if sign else grouped
+        return f"{sign}{self.symbol}{grouped}" if style == "currency" else f"{sign}{grouped} {self.symbol}"
 
 
 class Negative(Disguise, frozen=True, kw_only=True, tag="negative"):
