@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 from benchmarks.figures import Figure
+from benchmarks.workload import TASK
 
 _HEAVY = re.compile(r"\| +(pandas|scipy)$", re.MULTILINE)
 _COMMANDS = {
@@ -16,7 +17,7 @@ _CATALOGUE = """
 import time
 from arena.drops.catalogue import Catalogue
 start = time.process_time()
-Catalogue().newest()
+Catalogue().{call}
 print(time.process_time() - start)
 """
 
@@ -30,7 +31,11 @@ def measure(scale: float) -> list[Figure]:
             Figure(f"{name}: CPU", _children_cpu() - before, "s"),
             Figure(f"{name}: how many of pandas and SciPy it loads", len(heavy), "", 0),
         ]
-    return [*figures, Figure("Loading every built-in task", float(_python("-c", _CATALOGUE).stdout), "s")]
+    for name, call in {"one built-in task": f"get({TASK!r})", "every built-in task": "newest()"}.items():
+        figures.append(
+            Figure(f"Loading {name}", float(_python("-c", _CATALOGUE.format(call=call)).stdout), "s")
+        )
+    return figures
 
 
 def _python(*arguments: str) -> subprocess.CompletedProcess[str]:

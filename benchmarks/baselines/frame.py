@@ -61,7 +61,7 @@ def _rewritten(frame: pd.DataFrame, rule: ColumnRule, action: dict[str, Any]) ->
     column = frame[rule.name]
     match action:
         case {"op": "standardize", "method": method}:
-            return column.str.strip() if method == "trim" else column.str.title()
+            return column.str.strip().str.replace("  ", " ") if method == "trim" else column.str.title()
         case {"op": "normalize_category"}:
             spellings = {str(value): value for value in rule.allowed or ()} | (rule.aliases or {})
             return column.str.lower().map({key.lower(): value for key, value in spellings.items()})

@@ -5,7 +5,13 @@ from functools import partial
 from typing import Any
 
 import uvicorn
-from openenv.core.env_server import Action, Environment, Observation, State, create_fastapi_app
+from openenv.core.env_server import (  # type: ignore[import-untyped]
+    Action,
+    Environment,
+    Observation,
+    State,
+    create_fastapi_app,
+)
 from pydantic import ConfigDict
 
 from arena.drops.catalogue import Catalogue
