@@ -43,7 +43,7 @@ bench: $(INSTALLED)
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy --strict arena
+	$(BIN)/mypy --strict arena benchmarks chaos
 	$(BIN)/lint-imports
 
 protocol: $(INSTALLED)
