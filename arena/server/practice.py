@@ -117,7 +117,9 @@ class Practice:
         return await self._drops.get((terms.task, terms.seed, terms.rows), partial(self._deal, task, terms))
 
     async def _deal(self, task: Task, terms: Terms) -> Drop:
-        work = _DEALING * _rows(task, terms) * sum(len(table.columns) for table in task.tables)
+        # However few rows of a fixed table are wanted, they are chosen from all of it.
+        rows = len(task.pair.dirty.rows) if task.pair else _rows(task, terms)
+        work = _DEALING * rows * sum(len(table.columns) for table in task.tables)
         if work > LIGHT_CELLS:
             return await compute(work, partial(_dealt, task, terms))
         async with self._admission.dealing:

@@ -1,5 +1,6 @@
 """Fitting a worker's process to many connections and to work in threads."""
 
+import gc
 import resource
 import sys
 from contextlib import suppress
@@ -12,6 +13,8 @@ _FILES_WANTED = (1 << 20, 10_240)
 
 def tune_process() -> None:
     sys.setswitchinterval(_SWITCH_INTERVAL_S)
+    # A full collection stops every thread, and need not walk what was imported.
+    gc.freeze()
     hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     for wanted in _FILES_WANTED:
         wanted = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
