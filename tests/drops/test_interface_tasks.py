@@ -33,7 +33,7 @@ PINS = {
     "analyst_hard": ("ea1cb9eeca7c37fc", "ac083bdef48a7381"),
     "easy_001": ("bc3c5fcb6103a261", "2fb7bf18a0a1aa99"),
     "medium_001": ("bfe45ef8b0ba4d95", "9712ff228c1ca3ae"),
-    "hard_001": ("b9f5ef6696b4158a", "fc0c2a521f63e40a"),
+    "hard_001": ("5c6ddf0b427cd3de", "fc0c2a521f63e40a"),
     "gym_easy": ("ddf20c7adcb3d2ca", "1cccbfc1508b27c3"),
     "gym_medium": ("07e798e2cbb0647e", "1de8603005ff21bc"),
     "gym_hard": ("efcecee231d36b71", "b40b437d1f7e7ff0"),
