@@ -95,31 +95,28 @@ class Conversation:
 async def play(socket: WebSocket) -> None:
     await socket.accept()
     admission = services(socket).admission
-    idle_s = admission.limits.idle_seconds
-    with Berth(admission, "play") as berth, suppress(WebSocketDisconnect):
-        conversation = Conversation(socket, berth)
+    with Berth(admission, "play") as berth, suppress(WebSocketDisconnect, TimeoutError):
         try:
-            while (data := await _next_frame(socket, idle_s if berth.is_admitted else _GRACE_S)) is not None:
-                if (reply := await conversation.answer(data)) is None:
-                    return await socket.close()
-                async with asyncio.timeout(idle_s):
-                    await socket.send_text(reply.decode())
+            await _converse(socket, berth, admission.limits.idle_seconds)
+        except TimeoutError:
+            async with asyncio.timeout(_GRACE_S):
+                await socket.close(reason=f"Idle for too long ({flag_of('idle_seconds')}). Resume to go on.")
+
+
+async def _converse(socket: WebSocket, berth: Berth, idle_s: float) -> None:
+    conversation, reply = Conversation(socket, berth), None
+    while True:
+        # A client that does not take its reply is as idle as one that sends nothing.
+        async with asyncio.timeout(idle_s if berth.is_admitted else _GRACE_S):
+            if reply is not None:
+                await socket.send_text(reply.decode())
                 if not berth.is_admitted:
                     return await socket.close(_TRY_AGAIN_LATER)
-        except TimeoutError:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_GRACE_S):
-                    await socket.close(
-                        reason=f"Idle for too long ({flag_of('idle_seconds')}). Resume to go on."
-                    )
-
-
-async def _next_frame(socket: WebSocket, patience_s: float) -> str | bytes | None:
-    async with asyncio.timeout(patience_s):
-        message = await socket.receive()
-    if message["type"] != "websocket.receive":
-        return None
-    return message.get("text") or message.get("bytes") or ""
+            message = await socket.receive()
+        if message["type"] != "websocket.receive":
+            return None
+        if (reply := await conversation.answer(message.get("text") or message.get("bytes") or "")) is None:
+            return await socket.close()
 
 
 def _asks_to_compete(data: str | bytes) -> bool:
