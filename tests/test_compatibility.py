@@ -1,0 +1,27 @@
+import re
+from importlib import import_module
+from pathlib import Path
+
+import arena
+
+ROOT = Path(__file__).parents[1]
+ROWS = re.findall(r"^\| `([\w.]+)` \| (.*) \|$", (ROOT / "docs/compatibility.md").read_text(), re.MULTILINE)
+PROMISED = {module: set(re.findall(r"`(\w+)`", names)) for module, names in ROWS}
+
+
+def test_every_promised_name_can_be_imported():
+    assert PROMISED["arena"] | {"__version__"} == set(arena.__all__)
+    for module, names in PROMISED.items():
+        assert all(hasattr(import_module(module), name) for name in names), module
+
+
+def test_docs_and_examples_import_only_promised_names():
+    for path in (ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/*.py")):
+        for module, names in re.findall(r"from (arena[\w.]*) import ([\w, ]+)", path.read_text()):
+            assert set(names.replace(",", " ").split()) <= PROMISED.get(module, set()), path
+
+
+def test_links_between_the_docs_lead_somewhere():
+    for path in (ROOT / "README.md", ROOT / "protocol/README.md", *ROOT.glob("docs/**/*.md")):
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", path.read_text()):
+            assert (path.parent / target).exists(), f"{path}: {target}"
