@@ -1,10 +1,11 @@
 """Dealing: from a task and a seed to a drop."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from arena.checks.report import Checklist
 from arena.checks.words import instructions
 from arena.drops import pairs
 from arena.drops.draft import Draft
@@ -35,6 +36,13 @@ class Dealing(Struct, frozen=True):
     clues: list[Clue]
 
 
+class _Layout(Struct, frozen=True):
+    """All that a table's brief takes from one drop rather than from the task."""
+
+    min_rows: int
+    columns: tuple[str, ...]
+
+
 def deal(task: Task, seed: int, rows: int | None = None) -> Drop:
     """The drop for a seed. `rows` counts duplicates too, but for those added to a clean table's rows."""
     return deal_together(task, [(seed, rows)])[0]
@@ -45,19 +53,18 @@ def deal_together(task: Task, wanted: Sequence[tuple[int, int | None]]) -> list[
     if any(rows is not None and not 1 <= rows <= MAX_ROWS for _, rows in wanted):
         raise ArenaError(f"`rows` must be from 1 to {MAX_ROWS:,}.")
     if not task.is_fixed:
-        return [deal_with_evidence(task, seed, rows).drop for seed, rows in wanted]
+        return [_deal_faults(task, seed, rows, None)[0] for seed, rows in wanted]
     shares = zip((seed for seed, _ in wanted), _shares(task, wanted), strict=True)
     if task.deals_faults:
-        return [_deal_faults(task, seed, len(share), share).drop for seed, share in shares]
+        return [_deal_faults(task, seed, len(share), share)[0] for seed, share in shares]
     return [_real_drop(task, seed, share) for seed, share in shares]
 
 
 def deal_with_evidence(task: Task, seed: int, rows: int | None = None) -> Dealing:
     """Deal a task that `deals_faults`."""
-    if not task.is_fixed:
-        return _deal_faults(task, seed, rows, None)
-    [share] = _shares(task, [(seed, rows)])
-    return _deal_faults(task, seed, len(share), share)
+    share = _shares(task, [(seed, rows)])[0] if task.is_fixed else None
+    drop, variant, clues = _deal_faults(task, seed, rows if share is None else len(share), share)
+    return Dealing(drop, {table.name: table.full_rules() for table in variant.tables}, list(clues))
 
 
 def _shares(task: Task, wanted: Sequence[tuple[int, int | None]]) -> list[list[int]]:
@@ -76,7 +83,9 @@ def _real_drop(task: Task, seed: int, share: Sequence[int]) -> Drop:
     return _drop(task, seed, [pairs.record(table.name, table.pair or Pair(table.sheet, table.sheet), share)])
 
 
-def _deal_faults(task: Task, seed: int, rows: int | None, share: Sequence[int] | None) -> Dealing:
+def _deal_faults(
+    task: Task, seed: int, rows: int | None, share: Sequence[int] | None
+) -> tuple[Drop, Task, Iterator[Clue]]:
     """Deal again and again, until the drop has errors and no family has too many."""
     task = variant_of(task, Stream(task.id, task.version, seed, "variants"))
     rows, flaw = rows or task.rows, ""
@@ -95,14 +104,13 @@ def _deal_faults(task: Task, seed: int, rows: int | None, share: Sequence[int] |
         elif task.max_family_share < 1 and drop.largest_family_share() > task.max_family_share:
             flaw = f"has one fault family make over {task.max_family_share:.0%} of the errors in {rows} rows"
         else:
-            rules = {table.name: table.full_rules() for table in task.tables}
-            return Dealing(drop, rules, [clue for _, clues in tables for clue in clues])
+            return drop, task, (clue for _, clues in tables for clue in clues)
     raise ArenaError(f"Task {task.id} {flaw}. Give it more rows, or more faults.")
 
 
 def _table(
     task: Task, table: TableSpec, rows: int, stream: Stream, made: dict[str, list[Cell]]
-) -> tuple[TableRecord, list[Clue]]:
+) -> tuple[TableRecord, Iterator[Clue]]:
     """Deal one table, and add its true columns to `made` for the tables after it."""
     dealt = max(1, int(rows * table.scale + 0.5))
     faults = table.faults
@@ -113,6 +121,8 @@ def _table(
     clean = _generate(table, real, stream, made)
     draft = Draft(table.name, table.full_rules(), task.locale, clean)
     record, clues = _spoil(draft, table, faults, dealt, stream)
+    if table is task.tables[-1]:
+        return record, clues
     kept = draft.kept()
     for column in table.columns:
         cells = draft.truth.get(column.name, clean[column.name])
@@ -122,7 +132,7 @@ def _table(
 
 def _seeded_table(
     task: Task, table: TableSpec, share: Sequence[int], stream: Stream
-) -> tuple[TableRecord, list[Clue]]:
+) -> tuple[TableRecord, Iterator[Clue]]:
     """Faults in some rows of a clean table. They act on values, and what is dealt is text again."""
     assert table.clean is not None
     rules, rows = table.full_rules(), [table.clean.rows[row] for row in share]
@@ -139,7 +149,7 @@ def _seeded_table(
 
 def _spoil(
     draft: Draft, table: TableSpec, faults: Sequence[AnyFault], rows: int, stream: Stream
-) -> tuple[TableRecord, list[Clue]]:
+) -> tuple[TableRecord, Iterator[Clue]]:
     # A habit goes by the source of each row, so it waits for the rows that other sources add.
     for conflicts in (True, False):
         for index, fault in enumerate(faults):
@@ -168,7 +178,29 @@ def _generate(
 
 
 def _drop(task: Task, seed: int, records: list[TableRecord]) -> Drop:
-    tables = tuple(map(_table_brief, task.tables, records))
+    layout = tuple(map(_layout, task.tables, records))
+    if (checklist := task.checklists.get(layout)) is None:
+        task.checklists.clear()
+        checklist = task.checklists[layout] = Checklist(_brief(task, layout))
+    return Drop(
+        task.id,
+        task.version,
+        seed,
+        task.max_steps,
+        checklist.brief,
+        records,
+        checks_only=task.checks_only,
+        checklist=checklist,
+    )
+
+
+def _layout(table: TableSpec, record: TableRecord) -> _Layout:
+    floor = min(int(table.floor * len(record.origin)), max(record.origin) + 1)
+    return _Layout(max(1, floor), tuple(column.name for column in record.columns))
+
+
+def _brief(task: Task, layout: Sequence[_Layout]) -> Brief:
+    tables = tuple(map(_table_brief, task.tables, layout))
     in_words = [
         sentence
         for table in task.tables
@@ -180,18 +212,16 @@ def _drop(task: Task, seed: int, records: list[TableRecord]) -> Drop:
         in_words.append(f"A date that is not written with its year first has the {first} first.")
     if task.checks_only:
         in_words.append(f"This is practice only, {CHECKS_ONLY}.")
-    brief = Brief(
+    return Brief(
         description=task.description,
         instructions=instructions(tables, task.locale, as_written=task.is_fixed, more=in_words),
         compare="text" if task.is_fixed else "typed",
         locale=task.locale,
         tables=tables,
     )
-    return Drop(task.id, task.version, seed, task.max_steps, brief, records, checks_only=task.checks_only)
 
 
-def _table_brief(table: TableSpec, record: TableRecord) -> TableBrief:
-    floor = min(int(table.floor * len(record.origin)), max(record.origin) + 1)
+def _table_brief(table: TableSpec, layout: _Layout) -> TableBrief:
     rules = {rule.name: rule for rule in table.rules()}
-    columns = tuple(rules[column.name] for column in record.columns)
-    return TableBrief(name=table.name, min_rows=max(1, floor), columns=columns, unique=table.unique)
+    columns = tuple(rules[name] for name in layout.columns)
+    return TableBrief(name=table.name, min_rows=layout.min_rows, columns=columns, unique=table.unique)

@@ -144,7 +144,7 @@ class Draft:
                 marked.add(row)
         return row
 
-    def finish(self, stream: Stream) -> tuple[TableRecord, list[Clue]]:
+    def finish(self, stream: Stream) -> tuple[TableRecord, Iterator[Clue]]:
         """Settle the truth, and shuffle the rows so that an id tells nothing of the faults."""
         kept = self.kept()
         self._fill_by_policy(kept)
@@ -157,7 +157,7 @@ class Draft:
         ids[order] = np.arange(len(order))
         row_ids: list[int] = ids.tolist()
         record = TableRecord(self.name, columns, number[shown].tolist(), self._faults(row_ids))
-        return record, list(self._clues(row_ids))
+        return record, self._clues(row_ids)
 
     def _column(self, name: str, order: Indexes, shown: Indexes) -> ColumnRecord:
         """A column without faults has one list for both its cells and its truth."""
@@ -194,6 +194,7 @@ class Draft:
         return sorted(faults, key=lambda fault: fault.rows[0])
 
     def _clues(self, ids: list[int]) -> Iterator[Clue]:
+        """Only a proof asks for these, so they are not worked out until then."""
         for (mark, column), rows in self._marks.items():
             if rows:
                 yield Clue(self.name, column, mark, _ids(rows, ids))

@@ -2,16 +2,17 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from functools import cached_property
 
 import numpy as np
+from msgspec import Raw
 
 from arena.checks.report import Checklist, Report
 from arena.drops.truth import Truth
 from arena.table.column import Column, Indexes
+from arena.table.remembering import once
 from arena.table.table import Table, Tables
 from arena.wire.brief import Brief
-from arena.wire.records import ColumnRecord, DropRecord, TableRecord, digest
+from arena.wire.records import ColumnRecord, DropRecord, TableRecord, canonical, digest
 
 
 class Drop:
@@ -27,21 +28,26 @@ class Drop:
         tables: list[TableRecord],
         *,
         checks_only: bool = False,
+        checklist: Checklist | None = None,
     ) -> None:
-        """With `checks_only` nobody knows the truth: `truths` only repeats what was dealt."""
+        """With `checks_only` nobody knows the truth: `truths` only repeats what was dealt.
+
+        `checklist` is that of `brief`, if another drop has made it already.
+        """
         self.checks_only = checks_only
         self.task = task
         self.version = version
         self.seed = seed
         self.max_steps = max_steps
         self.brief = brief
+        self._checklist = checklist
         self.tables: Tables = {
             table.name: Table.of(table.name, {column.name: column.dirty for column in table.columns})
             for table in tables
         }
         self.truths: Mapping[str, Truth] = {table.name: self._truth(table) for table in tables}
         self.size = sum(len(table) * len(table.columns) for table in self.tables.values())
-        self.fingerprint = digest([brief, max_steps, [[each.dirty for each in t.columns] for t in tables]])
+        self.fingerprint = digest([brief, max_steps, list(map(_encoded, tables))])
 
     @classmethod
     def from_record(cls, record: DropRecord) -> "Drop":
@@ -70,11 +76,11 @@ class Drop:
             checks_only=self.checks_only,
         )
 
-    @cached_property
+    @once
     def checklist(self) -> Checklist:
-        return Checklist(self.brief)
+        return self._checklist or Checklist(self.brief)
 
-    @cached_property
+    @once
     def report(self) -> Report:
         """The checks on the tables as dealt."""
         return self.checklist.run(self.tables)
@@ -91,7 +97,7 @@ class Drop:
         return sum(counts, Counter())
 
     def largest_family_share(self) -> float:
-        errors = sum(truth.survivors(self.tables[name]).errors for name, truth in self.truths.items())
+        errors = sum(truth.errors(self.tables[name]) for name, truth in self.truths.items())
         return max(self.errors_by_family().values(), default=0) / max(1, errors)
 
     def clean_tables(self) -> Tables:
@@ -99,7 +105,11 @@ class Drop:
         return {name: Table(name, truth.columns, _one_of_each(truth)) for name, truth in self.truths.items()}
 
     def _truth(self, table: TableRecord) -> Truth:
-        columns = {column.name: Column.of(column.truth) for column in table.columns}
+        dealt = self.tables[table.name].columns
+        columns = {
+            each.name: dealt[each.name] if each.truth is each.dirty else Column.of(each.truth)
+            for each in table.columns
+        }
         return Truth(table.name, self.brief, columns, np.array(table.origin, np.intp), table.faults)
 
     def _table_record(self, name: str) -> TableRecord:
@@ -109,6 +119,11 @@ class Drop:
             for column, coded in self.tables[name].columns.items()
         ]
         return TableRecord(name, columns, truth.origin.tolist(), list(truth.faults))
+
+
+def _encoded(table: TableRecord) -> list[Raw]:
+    """A column at a time, so that other threads get a turn in between."""
+    return [Raw(canonical(column.dirty)) for column in table.columns]
 
 
 def _one_of_each(truth: Truth) -> Indexes:

@@ -1,18 +1,20 @@
 """A task, as its TOML file states it."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
 from arena.checks.formula import decimals_of
+from arena.checks.report import Checklist
 from arena.drops.decoys import AnyDecoy
 from arena.drops.faults import AnyFault
 from arena.drops.faults.losses import DisguisedNull
 from arena.drops.generators import AnyGenerator, Arithmetic, Join, Template
 from arena.drops.rules import Rule
 from arena.drops.variants import Variants
+from arena.table.remembering import once
 from arena.wire.brief import ColumnRule, Locale, Name
 from arena.wire.cells import Cell
 from arena.wire.hosting import TaskInfo
@@ -57,7 +59,7 @@ class Pair(Struct, frozen=True, forbid_unknown_fields=True):
     truth: Sheet
 
 
-class TableSpec(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class TableSpec(Struct, frozen=True, kw_only=True, dict=True, forbid_unknown_fields=True):
     name: Name
     columns: Annotated[tuple[ColumnSpec, ...], Meta(min_length=1)]
     scale: Annotated[float, Meta(gt=0, le=10, description="Its rows, as a multiple of the task's")] = 1
@@ -80,6 +82,10 @@ class TableSpec(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         return tuple(column.published() for column in self.columns if not column.hidden)
 
     def full_rules(self) -> tuple[Rule, ...]:
+        return self._full_rules
+
+    @once
+    def _full_rules(self) -> tuple[Rule, ...]:
         return tuple(self._full_rule(column) for column in self.columns if not column.hidden)
 
     def _full_rule(self, column: ColumnSpec) -> Rule:
@@ -89,7 +95,7 @@ class TableSpec(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         return Rule(**keys)
 
 
-class Task(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class Task(Struct, frozen=True, kw_only=True, dict=True, forbid_unknown_fields=True):
     format: Literal[1] = 1
     id: Annotated[str, Meta(pattern=TASK_ID)]
     version: Annotated[int, Meta(ge=1)] = 1
@@ -127,6 +133,11 @@ class Task(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     @property
     def checks_only(self) -> bool:
         return self.tables[0].dirty is not None
+
+    @once
+    def checklists(self) -> dict[Hashable, Checklist]:
+        """Kept by the dealer: the latest brief with its checks, for the next drops to share."""
+        return {}
 
     def info(self) -> TaskInfo:
         sheet = self.tables[0].sheet

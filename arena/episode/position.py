@@ -46,14 +46,15 @@ class Position:
 
     @property
     def summaries(self) -> list[TableSummary]:
-        if self._summaries is None:
+        if (summaries := self._summaries) is None:
             known = {}
-            if self.earlier is not None and self.earlier._summaries is not None:
-                known = {
-                    each.name: (self.earlier.tables[each.name], each) for each in self.earlier._summaries
-                }
-            self._summaries = [summarise(table, known.get(name)) for name, table in self.tables.items()]
-        return self._summaries
+            if self.earlier is not None and (earlier := self.earlier._summaries) is not None:
+                known = {each.name: (self.earlier.tables[each.name], each) for each in earlier}
+                # Only an undo wants them again, and they are an eighth of a small episode's memory.
+                self.earlier._summaries = None
+            summaries = [summarise(table, known.get(name)) for name, table in self.tables.items()]
+            self._summaries = summaries
+        return summaries
 
     @property
     def errors(self) -> int:
