@@ -17,14 +17,12 @@ from arena.server.admission import Admission
 from arena.server.callers import visit
 from arena.server.limits import MIB, ServerLimits, flag_of
 from arena.server.offload import HEAVY, compute
-from arena.wire import sizes
 from arena.wire.errors import ArenaError, Code
 from arena.wire.frames import Problem
 
 T = TypeVar("T")
 logger = logging.getLogger("arena.server")
 
-LARGEST_MESSAGE = sizes.LARGEST_MESSAGE
 _LIGHT_BYTES = 256 << 10
 _PATIENCE_WITH_A_BODY_S = 60
 _INTEGERS = ("seed", "rows", "drop", "step", "at")

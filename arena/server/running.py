@@ -21,7 +21,7 @@ from uvicorn.supervisors import Multiprocess
 
 from arena.server import protocols
 from arena.server.app import create_app
-from arena.server.messages import LARGEST_MESSAGE
+from arena.server.limits import MIB
 from arena.server.settings import Settings
 from arena.store.connection import opened
 from arena.wire.errors import ArenaError
@@ -120,7 +120,8 @@ def _config(settings: Settings, workers: int) -> uvicorn.Config:
         loop="uvloop",
         http=protocols.Http,
         ws=protocols.WebSocket,
-        ws_max_size=LARGEST_MESSAGE,
+        # Above the limit, so that a frame that is somewhat too large is answered and its socket stays open.
+        ws_max_size=round(2 * settings.limits.message_mib * MIB),
         ws_ping_timeout=_PONG_PATIENCE_S,
         # Compression would more than quadruple the memory of an idle socket.
         ws_per_message_deflate=False,

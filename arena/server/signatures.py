@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from arena.table.files import MEDIA_TYPES
 from arena.tournament.export import Head
 from arena.wire import export, hosting, http, openenv, playground, replays, rpc
 from arena.wire.cells import Cell
@@ -70,7 +71,7 @@ def _page(summary: str) -> Signature:
 _GRADER = "Grade a practice episode as it stands"
 _DOWNLOAD = "A table as it stands, as a file. It uses no step"
 _RECORDS = list[dict[str, Cell]]
-_TABLE_FILES = (http.DOWNLOAD_MEDIA["csv"], http.DOWNLOAD_MEDIA["parquet"])
+_TABLE_FILES = ("text/csv", MEDIA_TYPES["parquet"])
 _BASELINE = "Let the rules agent play"
 
 _PLAYING = {

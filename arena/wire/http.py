@@ -41,9 +41,6 @@ class Download(Caller, frozen=True, kw_only=True):
     format: Literal["csv", "json", "parquet"] = "csv"
 
 
-DOWNLOAD_MEDIA = {"csv": "text/csv", "json": "application/json", "parquet": "application/vnd.apache.parquet"}
-
-
 class Envelope(Struct, frozen=True):
     """What may ride along with an action in any dialect."""
 

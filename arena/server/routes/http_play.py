@@ -18,13 +18,12 @@ from arena.server.offload import HEAVY, compute
 from arena.server.seats import Answer, Seat
 from arena.server.services import Services, services
 from arena.server.sessions import Visitor
-from arena.table.files import write_bytes
+from arena.table.files import MEDIA_TYPES, write_bytes
 from arena.table.operations import aim
 from arena.table.table import Table
 from arena.wire.errors import ArenaError
 from arena.wire.frames import Reset
 from arena.wire.http import (
-    DOWNLOAD_MEDIA,
     BaselineSpec,
     Caller,
     Download,
@@ -93,7 +92,7 @@ async def download(request: Request) -> Response:
         "Content-Disposition": f'attachment; filename="table.{asked.format}"',
         "Cache-Control": "no-store",
     }
-    return Response(content, headers=headers, media_type=DOWNLOAD_MEDIA[asked.format])
+    return Response(content, headers=headers, media_type=MEDIA_TYPES[asked.format])
 
 
 def _file_of(table: Table, asked: Download) -> bytes:
