@@ -31,6 +31,8 @@ def create(
     from arena.cli.tournament_files import read_tournament
 
     created = host.create(**asdict(read_tournament(file)))
+    for warning in created.warnings:
+        say(f"Warning: {warning}")
     if as_json:
         print_json(created)
         return

@@ -1,5 +1,6 @@
 """The rules of `/ws` for a player, with no sockets: number each step; after a setback, resume and resend."""
 
+import os
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -52,6 +53,8 @@ class Session:
         return self._latest
 
     def reset(self, **fields: object) -> Script[StepResult]:
+        if not any(fields.get(name) for name in ("practice_token", "resume", "tournament")):
+            fields["practice_token"] = os.environ.get("ARENA_PRACTICE_TOKEN")
         request = _frame("reset", {name: value for name, value in fields.items() if value is not None})
         answer = yield from self._ask(request, in_episode=False)
         return self._adopt(answer)

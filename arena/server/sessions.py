@@ -57,8 +57,13 @@ class Sessions:
     async def adopt(self, visitor: Visitor, seat: Seat) -> None:
         """Make a seat the one that this visitor means. A tournament's goes by its key alone."""
         self._seats.put(seat.identity.key, seat)
-        if seat.identity.place is None and (name := self._name(visitor)) is not None:
+        if (name := self._name(visitor)) is None:
+            return
+        if seat.identity.place is None:
             await self._store.bind(name, seat.episode.drop.task, seat.identity.key)
+        else:
+            # Or steps meant for the tournament, but sent without its key, would go to earlier practice.
+            await self._store.unbind(name, seat.episode.drop.task)
 
     async def play(self, visitor: Visitor, action: Action) -> tuple[Seat, Answer]:
         seat = await self._find(visitor)

@@ -30,6 +30,9 @@ class SessionStore:
     async def bind(self, name: str, task: str, episode_key: str) -> None:
         await self._redis.run(_BIND, [keys.session(name)], self._lifetime_ms, task, episode_key)
 
+    async def unbind(self, name: str, task: str) -> None:
+        await self._redis.call("HDEL", keys.session(name), "", task)
+
     async def episode_key(self, name: str, task: str | None = None) -> str | None:
         """Of the name's latest episode, or of its latest on one task."""
         key = await self._redis.call("HGET", keys.session(name), task or "")

@@ -83,6 +83,16 @@ def commitment(salt: str, rounds: object, drop_digests: list[str]) -> str:
     return digest({"salt": salt, "rounds": rounds, "drops": drop_digests})
 
 
+def warnings(plan: Plan, catalogue: Catalogue) -> tuple[str, ...]:
+    """What a host should know before trusting this tournament's scores."""
+    tasks = map(catalogue.get, dict.fromkeys(each.task for each in plan.rounds))
+    return tuple(
+        f"Task {task.id} is one fixed table and is public, so an entrant can learn its answers by practising."
+        for task in tasks
+        if task.is_fixed and not task.private
+    )
+
+
 def _settled(own: RoundSpec, spec: TournamentSpec, catalogue: Catalogue) -> RoundSpec:
     """A round with its task's version pinned and the tournament's limits filled in."""
     task, operations = catalogue.get(own.task), own.operations or spec.operations

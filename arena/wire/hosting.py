@@ -53,6 +53,7 @@ class Created(Struct, frozen=True):
     id: str
     commitment: str
     join_code: Annotated[str | None, Meta(description="Shown once; the server keeps only its hash")] = None
+    warnings: tuple[str, ...] = ()
 
 
 class EntrantSpec(Struct, frozen=True, forbid_unknown_fields=True):

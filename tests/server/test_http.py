@@ -281,7 +281,11 @@ def test_tournament_is_played_by_key_alone_and_never_shows_its_grade(server, api
     opening = api.http.post("/reset", json=hosted.entry("ada"))
     caller = {"episode_key": opening.json()["observation"]["episode_key"]}
     assert "set-cookie" not in opening.headers
-    assert api.get("/state")["episode_key"] == practice
+    assert api.http.post("/step", json=VIEW).json()["code"] == "NO_EPISODE"
+    api.post("/reset", **hosted.entry("ada"))
+    assert api.step(VIEW)["code"] == "NO_EPISODE"
+    assert api.get("/state", episode_key=practice)["step_count"] == 0
+    api.reset(session_id="contest")
     api.post("/reset", **hosted.entry("ada"), session_id="contest")
     api.post("/reset", **caller, session_id="contest")
     assert api.step(VIEW, session_id="contest")["code"] == "NO_EPISODE"

@@ -4,9 +4,13 @@ import httpx
 import pytest
 
 from arena import ArenaError, Client, Local
-from arena.drops.catalogue import BUILT_IN
+from arena.drops.catalogue import BUILT_IN, Catalogue
+from arena.drops.importing import save_task, task_from_pair
+from arena.drops.task import Pair, Sheet
 from arena.table.files import read_bytes
+from arena.tournament.plan import draw_up, warnings
 from arena.wire.cells import as_text
+from arena.wire.hosting import RoundSpec, TournamentSpec
 from tests.servers import arena
 from tests.wire import CASE_NAMES, SUBMIT, TRIM_NAMES, Hosted, Line, bearer
 
@@ -53,6 +57,13 @@ def test_download_holds_what_a_view_shows_and_uses_no_step(server, kind):
     assert [[as_text(cell) for cell in row] for row in grid.rows] == [
         [as_text(cell) for cell in row] for row in viewed["result"]["rows"]
     ]
+
+
+@pytest.mark.parametrize(("operations", "status"), [(["view"], 200), (["standardize"], 401)])
+def test_round_that_forbids_view_forbids_downloads(server, operations, status):
+    hosted = Hosted(server, entrants=["a"], operations=operations).start()
+    key = httpx.post(f"{server.url}/reset", json=hosted.entry("a")).json()["observation"]["episode_key"]
+    assert httpx.post(f"{server.url}/download", json={"episode_key": key}).status_code == status
 
 
 def test_download_asks_which_of_several_tables(server):
@@ -110,3 +121,21 @@ def test_unsound_upload_is_refused_with_its_cause(server, task, hint):
     response = httpx.post(f"{server.url}/tasks", json=task, headers=bearer(server.host_token))
     assert response.is_client_error
     assert hint in response.json()["message"]
+
+
+async def test_tournament_table_is_no_longer_downloadable_once_its_episode_is_over(server):
+    hosted = Hosted(server, entrants=["a", "b"]).start()
+    async with Line(server) as line, httpx.AsyncClient(base_url=server.url) as http:
+        asked = {"episode_key": (await line.reset(**hosted.entry("a")))["observation"]["episode_key"]}
+        assert (await http.post("/download", json=asked)).is_success
+        await line.step(SUBMIT)
+        assert (await http.post("/download", json=asked)).json()["code"] == "EPISODE_OVER"
+
+
+@pytest.mark.parametrize("private", [True, False])
+def test_host_is_warned_of_a_fixed_table_that_anyone_may_practise(private, tmp_path):
+    pair = Pair(Sheet(["a"], [["x"], ["Y"]]), Sheet(["a"], [["x"], ["y"]]))
+    save_task(task_from_pair("fixed", pair, private=private), tmp_path)
+    catalogue = Catalogue([tmp_path])
+    plan, _ = draw_up(TournamentSpec("Cup", (RoundSpec("fixed"), RoundSpec("easy_001"))), catalogue, 0)
+    assert ["Task fixed" in each for each in warnings(plan, catalogue)] == ([] if private else [True])

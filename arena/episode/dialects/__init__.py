@@ -43,6 +43,8 @@ _ACTION_TYPES = {
 def translate(action: Action, episode: Episode) -> Sequence[Operation]:
     """The operations that an action stands for. Raises `BadAction`, which says how to mend it."""
     if action.get("op") is None:
+        if isinstance(action.get("action"), str | int):
+            raise BadAction('Send a vector, {"action": [0, 0, 0, 0, 0]}, or a name, {"action_type": "done"}.')
         for key, kind in _BY_KEY.items():
             if action.get(key) is not None:
                 _require_known_type(action, [kind])

@@ -16,7 +16,7 @@ from arena.store.tournaments import Look
 from arena.tournament import entrants
 from arena.tournament import state as moves
 from arena.tournament.announcing import describe
-from arena.tournament.plan import Plan, draw_up
+from arena.tournament.plan import Plan, draw_up, warnings
 from arena.wire import hosting as wire
 
 Decide = Callable[[Look], moves.Move]
@@ -37,7 +37,7 @@ async def create(request: Request) -> Response:
     if spec.starts_at is not None:
         await _set_clock(request, plan, lambda look: moves.schedule(look.state, spec.starts_at, now))
     await arena.tournaments.enlist(plan)
-    return respond(wire.Created(plan.id, plan.commitment, code))
+    return respond(wire.Created(plan.id, plan.commitment, code, warnings(plan, arena.catalogue)))
 
 
 async def join(request: Request) -> Response:

@@ -81,10 +81,14 @@ async def state(request: Request) -> Response:
 
 async def download(request: Request) -> Response:
     fields = await _read(request)
-    asked, seat = (
-        convert(fields, Download),
-        await services(request).sessions.current(_visitor(request, fields)),
-    )
+    asked = convert(fields, Download)
+    seat = await services(request).sessions.current(_visitor(request, fields))
+    if seat.identity.place is not None and seat.episode.done:
+        raise ArenaError(
+            "A tournament's tables can be downloaded only while they are in play.", "EPISODE_OVER"
+        )
+    if not seat.episode.limits.allows("view"):
+        raise ArenaError("This round does not allow `view`, so it has no downloads either.", "UNAUTHORIZED")
     position = seat.episode.position
     table = aim(position.tables, position.drop.brief, View(table=asked.table)).table
     content = await compute(HEAVY, lambda: _file_of(table, asked))

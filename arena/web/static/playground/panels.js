@@ -57,7 +57,7 @@ export function drawGrade(grade) {
   byId("grade").hidden = !grade;
   if (!grade) return;
   const { score, errors_dealt, errors_now, precision, recall, damage, by_fault } = grade;
-  const overall = figures({
+  const overall = figures(grade.checks_only ? { "Score, by checks alone: the task has no truth": `${percent(score)}%` } : {
     Score: `${percent(score)}%`,
     Errors: `${errors_dealt} → ${errors_now}`,
     Precision: `${percent(precision)}%`,
