@@ -3,8 +3,14 @@
 import asyncio
 from collections.abc import Sequence
 
+import msgspec
+from msgspec import Raw, Struct
+from msgspec.structs import replace
+
 from arena.server.cache import Cache
+from arena.server.limits import MIB
 from arena.server.records import Records
+from arena.store.tournaments import Look
 from arena.tournament.amendments import amended
 from arena.tournament.announcing import describe
 from arena.tournament.board import board
@@ -15,6 +21,13 @@ from arena.wire.feed import Progress, Snapshot
 from arena.wire.hosting import Standings
 
 
+class _Encoded(Struct, frozen=True):
+    """A snapshot whose large fields are already JSON, and how many bytes those take."""
+
+    snapshot: Snapshot
+    size: int
+
+
 class Boards:
     """`pending` is the move to the state given, while its entrants or amendment are not yet stored."""
 
@@ -22,16 +35,40 @@ class Boards:
         self._records = records
         self._store = records.store
         self._closed: Cache[Standings] = Cache(20_000, lambda each: 1 + len(each.standings))
+        self._snapshots: Cache[_Encoded] = Cache(8 * MIB, lambda each: each.size)
+        self._documents: Cache[bytes] = Cache(8 * MIB, len)
 
-    async def snapshot(self, plan: Plan) -> Snapshot:
+    async def snapshot(self, plan: Plan) -> tuple[int, str]:
+        """The cursor and the JSON of a snapshot. Readers of one moment share all of it but the clock."""
+        look = await self._store.look(plan.id)
+        shared = (await self._snapshots.get(_moment(plan, look), lambda: self._snapshot(plan))).snapshot
+        return int(shared.cursor), msgspec.json.encode(
+            replace(shared, now=max(shared.now, look.now))
+        ).decode()
+
+    async def public_json(self, plan: Plan) -> bytes:
+        """The public board as it is now, encoded once for all who read it before the next event."""
+
+        async def encode() -> bytes:
+            look = await self._store.look(plan.id, progress=True)
+            return msgspec.json.encode(await self.public(plan, look.state, look.progress))
+
+        return await self._documents.get(_moment(plan, await self._store.look(plan.id)), encode)
+
+    async def _snapshot(self, plan: Plan) -> _Encoded:
         look = await self._store.look(plan.id, progress=True)
-        return Snapshot(
+        snapshot = Snapshot(
             cursor=str(look.cursor),
             now=look.now,
             tournament=describe(plan, look.state),
             standings=await self.public(plan, look.state, look.progress),
             progress=[each for each in look.progress if each.name not in look.state.disqualified],
         )
+        large = {
+            field: Raw(msgspec.json.encode(getattr(snapshot, field)))
+            for field in ("tournament", "standings", "progress")
+        }
+        return _Encoded(replace(snapshot, **large), sum(map(len, large.values())))
 
     async def public(
         self, plan: Plan, state: State, progress: Sequence[Progress], pending: Move | None = None
@@ -76,3 +113,8 @@ class Boards:
         return await asyncio.to_thread(
             board, plan, state, list(names.values())[: state.entrants], results, rounds
         )
+
+
+def _moment(plan: Plan, look: Look) -> tuple[str, str, int, float]:
+    """Changes with all that spectators see: a move has a new revision, a step an event, an outage a debt."""
+    return plan.id, look.revision, look.cursor, look.owed_s

@@ -18,6 +18,10 @@ from arena.wire.feed import FeedEvent
 _POLL_S = 0.025
 _PAGE = 500
 _RECENT = 2000
+# A crowd is woken a few at a time, which leaves the loop free for players in between. The larger the crowd,
+# the longer each waits for its turn and the more events it then takes at once, so the work has a ceiling.
+_WOKEN_AT_ONCE = 64
+_BETWEEN_WAKINGS_S = 0.002
 _decode_event = msgspec.json.Decoder(FeedEvent).decode
 
 
@@ -30,30 +34,50 @@ class Feed:
         self._cursor = cursor
         self._recent: deque[str] = deque(maxlen=_RECENT)
         self._grown = asyncio.Event()
+        self._waiting: dict[asyncio.Future[None], None] = {}
+        self._tasks = asyncio.create_task(self._poll()), asyncio.create_task(self._wake_in_turn())
         self.readers = 0
-        self.poller = asyncio.create_task(self._poll())
 
-    async def after(self, cursor: int) -> list[str] | None:
+    def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    async def after(self, cursor: int) -> tuple[str, ...] | None:
         """Wait for the events that follow a cursor. None if some of them are no longer kept."""
         while cursor >= self._cursor:
-            await self._grown.wait()
+            turn = asyncio.get_running_loop().create_future()
+            self._waiting[turn] = None
+            try:
+                await turn
+            finally:
+                del self._waiting[turn]
         behind = self._cursor - cursor
         if behind > len(self._recent):
             return await self._read(cursor)
-        return list(islice(reversed(self._recent), behind))[::-1]
+        return tuple(islice(reversed(self._recent), behind))[::-1]
+
+    async def _wake_in_turn(self) -> None:
+        while await self._grown.wait():
+            self._grown.clear()
+            for number, turn in enumerate(list(self._waiting), 1):
+                if not turn.done():
+                    turn.set_result(None)
+                if number % _WOKEN_AT_ONCE == 0:
+                    await asyncio.sleep(_BETWEEN_WAKINGS_S)
+            # Those just woken must be back in line before the next round.
+            await asyncio.sleep(0)
 
     async def _poll(self) -> None:
         while True:
-            events: list[str] | None = []
+            events: tuple[str, ...] | None = ()
             with suppress(ArenaError):
                 events = await self._read(self._cursor)
                 if events is None:
                     await self._skip_to_end()
-            if events != []:
+            if events != ():
                 self._recent.extend(events or ())
                 self._cursor += len(events or ())
                 self._grown.set()
-                self._grown.clear()
             if len(events or ()) < _PAGE:
                 await asyncio.sleep(_POLL_S)
 
@@ -61,14 +85,14 @@ class Feed:
         self._cursor = await self._redis.run(scripts.LAST_CURSOR, [self._key])
         self._recent.clear()
 
-    async def _read(self, cursor: int) -> list[str] | None:
+    async def _read(self, cursor: int) -> tuple[str, ...] | None:
         stored = await self._redis.run(scripts.EVENTS, [self._key], cursor, _PAGE)
         if not isinstance(stored, list):
             return None
-        return [
+        return tuple(
             msgspec.json.encode(replace(_decode_event(event), cursor=str(number))).decode()
             for number, event in enumerate(stored, cursor + 1)
-        ]
+        )
 
 
 class Feeds:
@@ -88,4 +112,4 @@ class Feeds:
         finally:
             feed.readers -= 1
             if not feed.readers:
-                self._open.pop(tournament).poller.cancel()
+                self._open.pop(tournament).close()

@@ -8,6 +8,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 
 import msgspec
+from msgspec import Struct
 from sse_starlette import EventSourceResponse, ServerSentEvent
 from starlette.requests import Request
 from starlette.responses import Response
@@ -16,6 +17,7 @@ from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from arena.server.berth import Berth
+from arena.server.broadcast import send_each, send_shared
 from arena.server.messages import problem
 from arena.server.services import Services, services
 from arena.wire.errors import ArenaError
@@ -24,8 +26,13 @@ from arena.wire.frames import ErrorFrame
 PATIENCE_WITH_A_READER_S = 30.0
 KEEP_ALIVE_S = 15.0
 
-# Encoded events, each after its cursor.
-Batch = list[tuple[int, str]]
+
+class Batch(Struct, frozen=True):
+    """Encoded events, whose cursors count up from `first`."""
+
+    first: int
+    events: tuple[str, ...]
+    is_snapshot: bool = False
 
 
 async def events(arena: Services, tournament_id: str, since: str | None) -> AsyncGenerator[Batch, None]:
@@ -40,11 +47,11 @@ async def events(arena: Services, tournament_id: str, since: str | None) -> Asyn
         while True:
             gap = None if cursor is None else await followed.after(cursor)
             if cursor is None or gap is None:
-                snapshot = await arena.boards.snapshot(plan)
-                cursor = int(snapshot.cursor)
-                yield [(cursor, msgspec.json.encode(snapshot).decode())]
+                cursor, snapshot = await arena.boards.snapshot(plan)
+                yield Batch(cursor, (snapshot,), is_snapshot=True)
+                del snapshot  # Each spectator would keep its copy for as long as it stayed.
             else:
-                yield list(enumerate(gap, cursor + 1))
+                yield Batch(cursor + 1, gap)
                 cursor += len(gap)
 
 
@@ -87,7 +94,8 @@ async def _messages(source: AsyncGenerator[Batch, None]) -> AsyncGenerator[bytes
     try:
         async with aclosing(source):
             async for batch in source:
-                yield "".join(f"id: {cursor}\ndata: {event}\n\n" for cursor, event in batch).encode()
+                numbered = enumerate(batch.events, batch.first)
+                yield "".join(f"id: {cursor}\ndata: {event}\n\n" for cursor, event in numbered).encode()
     except ArenaError as error:
         yield f"data: {_error_frame(error)}\n\n".encode()
 
@@ -100,9 +108,8 @@ async def _send_feed(socket: WebSocket, berth: Berth) -> None:
             berth.require_place()
             async with aclosing(source):
                 async for batch in source:
-                    async with asyncio.timeout(PATIENCE_WITH_A_READER_S):
-                        for _, event in batch:
-                            await socket.send_text(event)
+                    send = send_each if batch.is_snapshot else send_shared
+                    await send(socket, batch.events, PATIENCE_WITH_A_READER_S)
         except ArenaError as error:
             await socket.send_text(_error_frame(error))
             await socket.close()

@@ -30,7 +30,11 @@ async def tournament(request: Request) -> Response:
 
 
 async def standings(request: Request) -> Response:
-    return respond(await standings_asked_for(request))
+    arena, query = services(request), request.query_params
+    if query.get("view", "public") != "public" or "amendments" in query:
+        return respond(await standings_asked_for(request))
+    plan = await arena.records.plan(request.path_params["id"])
+    return Response(await arena.boards.public_json(plan), media_type="application/json")
 
 
 async def standings_asked_for(request: Request) -> Standings:
