@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections import defaultdict
+from collections.abc import Callable, Collection
 
 import msgspec
 import uvloop
@@ -37,9 +38,11 @@ class Screen:
 
     def __init__(self) -> None:
         self.seen: dict[str, list[float]] = defaultdict(list)
+        self.has_snapshot = False
 
     def show(self, message: bytes) -> None:
         event, now = _read_event(message), time.perf_counter()
+        self.has_snapshot |= isinstance(event, Snapshot)
         shown = event.progress if isinstance(event, Snapshot) else []
         for each in [event.progress] if isinstance(event, Progressed) else shown:
             self.seen[each.name] += [now] * (each.step_count - len(self.seen[each.name]))
@@ -61,18 +64,19 @@ def measure(scale: float) -> list[Figure]:
 async def _watch(server: Server, tournament: str, tokens: dict[str, str], spectators: int) -> list[Figure]:
     screens = {number: Screen() for number in range(0, spectators, TIMED_ONE_IN)}
     listeners = [screens[number].show if number in screens else _ignore for number in range(spectators)]
-    sockets = [await Socket(each).open(server.port, f"/tournaments/{tournament}/feed") for each in listeners]
+    path, cpu = f"/tournaments/{tournament}/feed", server.cpu_seconds()
+    sockets = await asyncio.gather(*(Socket(each).open(server.port, path) for each in listeners))
+    await _until_shown(screens.values(), lambda screen: screen.has_snapshot, "its snapshot")
+    arriving = server.cpu_seconds() - cpu
     start, cpu, own_cpu = time.perf_counter() + 1, server.cpu_seconds(), time.process_time()
     due = {
         name: [start + (step + number / len(tokens)) * PACE_S for step in range(len(STEP_FRAMES))]
         for number, name in enumerate(tokens)
     }
-    await asyncio.gather(*(_play(server, tournament, tokens[name], due[name]) for name in tokens))
-    give_up = time.perf_counter() + PATIENCE_S
-    while any(screen.steps() < len(tokens) * len(STEP_FRAMES) for screen in screens.values()):
-        if time.perf_counter() > give_up:
-            raise InvalidRun(f"A spectator had not seen every step {PATIENCE_S:g} s after the last.")
-        await asyncio.sleep(0.05)
+    played = await asyncio.gather(*(_play(server, tournament, tokens[name], due[name]) for name in tokens))
+    replies = [delay for delays in played for delay in delays]
+    steps = len(tokens) * len(STEP_FRAMES)
+    await _until_shown(screens.values(), lambda screen: screen.steps() >= steps, "every step")
     if any(socket.closed for socket in sockets):
         raise InvalidRun("The server dropped a spectator.")
     seconds = time.perf_counter() - start
@@ -84,20 +88,33 @@ async def _watch(server: Server, tournament: str, tokens: dict[str, str], specta
     ]
     title = f"{spectators:,} spectators of {len(tokens)} agents"
     return [
+        Figure(f"{title}: server CPU when all connect at once", arriving, "s"),
         Figure(f"{title}: median from step to screen", percentile(delays, 0.5) * 1e3, "ms"),
         Figure(f"{title}: p99 from step to screen", percentile(delays, 0.99) * 1e3, "ms", 500, 100),
+        Figure(f"{title}: p99 from step to its reply", percentile(replies, 0.99) * 1e3, "ms"),
         Figure(f"{title}: server CPU", (server.cpu_seconds() - cpu) / seconds, "cores"),
         Figure(f"{title}: load generator CPU", (time.process_time() - own_cpu) / seconds, "cores"),
     ]
 
 
-async def _play(server: Server, tournament: str, token: str, due: list[float]) -> None:
-    socket = await Socket().open(server.port)
+async def _until_shown(screens: Collection[Screen], has_it: Callable[[Screen], bool], what: str) -> None:
+    give_up = time.perf_counter() + PATIENCE_S
+    while not all(map(has_it, screens)):
+        if time.perf_counter() > give_up:
+            raise InvalidRun(f"A spectator had not seen {what} after {PATIENCE_S:g} s of waiting.")
+        await asyncio.sleep(0.05)
+
+
+async def _play(server: Server, tournament: str, token: str, due: list[float]) -> list[float]:
+    """How long after it was due each step was answered."""
+    socket, delays = await Socket().open(server.port), []
     require_observation(await socket.ask(reset_frame(tournament=tournament, token=token)))
     for step, moment in enumerate(due):
         await asyncio.sleep(moment - time.perf_counter())
         require_effect(step, await socket.ask(STEP_FRAMES[step]))
+        delays.append(time.perf_counter() - moment)
     socket.close()
+    return delays
 
 
 def _ignore(message: bytes) -> None:
