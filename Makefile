@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 UNFINISHED := .venv/.unfinished
 INTEGRATIONS := .venv-integrations
-PIP_INSTALL := -m pip install -qq --disable-pip-version-check --no-compile
+PIP_INSTALL := -m pip install -qq --disable-pip-version-check
 
 # $(call new_venv,FOLDER): an empty virtual environment, from the first of PYTHON that is new enough.
 define new_venv
@@ -66,6 +66,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 	@echo "Installing Clean Arena and its test tools into .venv; the first time takes a minute or two." >&2
 	@rm -f $@ && touch $(UNFINISHED)
 	@$(BIN)/python $(PIP_INSTALL) -c constraints.txt -e '.[dev]'
+	@$(BIN)/python -m compileall -q arena
 	@rm $(UNFINISHED) && touch $@
 
 $(INTEGRATIONS)/.installed: pyproject.toml

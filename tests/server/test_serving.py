@@ -39,7 +39,10 @@ async def test_episodes_tournaments_and_the_host_token_survive_a_restart(start_s
     for reply in before:
         async with Line(server) as line:
             await line.reset(resume=reply["observation"]["episode_key"])
-            assert await line.step(TRIM_NAMES, step=1) == reply
+            again = await line.step(TRIM_NAMES, step=1)
+            # The time that the server was down may have been given back.
+            assert again["observation"].pop("deadline", 0) >= reply["observation"].pop("deadline", 0)
+            assert again == reply
             assert (await line.step(SUBMIT))["done"]
     assert hosted.standings()["final"]
 
