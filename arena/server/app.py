@@ -28,7 +28,7 @@ from arena.server.routes import (
 )
 from arena.server.services import Services
 from arena.server.settings import Settings
-from arena.server.tuning import tune_process
+from arena.server.tuning import collect_rarely, tune_process
 from arena.wire.errors import ArenaError
 
 # `splits` is last, because its paths begin with a parameter.
@@ -50,13 +50,14 @@ def app_within(preparation: Callable[[], AbstractAsyncContextManager[Settings]])
                 keep_journal(settings.log_level, settings.redis_url)
             metrics.WORKERS.set(1)
             services = app.state.services = Services(settings)
-            clock = asyncio.create_task(services.director.keep_time())
+            chores = [asyncio.create_task(each) for each in (services.director.keep_time(), collect_rarely())]
             try:
                 yield
             finally:
-                clock.cancel()
-                with suppress(asyncio.CancelledError):
-                    await clock
+                for chore in chores:
+                    chore.cancel()
+                    with suppress(asyncio.CancelledError):
+                        await chore
                 await services.redis.close()
 
     return Starlette(

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import re
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import msgspec
@@ -50,7 +50,7 @@ _CODES: dict[int, Code] = {403: "UNAUTHORIZED", 404: "NOT_FOUND"}
 
 def decode(data: bytes | str, kind: type[T] | Any) -> T:
     try:
-        decoded: T = msgspec.json.decode(data, type=kind)
+        decoded: T = _decoder(kind).decode(data)
     except msgspec.ValidationError as error:
         raise _invalid(error) from None
     except (msgspec.DecodeError, UnicodeError) as error:
@@ -60,6 +60,12 @@ def decode(data: bytes | str, kind: type[T] | Any) -> T:
     except RecursionError:
         raise ArenaError("The JSON is nested too deeply.", "INVALID_JSON") from None
     return decoded
+
+
+@cache
+def _decoder(kind: Any) -> msgspec.json.Decoder[Any]:
+    """Making one for a union takes longer than decoding a frame."""
+    return msgspec.json.Decoder(kind)
 
 
 def convert(fields: dict[str, Any], kind: type[T]) -> T:

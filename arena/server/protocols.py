@@ -28,6 +28,20 @@ class WebSocket(WebSocketsSansIOProtocol):
         ACCEPTED_AT.set(time.time())
         await super().run_asgi()
 
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        # The parser and its connection refer to each other, and would wait for a full collection.
+        self.conn.parser.close()
+
+    def send_receive_event_to_app(self) -> None:
+        """uvicorn stops reading at each message, which is needless for one that the route is waiting for."""
+        if self._listening and not self.read_paused and self.queue.empty():
+            self.read_paused = True
+            super().send_receive_event_to_app()
+            self.read_paused = False
+        else:
+            super().send_receive_event_to_app()
+
     def shutdown(self) -> None:
         if not self.handshake_complete or self.close_sent:
             super().shutdown()

@@ -1,5 +1,6 @@
 """Fitting a worker's process to many connections and to work in threads."""
 
+import asyncio
 import gc
 import resource
 import sys
@@ -9,6 +10,9 @@ from contextlib import suppress
 _SWITCH_INTERVAL_S = 0.0005
 # The second is the most that macOS grants, whatever it gives as the hard limit.
 _FILES_WANTED = (1 << 20, 10_240)
+# When to collect each generation. Most of an episode's objects are freed before they are first looked at.
+_THRESHOLDS = (5000, 1, 2**31 - 1)
+_FULL_COLLECTION_S = 300
 
 
 def tune_process() -> None:
@@ -21,6 +25,22 @@ def tune_process() -> None:
         if wanted > most_open_files():
             with suppress(ValueError, OSError):
                 resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+async def collect_rarely() -> None:
+    """Until cancelled, make full collections by the clock, and not whenever the heap has grown by a quarter.
+
+    One stops the worker while it walks every episode, and finds next to nothing: episodes, drops and closed
+    sockets have no reference cycles, so they are freed at once.
+    """
+    usual = gc.get_threshold()
+    gc.set_threshold(*_THRESHOLDS)
+    try:
+        while True:
+            await asyncio.sleep(_FULL_COLLECTION_S)
+            gc.collect()
+    finally:
+        gc.set_threshold(*usual)
 
 
 def most_open_files() -> int:

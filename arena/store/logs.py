@@ -1,6 +1,7 @@
 """Episode logs. A log is a list: its header, then one entry for each step."""
 
-import secrets
+import os
+import random
 from typing import Literal, cast
 
 import msgspec
@@ -47,6 +48,9 @@ class _Stamped(Struct, frozen=True, array_like=True):
 
 
 _decode_entry = msgspec.json.Decoder(_Stamped).decode
+# A stamp is no secret, so it need not cost a system call. No two processes draw the same ones.
+_stamps = random.Random()
+os.register_at_fork(after_in_child=_stamps.seed)
 
 
 class Logs:
@@ -102,4 +106,4 @@ class Logs:
 
 
 def _stamp(entry: Entry) -> bytes:
-    return msgspec.json.encode(_Stamped(secrets.token_hex(6), entry))
+    return msgspec.json.encode(_Stamped(_stamps.randbytes(6).hex(), entry))

@@ -11,6 +11,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from arena.server.berth import Berth
 from arena.server.callers import visit
+from arena.server.idling import idle_watch
 from arena.server.limits import MIB, flag_of
 from arena.server.mcp.socket import McpSocket
 from arena.server.messages import decode, problem, too_large, unpack
@@ -105,18 +106,21 @@ async def play(socket: WebSocket) -> None:
 
 async def _converse(socket: WebSocket, berth: Berth, idle_s: float) -> None:
     conversation, reply = Conversation(socket, berth), None
-    while True:
-        # A client that does not take its reply is as idle as one that sends nothing.
-        async with asyncio.timeout(idle_s if berth.is_admitted else _GRACE_S):
+    async with idle_watch() as watch:
+        while True:
+            # A client that does not take its reply is as idle as one that sends nothing.
+            watch.start(idle_s if berth.is_admitted else _GRACE_S)
             if reply is not None:
                 await socket.send_text(reply.decode())
                 if not berth.is_admitted:
                     return await socket.close(_TRY_AGAIN_LATER)
             message = await socket.receive()
-        if message["type"] != "websocket.receive":
-            return None
-        if (reply := await conversation.answer(message.get("text") or message.get("bytes") or "")) is None:
-            return await socket.close()
+            watch.stop()
+            if message["type"] != "websocket.receive":
+                return None
+            reply = await conversation.answer(message.get("text") or message.get("bytes") or "")
+            if reply is None:
+                return await socket.close()
 
 
 def _asks_to_compete(data: str | bytes) -> bool:
