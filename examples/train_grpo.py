@@ -10,10 +10,13 @@ import json
 from functools import partial
 from pathlib import Path
 
-import torch
-from datasets import Dataset
-from transformers import AutoModelForCausalLM, AutoTokenizer
-from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
+try:
+    import torch
+    from datasets import Dataset
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+    from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
+except ModuleNotFoundError as error:
+    raise SystemExit(f"{error}: install clean-arena with its `trl` extra.") from None
 
 from arena.client.prompts import MOST_CHARS
 from arena.trl import CleanArenaEnv, environment_class, prompt_dataset

@@ -7,12 +7,15 @@ python examples/train_ppo.py --task gym_easy --steps 60000 --plot curve.png
 import argparse
 import time
 
-import gymnasium
-import numpy as np
-import torch
-from stable_baselines3 import PPO
-from stable_baselines3.common.env_util import make_vec_env
-from stable_baselines3.common.vec_env import VecNormalize
+try:
+    import gymnasium
+    import numpy as np
+    import torch
+    from stable_baselines3 import PPO
+    from stable_baselines3.common.env_util import make_vec_env
+    from stable_baselines3.common.vec_env import VecNormalize
+except ModuleNotFoundError as error:
+    raise SystemExit(f"{error}: pip install stable-baselines3 matplotlib") from None
 
 from arena import Local, load_agent
 from arena.episode.splits import SPLITS

@@ -36,7 +36,7 @@ def require_pandas() -> None:
     try:
         import pandas  # noqa: F401
     except ImportError:
-        raise ArenaError("DataFrames need pandas: pip install 'clean-arena[pandas]'.") from None
+        raise ArenaError("DataFrames need pandas: install clean-arena with its `pandas` extra.") from None
 
 
 def to_frame(table: Viewed) -> "DataFrame":

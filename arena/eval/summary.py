@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import astuple
 
+from arena.client.frames import require_pandas
 from arena.eval.costs import Prices, Spending, cost_of, spending
 from arena.eval.trials import TrialResult, Unscored
 from arena.referee.ranking import head_to_head, rank
 from arena.tournament.standings import EpisodeResult, rank_results
-from arena.wire.errors import ArenaError
 from arena.wire.hosting import Standing, Standings
 from arena.wire.observation import FaultRecall, Grade
 
@@ -83,10 +83,9 @@ class Evaluation(Standings, frozen=True, kw_only=True):
 
     def to_dataframe(self) -> "DataFrame":
         """`episodes`, one to a row."""
-        try:
-            import pandas
-        except ImportError:
-            raise ArenaError("A DataFrame needs pandas: pip install '.[pandas]'") from None
+        require_pandas()
+        import pandas
+
         frame = pandas.DataFrame(map(astuple, self.episodes), columns=EpisodeRow.__struct_fields__)
         return frame.astype(dict.fromkeys((*_FIGURES, "input_tokens", "output_tokens", "cost"), float))
 

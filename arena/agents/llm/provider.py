@@ -43,7 +43,7 @@ class Provider:
         try:
             import openai
         except ImportError:
-            raise ArenaError("This agent needs the openai package: pip install '.[llm]'") from None
+            raise ArenaError("This agent needs `openai`: install clean-arena with its `llm` extra.") from None
         self.settings = settings
         self.usage = Usage()
         self._counting = threading.Lock()
