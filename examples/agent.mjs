@@ -132,10 +132,16 @@ async function main() {
   if (typeof WebSocket === "undefined") throw new Error("Use Node 22, or Node 20 with --experimental-websocket.");
   const options = Object.fromEntries(["url", "task", "seed", "tournament"].map((name) => [name, { type: "string" }]));
   const { url = "ws://localhost:8000", task, seed, tournament } = parseArgs({ options }).values;
+  const practice = {
+    task,
+    seed: /^\d{1,15}$/.test(seed) ? Number(seed) : seed,
+    profile: "native",
+    practice_token: process.env.ARENA_PRACTICE_TOKEN,
+  };
   const connection = new Connection(url);
   try {
     if (tournament) await playTournament(connection, tournament, process.env.ARENA_TOKEN);
-    else await playEpisode(connection, { task, seed: /^\d{1,15}$/.test(seed) ? Number(seed) : seed, profile: "native" });
+    else await playEpisode(connection, practice);
   } finally {
     connection.close();
   }

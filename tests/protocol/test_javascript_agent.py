@@ -13,16 +13,17 @@ from tests.wire import Hosted
 AGENT = Path(__file__).parents[2] / "examples" / "agent.mjs"
 
 
-def run(*flags, token=""):
+def run(*flags, token="", **variables):
     node = program("node")
     built_in = subprocess.run([node, "-e", "WebSocket"], capture_output=True).returncode == 0
     command = [node, *([] if built_in else ["--experimental-websocket"]), AGENT, *flags]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.Popen(command, env=environment(ARENA_TOKEN=token), text=True, **pipes)
+    return subprocess.Popen(command, env=environment(ARENA_TOKEN=token, **variables), text=True, **pipes)
 
 
-def practise(url):
-    output, errors = run("--url", url, "--task", "sales_transactions", "--seed", "7").communicate(timeout=60)
+def practise(url, **variables):
+    agent = run("--url", url, "--task", "sales_transactions", "--seed", "7", **variables)
+    output, errors = agent.communicate(timeout=60)
     assert output, errors
     return json.loads(output)
 
@@ -91,3 +92,8 @@ def test_wrong_token_is_one_line(server):
     agent = run("--url", server.url, "--tournament", Hosted(server).id, token="wrong")
     assert "belongs to no entrant" in agent.communicate(timeout=60)[1].splitlines()[-1]
     assert agent.returncode == 1
+
+
+def test_agent_practises_with_the_token_in_its_environment(start_server):
+    guarded = start_server("--practice-token", "sesame")
+    assert practise(guarded.url, ARENA_PRACTICE_TOKEN="sesame")["seed"] == 7
