@@ -6,7 +6,7 @@ from arena.table.patterns import whole_match
 from arena.table.ranges import compare
 from arena.table.values import contacts, dates, numbers, text
 from arena.wire.brief import ColumnRule
-from arena.wire.cells import Cell, as_text, by_value, is_number
+from arena.wire.cells import Cell, as_text, by_value
 from arena.wire.observation import Dimension
 
 Test = Callable[[Cell], bool]
@@ -14,7 +14,7 @@ Test = Callable[[Cell], bool]
 _NOT_OF_TYPE: dict[str, Test] = {
     "text": lambda cell: cell is not None and type(cell) is not str,
     "integer": lambda cell: cell is not None and type(cell) is not int,
-    "number": lambda cell: cell is not None and not is_number(cell),
+    "number": lambda cell: cell is not None and type(cell) is not int and type(cell) is not float,
     "boolean": lambda cell: cell is not None and type(cell) is not bool,
     "date": lambda cell: cell is not None and not dates.is_iso_date(cell),
 }

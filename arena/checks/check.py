@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from arena.checks.formula import Formula
-from arena.table.column import Indexes, Mask
+from arena.table.column import Column, Indexes, Mask, marked
 from arena.table.table import Table, Tables
 from arena.table.values.dates import is_iso_date
 from arena.wire.cells import Cell, by_value
@@ -49,17 +49,16 @@ class CellCheck(Check):
     def count(self, tables: Tables) -> int:
         table = tables[self.table]
         broken = self._broken(table)
-        return 0 if broken is None else int(np.count_nonzero(table.among(broken)))
+        return 0 if broken is None else marked(table.among(broken))
 
     def _broken(self, table: Table) -> Mask | None:
         """For each row id, whether its cell breaks the rule; None if no cell does."""
         column = table.columns[self.columns[0]]
+        return column.memo(self, self._judge, column)
 
-        def judge() -> Mask | None:
-            verdicts = bytes(map(self.breaks, column.values))
-            return np.frombuffer(verdicts, np.bool_)[column.codes] if True in verdicts else None
-
-        return column.memo(self, judge)
+    def _judge(self, column: Column) -> Mask | None:
+        verdicts = bytes(map(self.breaks, column.values))
+        return np.frombuffer(verdicts, np.bool_)[column.codes] if True in verdicts else None
 
 
 class Unique(Check):

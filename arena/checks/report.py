@@ -4,14 +4,16 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import get_args
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from arena.checks.cells import cell_rules
 from arena.checks.check import CellCheck, Check, DeterminedBy, References, Unique, formula_check, order_check
 from arena.checks.formula import formula_of
+from arena.table.remembering import once
 from arena.table.table import Tables
 from arena.wire.brief import Brief
 from arena.wire.observation import CheckStatus, Dimension, Quality
+from arena.wire.records import canonical
 
 _NONE_OF_EACH: dict[str, int] = dict.fromkeys(get_args(Dimension), 0)
 
@@ -40,6 +42,10 @@ class Checklist:
             for column in check.reads:
                 self._readers.setdefault(column, []).append(index)
 
+    @once
+    def canonical_brief(self) -> Raw:
+        return Raw(canonical(self.brief))
+
     def run(self, tables: Tables, earlier: Report | None = None) -> Report:
         """Judge the tables. Given a report on an earlier state, rerun only the checks that may differ."""
         statuses = list(self._passes if earlier is None else earlier.statuses)
@@ -47,27 +53,27 @@ class Checklist:
             check = self.checks[index]
             if (count := check.count(tables)) != statuses[index].failing:
                 statuses[index] = _status(check, count) if count else self._passes[index]
-        failed = [pair for pair in zip(self.checks, statuses, strict=True) if pair[1].failing]
+        failed = [index for index, status in enumerate(statuses) if status.failing]
         under_floor = any(len(tables[name].rows) < floor for name, floor in self._floors.items())
-        quality = Quality(0.0, 0.0, 0.0, 0.0, 0.0) if under_floor else self._quality(tables, failed)
+        quality = Quality(0.0, 0.0, 0.0, 0.0, 0.0) if under_floor else self._quality(tables, statuses, failed)
         return Report(tables, statuses, len(failed), under_floor, quality)
 
     def _touched(self, before: Tables, after: Tables) -> set[int]:
         """The places of the checks that read a column which changed, or lost rows."""
         touched: set[int] = set()
         for name, table in after.items():
-            old = before[name]
+            old, lost_rows = before[name].columns, table.rows is not before[name].rows
             for column, coded in table.columns.items():
-                if coded is not old.columns[column] or table.rows is not old.rows:
+                if lost_rows or coded is not old[column]:
                     touched.update(self._readers.get((name, column), ()))
         return touched
 
-    def _quality(self, tables: Tables, failed: list[tuple[Check, CheckStatus]]) -> Quality:
+    def _quality(self, tables: Tables, statuses: list[CheckStatus], failed: list[int]) -> Quality:
         judged, failing = _NONE_OF_EACH.copy(), _NONE_OF_EACH.copy()
         for (dimension, table), checks in self._checks_by_dimension.items():
             judged[dimension] += checks * len(tables[table].rows)
-        for check, status in failed:
-            failing[check.dimension] += status.failing
+        for index in failed:
+            failing[self.checks[index].dimension] += statuses[index].failing
         parts = {name: 1 - failing[name] / count if count else 1.0 for name, count in judged.items()}
         return Quality(overall=sum(parts.values()) / len(parts), **parts)
 

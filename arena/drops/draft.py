@@ -100,6 +100,14 @@ class Draft:
             self._marks[mark, column].add(row)
         return changed
 
+    def disguise(self, mark: Mark, column: str, shown: Mapping[int, Cell], layer: Layer) -> None:
+        """`spoil` for many rows, each with a cell that differs from the one that it has."""
+        cells, layers = self.cells[column], self.layers[column]
+        for row, cell in shown.items():
+            cells[row], layers[row] = cell, layer
+        if shown:
+            self._marks[mark, column].update(shown)
+
     def note(self, mark: Mark, column: str, real: int) -> None:
         """Name more evidence that the repair of a real row's cell takes."""
         self._marks[mark, column].update(self.showing(real))
@@ -165,7 +173,7 @@ class Draft:
         if own:
             rows = range(len(self.origin))
             return ColumnRecord(name, dirty, _taken([self.true_cell(name, row) for row in rows], order))
-        faulty = any(column == name for _, column in self._marks)
+        faulty = name in [column for _, column in self._marks]
         return ColumnRecord(name, dirty, _taken(self.truth[name], shown) if faulty else dirty)
 
     def _fill_by_policy(self, kept: list[int]) -> None:
@@ -206,4 +214,4 @@ def _taken(cells: list[Cell], places: Indexes) -> list[Cell]:
 
 
 def _ids(rows: set[int], ids: list[int]) -> list[int]:
-    return sorted([ids[row] for row in rows])
+    return sorted(map(ids.__getitem__, rows))

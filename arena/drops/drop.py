@@ -47,7 +47,8 @@ class Drop:
         }
         self.truths: Mapping[str, Truth] = {table.name: self._truth(table) for table in tables}
         self.size = sum(len(table) * len(table.columns) for table in self.tables.values())
-        self.fingerprint = digest([brief, max_steps, list(map(_encoded, tables))])
+        told = checklist.canonical_brief if checklist else brief
+        self.fingerprint = digest([told, max_steps, list(map(_encoded, tables))])
 
     @classmethod
     def from_record(cls, record: DropRecord) -> "Drop":

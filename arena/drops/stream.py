@@ -7,6 +7,7 @@ same bytes in any process, on any platform and with any library version.
 import hashlib
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
@@ -39,15 +40,13 @@ def write_seed(seed: int) -> int | str:
 
 class Stream:
     def __init__(self, *labels: str | int) -> None:
-        self._key = b""
-        for label in map(str, labels):
-            self._key += f"{len(label)}:{label}".encode()
+        self._key = _key_of(labels)
         self._draws = 0
 
     def fork(self, *labels: str | int) -> "Stream":
         """An independent stream: what is drawn from one never shifts the other."""
-        forked = Stream(*labels)
-        forked._key = self._key + forked._key
+        forked = Stream()
+        forked._key = self._key + _fork_key(labels)
         return forked
 
     def below(self, bound: int, count: int) -> list[int]:
@@ -83,6 +82,14 @@ class Stream:
 
     def _sponge(self) -> Callable[[int], bytes]:
         return hashlib.shake_256(b"%b#%d" % (self._key, self._draws)).digest
+
+
+def _key_of(labels: tuple[str | int, ...]) -> bytes:
+    return "".join([f"{len(label)}:{label}" for label in map(str, labels)]).encode() if labels else b""
+
+
+# A fork's labels come from its task, so they recur in every drop.
+_fork_key = lru_cache(maxsize=1024)(_key_of)
 
 
 def _endless(squeeze: Callable[[int], bytes], bound: int, count: int) -> Iterator[int]:

@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 from msgspec import Struct
 
-from arena.table.column import Column, Indexes, Mask, by_values, encode
+from arena.table.column import Column, Indexes, Mask, by_values, encode, marked
 from arena.table.table import Table
 from arena.table.values.numbers import round_half_away
 from arena.wire.brief import Brief
-from arena.wire.cells import Cell, as_text, by_value
+from arena.wire.cells import Cell, as_text
 from arena.wire.records import FaultRecord
 
 SURPLUS = -1
@@ -52,7 +53,7 @@ class Truth:
         true = self.columns[name]
         if column is true:
             return self._all_right
-        return column.memo((self, name), lambda: self.differing(name, column, true))
+        return column.memo((self, name), self.differing, name, column, true)
 
     def differing(self, name: str, one: Column, other: Column) -> Mask:
         """For each row id, whether two states of a column grade as different there."""
@@ -77,9 +78,15 @@ class Truth:
     def _wrong_cells(self, table: Table) -> Indexes:
         """For each remaining row, how many of its cells are wrong."""
         true = self.columns
-        masks = [self.wrong(name, each) for name, each in table.columns.items() if each is not true[name]]
-        wrong: Indexes = np.add.reduce(masks or [self._all_right], 0, np.intp)
-        return table.among(wrong)
+        rows = [
+            column.memo((self, name, "rows"), self._wrong_rows, name, column)
+            for name, column in table.columns.items()
+            if column is not true[name]
+        ]
+        return table.among(np.bincount(np.concatenate(rows or [table.rows[:0]]), minlength=len(self.origin)))
+
+    def _wrong_rows(self, name: str, column: Column) -> Indexes:
+        return self.wrong(name, column).nonzero()[0]
 
     def _least(self, table: Table, ranks: Indexes, nobody: int) -> Indexes:
         """For each real row, the least rank among the remaining rows that show it, else `nobody`."""
@@ -97,13 +104,13 @@ class Truth:
         """The errors that each family put into the table. A cell with several faults counts in each."""
         graded = np.zeros(dealt.dealt, np.bool_)
         graded[self.survivors(dealt).best] = True
-        errors = Counter({DUPLICATES: int(np.count_nonzero(self.origin != SURPLUS)) - self.real_rows})
+        errors = Counter({DUPLICATES: marked(self.origin != SURPLUS) - self.real_rows})
         for fault in self.faults:
             if fault.column is None:
                 errors[fault.family] += len(fault.rows)
             else:
                 wrong = self.wrong(fault.column, dealt.columns[fault.column])
-                errors[fault.family] += int(np.count_nonzero((wrong & graded)[fault.rows]))
+                errors[fault.family] += marked((wrong & graded).take(fault.rows))
         return errors
 
 
@@ -113,10 +120,11 @@ def _keys(brief: Brief, decimals: int | None) -> Callable[[Sequence[Cell]], Sequ
         return lambda cells: list(map(as_text, cells))
     if decimals is None:
         return by_values
-    return lambda cells: [_at_decimals(decimals, cell) for cell in cells]
+    return lambda cells: [
+        _at_decimals(cell, decimals) if type(cell) is float else cell for cell in by_values(cells)
+    ]
 
 
-def _at_decimals(decimals: int, cell: Cell) -> Hashable:
-    if type(cell) is not float:
-        return by_value(cell)
+@lru_cache(maxsize=4096)
+def _at_decimals(cell: float, decimals: int) -> int | float:
     return cell if round(cell, decimals) == cell else round_half_away(cell, decimals)

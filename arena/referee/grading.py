@@ -7,7 +7,7 @@ import numpy as np
 from arena.checks.report import Report, check_score
 from arena.drops.drop import Drop
 from arena.drops.truth import DUPLICATES, LOST, SURPLUS, Truth
-from arena.table.column import Indexes, Mask
+from arena.table.column import Indexes, marked
 from arena.table.table import Table, Tables
 from arena.wire.observation import Damage, FaultRecall, Grade
 
@@ -71,7 +71,7 @@ def _count_cells(
 ) -> None:
     """`before` and `after` are the rows graded when dealt and now. Masks are by column and real row."""
     present = after != LOST
-    counts.lost += len(after) - _count(present)
+    counts.lost += len(after) - marked(present)
     counts.cells += truth.real_rows * len(dealt.columns)
     columns = [(name, dealt.columns[name], column) for name, column in now.columns.items()]
     dealt_wrong = np.array([truth.wrong(name, old) for name, old, _ in columns])
@@ -81,31 +81,27 @@ def _count_cells(
     # Keeping another copy trades one copy's faults for the other's: no repair until those are mended.
     traded = (copy_was_wrong & ~was_wrong & ~is_right).any(axis=0)
     repaired = was_wrong & is_right & (edited | ~traded)
-    counts.wrong += _count(was_wrong)
-    counts.right += _count(is_right)
-    counts.repaired += _count(repaired)
-    counts.broken += _count(edited & ~copy_was_wrong)
-    counts.changed += _count(repaired | (edited & ~is_right))
+    counts.wrong += marked(was_wrong)
+    counts.right += marked(is_right)
+    counts.repaired += marked(repaired)
+    counts.broken += marked(edited & ~copy_was_wrong)
+    counts.changed += marked(repaired | (edited & ~is_right))
     by_row_id = np.zeros_like(dealt_wrong)
     by_row_id[:, before] = repaired
     by_column = dict(zip(now.columns, by_row_id, strict=True))
     for fault in truth.faults:
         if fault.column is not None:
-            counts.repaired_by_family[fault.family] += _count(by_column[fault.column].take(fault.rows))
+            counts.repaired_by_family[fault.family] += marked(by_column[fault.column].take(fault.rows))
 
 
 def _count_rows(counts: _Counts, truth: Truth, now: Table, after: Indexes) -> None:
     gone = ~now.remaining()
     for fault in truth.faults:
         if fault.column is None:
-            counts.repaired_by_family[fault.family] += _count(gone[fault.rows])
+            counts.repaired_by_family[fault.family] += marked(gone[fault.rows])
     # Dropping every copy of a row repairs nothing.
     removed = (truth.origin != SURPLUS) & gone & np.append(after != LOST, False)[truth.origin]
-    counts.repaired_by_family[DUPLICATES] += _count(removed)
-
-
-def _count(mask: Mask) -> int:
-    return int(np.count_nonzero(mask))
+    counts.repaired_by_family[DUPLICATES] += marked(removed)
 
 
 def _ratio(part: float, whole: float) -> float:

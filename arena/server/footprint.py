@@ -1,7 +1,6 @@
 """Estimates of the memory that drops and episodes take, in bytes. A test holds them to the allocator's."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from msgspec import Struct
 
@@ -56,7 +55,7 @@ def playback_bytes(playback: Playback) -> int:
 
 def longest_cell(position: Position) -> int:
     columns = (column for table in position.tables.values() for column in table.columns.values())
-    return max(column.memo("longest", partial(_longest, column.values)) for column in columns)
+    return max(column.memo("longest", _longest, column.values) for column in columns)
 
 
 def _longest(values: Sequence[Cell]) -> int:
@@ -75,7 +74,7 @@ def _added(position: Position, earlier: Position) -> int:
 
 
 def _column_bytes(column: Column, sample: int) -> int:
-    return column.memo("footprint", partial(_measure, column, sample))
+    return column.memo("footprint", _measure, column, sample)
 
 
 def _measure(column: Column, sample: int) -> int:

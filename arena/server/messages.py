@@ -5,7 +5,7 @@ import logging
 import re
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 from starlette.exceptions import HTTPException
@@ -50,7 +50,7 @@ _CODES: dict[int, Code] = {403: "UNAUTHORIZED", 404: "NOT_FOUND"}
 
 def decode(data: bytes | str, kind: type[T] | Any) -> T:
     try:
-        decoded: T = _decoder(kind).decode(data)
+        decoded: T = _decoder(cast(Any, kind)).decode(data)
     except msgspec.ValidationError as error:
         raise _invalid(error) from None
     except (msgspec.DecodeError, UnicodeError) as error:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cache
 from itertools import count, islice
 from types import NoneType
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, TypeVarTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,28 +13,38 @@ from numpy.typing import NDArray
 from arena.wire.cells import Cell, by_value, identity
 
 T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
 Indexes = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
+_UNKNOWN = object()
 _CONFUSABLE = {int, float, bool}
 # Other threads get a turn between blocks of so many keys.
 _BLOCK = 8192
+# Among few keys a large share are new, and a new key is what a `defaultdict` is slow at.
+_FEW = 256
 
 
 def encode(keys: Sequence[Any]) -> tuple[list[Any], Indexes]:
     """The distinct keys in order of first appearance, and where each key stands among them."""
-    place: dict[Any, int] = defaultdict(count().__next__)
-    found, size = map(place.__getitem__, keys), len(keys)
-    if size <= _BLOCK:
-        codes = np.fromiter(found, np.intp, size)
-    else:
-        codes = np.concatenate([np.fromiter(islice(found, _BLOCK), np.intp) for _ in range(0, size, _BLOCK)])
+    place: dict[Any, int] = {}
+    if (size := len(keys)) <= _FEW:
+        codes = np.fromiter([place.setdefault(key, len(place)) for key in keys], np.intp, size)
+        return list(place), codes
+    place = defaultdict(count().__next__)
+    found = map(place.__getitem__, keys)
+    codes = np.concatenate([np.fromiter(islice(found, _BLOCK), np.intp) for _ in range(0, size, _BLOCK)])
     return list(place), codes
 
 
 def differ(one: Cell, other: Cell) -> bool:
     """Whether two cells have different `identity`."""
     return one != other or type(one) is not type(other)
+
+
+def marked(mask: Mask) -> int:
+    """How many places are true. For a small mask, NumPy's own count is mostly the cost of calling it."""
+    return mask.tobytes().count(1) if mask.size <= _FEW else int(np.count_nonzero(mask))
 
 
 def by_values(cells: Sequence[Cell]) -> Sequence[Hashable]:
@@ -87,11 +97,11 @@ class Column:
         """For each row id, a number that rows share exactly when their cells are equal by value."""
         return self.memo("groups", self._groups)
 
-    def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Work something out once for this column. `compute` may depend only on the column and `key`."""
-        if key not in self._memo:
-            self._memo[key] = compute()
-        known: T = self._memo[key]
+    def memo(self, key: Hashable, compute: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+        """Work something out once for this column. The result may depend only on the column and `key`."""
+        known: T = self._memo.get(key, _UNKNOWN)
+        if known is _UNKNOWN:
+            known = self._memo[key] = compute(*arguments)
         return known
 
     def mapped(self, pairs: Iterable[tuple[Cell, Cell]]) -> "Column":
@@ -108,7 +118,9 @@ class Column:
         return _compact(self.values + added.values, codes)
 
     def _nulls(self) -> Mask:
-        nulls: Mask = self.codes == (self.values.index(None) if NoneType in self.types else -1)
+        if NoneType not in self.types:
+            return np.zeros(len(self.codes), np.bool_)
+        nulls: Mask = self.codes == self.values.index(None)
         return nulls
 
     def _groups(self) -> Indexes:
@@ -125,6 +137,8 @@ def _shared(types: frozenset[type]) -> frozenset[type]:
 
 def _compact(values: Sequence[Cell], codes: Indexes) -> Column:
     """A column from a dictionary that may hold a value twice."""
+    if len(values) <= _BLOCK and len(set(values)) == len(values):
+        return Column(values, codes)
     column = Column.of(values)
     column.codes = codes if len(column.values) == len(values) else column.codes[codes]
     column.codes.setflags(write=False)

@@ -31,6 +31,9 @@ _FREE_GROUPS = 4
 _REPEAT = re.compile(r"[*+{]")
 _RUN_OF_ONE_CLASS = re.compile(r"(?:\[(?:[^\]\\]|\\.)+\]|\\p\w|\\.|[^\\])(?:[*+]|\{\d,\})?")
 
+_DIGIT = re.compile("[0-9]")
+_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+
 
 @lru_cache(maxsize=128)
 def compile_pattern(pattern: str) -> Any:
@@ -58,7 +61,11 @@ def whole_match(pattern: str) -> Callable[[str], bool]:
         patterns.Add(pattern)
         patterns.Compile()
         match = patterns.Match
-    return for_short_texts(lambda text: match(text.encode()) is not None)
+    matches = for_short_texts(lambda text: match(text.encode()) is not None)
+    if _DIGIT.search(pattern):
+        return matches
+    # With no digit in it, even in a code, a pattern takes all ten alike: so serial numbers share one answer.
+    return lambda text: matches(text.encode().translate(_DIGITS_AS_ZEROS).decode())
 
 
 def substitution(pattern: str, replacement: str) -> Callable[[str], str]:
@@ -78,13 +85,14 @@ def substitution(pattern: str, replacement: str) -> Callable[[str], str]:
         pieces, previous = [], (-1, 0)
         budget.spend(len(text), 0)
         for count, match in enumerate(compiled.finditer(text), 1):
-            budget.spend(len(text) - match.end(), count)
-            if match.span() != previous:
-                pieces.append(text[previous[1] : match.start()])
+            span = match.span()
+            budget.spend(len(text) - span[1], count)
+            if span != previous:
+                pieces.append(text[previous[1] : span[0]])
                 pieces += [
                     part if isinstance(part, str) else match[part] or "" for part in parts if part != ""
                 ]
-                previous = match.span()
+                previous = span
         return "".join(pieces) + text[previous[1] :]
 
     return substitute

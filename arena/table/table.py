@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
+from types import NoneType
 from typing import Self, TypeVar
 
 import numpy as np
@@ -85,7 +86,7 @@ class Table:
 
     def incomplete(self, columns: Iterable[str]) -> Mask:
         """For each remaining row, whether it has a null in one of `columns`."""
-        masks = [self.columns[name].nulls for name in columns]
+        masks = [self.columns[name].nulls for name in columns if NoneType in self.columns[name].types]
         return reduce(np.logical_or, masks)[self.rows] if masks else np.zeros(len(self), np.bool_)
 
     def apply(self, effect: Effect) -> "Table":

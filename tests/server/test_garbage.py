@@ -59,7 +59,8 @@ async def test_closed_socket_is_freed_without_a_collection(tmp_path_factory, mon
             await line.reset(task="customer_contacts")
             await line.step(TRIM_NAMES)
             assert len(alive) == 2
-        async with asyncio.timeout(20):
-            while alive:
+        for _ in range(2000):
+            if alive:
                 await asyncio.sleep(0.01)
+        assert not alive
     assert gc.get_threshold() == usual

@@ -4,11 +4,12 @@ import re
 import threading
 from collections import Counter
 
+import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena.drops.stream import Stream
-from arena.table.column import Column, by_values, differ
+from arena.table.column import Column, by_values, differ, marked
 from arena.table.patterns import compile_pattern, whole_match
 from arena.table.reading import summarise_column
 from arena.table.remembering import LONGEST_TEXT, MOST_TEXTS, for_short_texts, once
@@ -77,6 +78,22 @@ def test_summary_counts_only_the_rows_that_remain(cells, gone):
 @given(st.lists(st.sampled_from(PIECES), max_size=4).map("".join), st.text("abA1é\n ", max_size=4))
 def test_whole_match_agrees_with_a_full_match(pattern, text):
     assert whole_match(pattern)(text) == (compile_pattern(pattern).fullmatch(text) is not None)
+
+
+@settings(quickly, max_examples=300)
+@given(
+    st.lists(st.sampled_from([r"\d", r"\pN", r"\x37", r"\067", "[0-4]", "[/-:]", "7", "-"]), max_size=2),
+    st.text("037-٣", max_size=2),
+)
+def test_whole_match_tells_digits_apart_if_its_pattern_does(pieces, text):
+    pattern = "".join(pieces)
+    assert whole_match(pattern)(text) == (compile_pattern(pattern).fullmatch(text) is not None)
+
+
+@quickly
+@given(st.lists(st.booleans(), max_size=9), st.sampled_from([1, 100]))
+def test_marked_places_are_counted_in_small_masks_and_large(places, times):
+    assert marked(np.array([places] * times, np.bool_).T) == sum(places) * times
 
 
 def test_whole_match_is_right_for_patterns_whose_automaton_is_huge():

@@ -11,6 +11,7 @@ from arena.drops.evidence import Evidence, Mark
 from arena.drops.rules import Rule
 from arena.drops.stream import Stream
 from arena.drops.witnesses import Witnesses, told_by
+from arena.table.column import differ
 from arena.wire.cells import Cell
 from arena.wire.spelling import unknown
 
@@ -97,13 +98,15 @@ class Disguise(ColumnFault, frozen=True, kw_only=True):
     def inflict(self, draft: Draft, stream: Stream, rows: int) -> None:
         cells, layers, rule = draft.cells[self.column], draft.layers[self.column], draft.rules[self.column]
         order = self.placed(range(len(cells)), draft, stream)
-        column, layer = self.column, self.layer
-        open_rows = (row for row in order if cells[row] is not None and layers[row] < layer)
-        mark, left = Mark(self.family, self.evidence), self.count(len(cells))
-        for row, draw in zip(open_rows, stream.endless(DRAW, left), strict=False):
-            left -= draft.spoil(mark, column, row, self.disguised(cells[row], draw, rule, draft), layer)
-            if not left:
-                break
+        layer, disguised, wanted = self.layer, self.disguised, self.count(len(cells))
+        draws, shown = stream.endless(DRAW, wanted), dict[int, Cell]()
+        for row in order:
+            if (cell := cells[row]) is not None and layers[row] < layer:
+                if differ(new := disguised(cell, next(draws), rule, draft), cell):
+                    shown[row] = new
+                if len(shown) == wanted:
+                    break
+        draft.disguise(Mark(self.family, self.evidence), self.column, shown, layer)
 
 
 class Loss(ColumnFault, frozen=True, kw_only=True):

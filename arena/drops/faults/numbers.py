@@ -1,5 +1,6 @@
 """Faults in how numbers are written."""
 
+from functools import lru_cache
 from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta
@@ -37,23 +38,8 @@ class NumberFormat(Disguise, frozen=True, kw_only=True, tag="number_format"):
     def disguised(self, cell: Cell, draw: int, rule: Rule, draft: Draft) -> Cell:
         if not is_number(cell):
             return cell
-        style, mark = self.styles[draw % len(self.styles)], draft.locale.decimal
-        if style == "words":
-            return _in_words(int(cell)) if cell % 1 == 0 and 0 <= cell < 10**6 else cell
-        sign, digits = "-" * (cell < 0), as_text(abs(cell))
-        if style == "percent":
-            return f"{sign}{digits.replace('.', mark)}%"
-        whole, _, fraction = digits.partition(".")
-        fraction = fraction.ljust(rule.decimals or 0, "0")
-        tail = mark + fraction if fraction else ""
-        if style == "plain":
-            return sign + whole + tail
-        grouped = f"{int(whole):,}".replace(",", "." if mark == "," else ",") + tail
-        if style == "grouped":
-            return sign + grouped
-        if style == "accounting":
-            return f"({grouped})" if sign else grouped
-        return f"{sign}{self.symbol}{grouped}" if style == "currency" else f"{sign}{grouped} {self.symbol}"
+        style = self.styles[draw % len(self.styles)]
+        return _written(cell, style, draft.locale.decimal, rule.decimals or 0, self.symbol)
 
 
 class Negative(Disguise, frozen=True, kw_only=True, tag="negative"):
@@ -109,6 +95,26 @@ class LostZeros(Disguise, frozen=True, kw_only=True, tag="lost_zeros"):
         digits, matches = cell.lstrip("0"), compile_pattern(rule.pattern or "").fullmatch
         fitting = [code for zeros in range(MOST_ZEROS) if matches(code := "0" * zeros + digits)]
         return int(digits) if 0 < len(digits) < 16 and fitting == [cell] else cell
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _written(number: int | float, style: Style, mark: str, decimals: int, symbol: str) -> Cell:
+    if style == "words":
+        return _in_words(int(number)) if number % 1 == 0 and 0 <= number < 10**6 else number
+    sign, digits = "-" * (number < 0), as_text(abs(number))
+    if style == "percent":
+        return f"{sign}{digits.replace('.', mark)}%"
+    whole, _, fraction = digits.partition(".")
+    fraction = fraction.ljust(decimals, "0")
+    tail = mark + fraction if fraction else ""
+    if style == "plain":
+        return sign + whole + tail
+    grouped = f"{int(whole):,}".replace(",", "." if mark == "," else ",") + tail
+    if style == "grouped":
+        return sign + grouped
+    if style == "accounting":
+        return f"({grouped})" if sign else grouped
+    return f"{sign}{symbol}{grouped}" if style == "currency" else f"{sign}{grouped} {symbol}"
 
 
 def _in_words(number: int) -> str:

@@ -1,11 +1,13 @@
 """Faults in how text is written."""
 
+from collections.abc import Sequence
 from typing import ClassVar
 
 from arena.drops.draft import Draft, Layer
 from arena.drops.evidence import Evidence
 from arena.drops.faults.fault import Disguise
 from arena.drops.rules import Rule
+from arena.table.remembering import for_short_texts
 from arena.table.values.text import METHODS, trim
 from arena.wire.cells import Cell
 
@@ -53,14 +55,18 @@ class Case(Disguise, frozen=True, kw_only=True, tag="case"):
         return ways[draw % len(ways)] if ways else cell
 
 
-def recased(text: str, rule: Rule) -> list[str]:
+def recased(text: str, rule: Rule) -> Sequence[str]:
     """The text in capitals and without, where that loses nothing, as it would between ß and ss."""
-    lower, upper = text.lower(), text.upper()
-    ways = [way for way in (upper, lower) if way != text and way.lower() == lower]
     if rule.allowed:
-        return [] if lower in rule.told_apart_by_case else ways
+        return () if text.lower() in rule.told_apart_by_case else _other_cases(text)
     cased = METHODS[rule.case or "lowercase"]
-    return [way for way in ways if cased(way) == cased(text)]
+    return [way for way in _other_cases(text) if cased(way) == cased(text)]
+
+
+@for_short_texts
+def _other_cases(text: str) -> tuple[str, ...]:
+    lower = text.lower()
+    return tuple(way for way in (text.upper(), lower) if way != text and way.lower() == lower)
 
 
 class Mojibake(Disguise, frozen=True, kw_only=True, tag="mojibake"):
