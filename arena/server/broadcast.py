@@ -22,7 +22,11 @@ class WebSocket(protocols.WebSocket):
     async def run_asgi(self) -> None:
         if self.scope["path"].endswith("/feed"):
             self.scope["extensions"][EXTENSION] = {"write": self._write}
-        await super().run_asgi()
+        try:
+            await super().run_asgi()
+        finally:
+            # It is a reference cycle, which would keep a closed socket until a full collection.
+            self.scope["extensions"].pop(EXTENSION, None)
 
     def _write(self, messages: tuple[str, ...]) -> bool:
         """False, with nothing written, if the socket is behind or closing: `send` knows what to do then."""
