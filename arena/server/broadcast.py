@@ -12,6 +12,7 @@ from websockets.frames import Frame, Opcode
 from websockets.protocol import State
 
 from arena.server import protocols
+from arena.store.feed import Offer
 
 EXTENSION = "arena.broadcast"
 # What a reader who has stopped can be left holding, besides one message and the transport's own allowance.
@@ -29,21 +30,29 @@ class WebSocket(protocols.WebSocket):
             self.scope["extensions"].pop(EXTENSION, None)
 
     def _write(self, messages: tuple[str, ...]) -> bool:
-        """False, with nothing written, if the socket is behind or closing: `send` knows what to do then."""
+        """False, with nothing written, if they are too much at once or the socket is behind or closing."""
         if self.conn.state is not State.OPEN or self.transport.is_closing() or not self.writable.is_set():
+            return False
+        if _is_too_much(messages):
             return False
         self.transport.write(_framed(messages))
         return True
 
 
+def offer_of(socket: websockets.WebSocket) -> Offer | None:
+    """The way to write to a socket without waiting, if its server has one."""
+    offer: Offer | None = (socket.scope.get("extensions") or {}).get(EXTENSION, {}).get("write")
+    return offer
+
+
 async def send_shared(socket: websockets.WebSocket, messages: tuple[str, ...], patience_s: float) -> None:
     """Send messages that other sockets get too. Raises `TimeoutError` if the reader has stopped."""
-    if len(messages) > 1 and sum(map(len, messages)) > _MOST_IN_A_WRITE:
+    if _is_too_much(messages):
         for message in messages:
             await send_shared(socket, (message,), patience_s)
         return
-    extension = (socket.scope.get("extensions") or {}).get(EXTENSION)
-    if extension is None or not extension["write"](messages):
+    offer = offer_of(socket)
+    if offer is None or not offer(messages):
         await send_each(socket, messages, patience_s)
 
 
@@ -51,6 +60,10 @@ async def send_each(socket: websockets.WebSocket, messages: tuple[str, ...], pat
     async with asyncio.timeout(patience_s):
         for message in messages:
             await socket.send_text(message)
+
+
+def _is_too_much(messages: tuple[str, ...]) -> bool:
+    return len(messages) > 1 and sum(map(len, messages)) > _MOST_IN_A_WRITE
 
 
 @lru_cache(maxsize=16)

@@ -2,11 +2,12 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
 
 import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.store import keys, scripts
@@ -18,11 +19,21 @@ from arena.wire.feed import FeedEvent
 _POLL_S = 0.025
 _PAGE = 500
 _RECENT = 2000
-# A crowd is woken a few at a time, which leaves the loop free for players in between. The larger the crowd,
+# A crowd is served a few at a time, which leaves the loop free for players in between. The larger the crowd,
 # the longer each waits for its turn and the more events it then takes at once, so the work has a ceiling.
-_WOKEN_AT_ONCE = 64
-_BETWEEN_WAKINGS_S = 0.002
+_SERVED_AT_ONCE = 80
+_BETWEEN_TURNS_S = 0.002
 _decode_event = msgspec.json.Decoder(FeedEvent).decode
+
+# Takes all of some events without waiting, or none of them, and says which.
+Offer = Callable[[tuple[str, ...]], bool]
+
+
+class Reader(Struct):
+    """While it waits, new events go to `offer`, which costs less than waking its task."""
+
+    cursor: int
+    offer: Offer | None = None
 
 
 class Feed:
@@ -33,39 +44,49 @@ class Feed:
         self._key = keys.TournamentKeys(tournament).feed
         self._cursor = cursor
         self._recent: deque[str] = deque(maxlen=_RECENT)
+        self._last_gap: tuple[str, ...] = ()
         self._grown = asyncio.Event()
-        self._waiting: dict[asyncio.Future[None], None] = {}
-        self._tasks = asyncio.create_task(self._poll()), asyncio.create_task(self._wake_in_turn())
+        self._waiting: dict[asyncio.Future[None], Reader] = {}
+        self._tasks = asyncio.create_task(self._poll()), asyncio.create_task(self._serve_in_turn())
         self.readers = 0
 
     def close(self) -> None:
         for task in self._tasks:
             task.cancel()
 
-    async def after(self, cursor: int) -> tuple[str, ...] | None:
-        """Wait for the events that follow a cursor. None if some of them are no longer kept."""
-        while cursor >= self._cursor:
+    async def after(self, reader: Reader) -> tuple[str, ...] | None:
+        """Wait for events that the reader did not take when offered. None if some are no longer kept."""
+        while reader.cursor >= self._cursor:
             turn = asyncio.get_running_loop().create_future()
-            self._waiting[turn] = None
+            self._waiting[turn] = reader
             try:
                 await turn
             finally:
                 del self._waiting[turn]
-        behind = self._cursor - cursor
-        if behind > len(self._recent):
-            return await self._read(cursor)
-        return tuple(islice(reversed(self._recent), behind))[::-1]
+        return self._recent_after(reader.cursor) or await self._read(reader.cursor)
 
-    async def _wake_in_turn(self) -> None:
+    def _recent_after(self, cursor: int) -> tuple[str, ...]:
+        """Empty unless all that follows the cursor is in memory."""
+        behind = self._cursor - cursor
+        if behind != len(self._last_gap) and behind <= len(self._recent):
+            self._last_gap = tuple(islice(reversed(self._recent), behind))[::-1]
+        return self._last_gap if behind == len(self._last_gap) else ()
+
+    async def _serve_in_turn(self) -> None:
         while await self._grown.wait():
             self._grown.clear()
-            for number, turn in enumerate(list(self._waiting), 1):
-                if not turn.done():
-                    turn.set_result(None)
-                if number % _WOKEN_AT_ONCE == 0:
-                    await asyncio.sleep(_BETWEEN_WAKINGS_S)
-            # Those just woken must be back in line before the next round.
-            await asyncio.sleep(0)
+            for number, (turn, reader) in enumerate(list(self._waiting.items()), 1):
+                if not turn.done() and reader.cursor < self._cursor:
+                    self._serve(turn, reader)
+                if number % _SERVED_AT_ONCE == 0:
+                    await asyncio.sleep(_BETWEEN_TURNS_S)
+
+    def _serve(self, turn: asyncio.Future[None], reader: Reader) -> None:
+        gap = self._recent_after(reader.cursor)
+        if gap and reader.offer is not None and reader.offer(gap):
+            reader.cursor += len(gap)
+        else:
+            turn.set_result(None)
 
     async def _poll(self) -> None:
         while True:
@@ -77,6 +98,7 @@ class Feed:
             if events != ():
                 self._recent.extend(events or ())
                 self._cursor += len(events or ())
+                self._last_gap = ()
                 self._grown.set()
             if len(events or ()) < _PAGE:
                 await asyncio.sleep(_POLL_S)

@@ -17,9 +17,10 @@ from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from arena.server.berth import Berth
-from arena.server.broadcast import send_each, send_shared
+from arena.server.broadcast import offer_of, send_each, send_shared
 from arena.server.messages import problem
 from arena.server.services import Services, services
+from arena.store.feed import Offer, Reader
 from arena.wire.errors import ArenaError
 from arena.wire.frames import ErrorFrame
 
@@ -35,24 +36,30 @@ class Batch(Struct, frozen=True):
     is_snapshot: bool = False
 
 
-async def events(arena: Services, tournament_id: str, since: str | None) -> AsyncGenerator[Batch, None]:
-    """Events without end: the whole gap after `since` if it is still kept, else a snapshot first."""
+async def events(
+    arena: Services, tournament_id: str, since: str | None, offer: Offer | None = None
+) -> AsyncGenerator[Batch, None]:
+    """Events without end: the whole gap after `since` if it is still kept, else a snapshot first.
+
+    Those that `offer` takes, between one batch and the next, are in neither.
+    """
     plan = await arena.records.plan(tournament_id)
     latest = (await arena.tournaments.look(plan.id)).cursor
     known = (
         since is not None and since.isascii() and since.isdigit() and len(since) < 20 and int(since) <= latest
     )
-    cursor = int(since or 0) if known else None
+    reader = Reader(int(since or 0) if known else 0, offer)
     with arena.feeds.follow(plan.id, latest) as followed:
+        gap = await followed.after(reader) if known else None
         while True:
-            gap = None if cursor is None else await followed.after(cursor)
-            if cursor is None or gap is None:
-                cursor, snapshot = await arena.boards.snapshot(plan)
-                yield Batch(cursor, (snapshot,), is_snapshot=True)
+            if gap is None:
+                reader.cursor, snapshot = await arena.boards.snapshot(plan)
+                yield Batch(reader.cursor, (snapshot,), is_snapshot=True)
                 del snapshot  # Each spectator would keep its copy for as long as it stayed.
             else:
-                yield Batch(cursor + 1, gap)
-                cursor += len(gap)
+                yield Batch(reader.cursor + 1, gap)
+                reader.cursor += len(gap)
+            gap = await followed.after(reader)
 
 
 async def feed(socket: WebSocket) -> None:
@@ -101,7 +108,9 @@ async def _messages(source: AsyncGenerator[Batch, None]) -> AsyncGenerator[bytes
 
 
 async def _send_feed(socket: WebSocket, berth: Berth) -> None:
-    source = events(services(socket), socket.path_params["id"], socket.query_params.get("since"))
+    source = events(
+        services(socket), socket.path_params["id"], socket.query_params.get("since"), offer_of(socket)
+    )
     with suppress(WebSocketDisconnect, TimeoutError):
         try:
             services(socket).admission.charge_public()
@@ -110,6 +119,7 @@ async def _send_feed(socket: WebSocket, berth: Berth) -> None:
                 async for batch in source:
                     send = send_each if batch.is_snapshot else send_shared
                     await send(socket, batch.events, PATIENCE_WITH_A_READER_S)
+                    del batch  # The next may never come, if every later event is taken when offered.
         except ArenaError as error:
             await socket.send_text(_error_frame(error))
             await socket.close()
