@@ -163,9 +163,8 @@ class Draft:
         number[kept] = np.arange(len(kept))
         ids = np.empty_like(order)
         ids[order] = np.arange(len(order))
-        row_ids: list[int] = ids.tolist()
-        record = TableRecord(self.name, columns, number[shown].tolist(), self._faults(row_ids))
-        return record, self._clues(row_ids)
+        record = TableRecord(self.name, columns, number[shown].tolist(), self._faults(ids))
+        return record, self._clues(ids)
 
     def _column(self, name: str, order: Indexes, shown: Indexes) -> ColumnRecord:
         """A column without faults has one list for both its cells and its truth."""
@@ -190,7 +189,7 @@ class Draft:
             for real in unfilled:
                 truth[real] = filler
 
-    def _faults(self, ids: list[int]) -> list[FaultRecord]:
+    def _faults(self, ids: Indexes) -> list[FaultRecord]:
         """A row that a policy drops counts for the fault that doomed it, and for no other."""
         rows: dict[tuple[str, str | None], set[int]] = defaultdict(set)
         for real, family in self.doomed.items():
@@ -201,7 +200,7 @@ class Draft:
         faults = [FaultRecord(*key, _ids(each, ids)) for key, each in rows.items() if each]
         return sorted(faults, key=lambda fault: fault.rows[0])
 
-    def _clues(self, ids: list[int]) -> Iterator[Clue]:
+    def _clues(self, ids: Indexes) -> Iterator[Clue]:
         """Only a proof asks for these, so they are not worked out until then."""
         for (mark, column), rows in self._marks.items():
             if rows:
@@ -213,5 +212,8 @@ def _taken(cells: list[Cell], places: Indexes) -> list[Cell]:
     return taken
 
 
-def _ids(rows: set[int], ids: list[int]) -> list[int]:
-    return sorted(map(ids.__getitem__, rows))
+def _ids(rows: set[int], ids: Indexes) -> list[int]:
+    found = ids[np.fromiter(rows, np.intp, len(rows))]
+    found.sort()
+    in_order: list[int] = found.tolist()
+    return in_order

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Struct
 
 from arena.table.column import Column, Indexes, Mask, by_values, encode, marked
+from arena.table.remembering import once
 from arena.table.table import Table
 from arena.table.values.numbers import round_half_away
 from arena.wire.brief import Brief
@@ -47,6 +48,10 @@ class Truth:
         self._keys = {rule.name: _keys(brief, rule.decimals) for rule in brief.table(name).columns}
         self._all_right = np.zeros(len(origin), np.bool_)
         self._all_right.setflags(write=False)
+
+    @once
+    def fault_rows(self) -> list[tuple[FaultRecord, Indexes]]:
+        return [(fault, np.fromiter(fault.rows, np.intp, len(fault.rows))) for fault in self.faults]
 
     def wrong(self, name: str, column: Column) -> Mask:
         """For each row id, whether a state of the column differs from the truth there."""
@@ -105,12 +110,12 @@ class Truth:
         graded = np.zeros(dealt.dealt, np.bool_)
         graded[self.survivors(dealt).best] = True
         errors = Counter({DUPLICATES: marked(self.origin != SURPLUS) - self.real_rows})
-        for fault in self.faults:
+        for fault, rows in self.fault_rows:
             if fault.column is None:
-                errors[fault.family] += len(fault.rows)
+                errors[fault.family] += len(rows)
             else:
                 wrong = self.wrong(fault.column, dealt.columns[fault.column])
-                errors[fault.family] += marked((wrong & graded).take(fault.rows))
+                errors[fault.family] += marked((wrong & graded)[rows])
         return errors
 
 

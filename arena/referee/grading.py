@@ -89,16 +89,16 @@ def _count_cells(
     by_row_id = np.zeros_like(dealt_wrong)
     by_row_id[:, before] = repaired
     by_column = dict(zip(now.columns, by_row_id, strict=True))
-    for fault in truth.faults:
+    for fault, rows in truth.fault_rows:
         if fault.column is not None:
-            counts.repaired_by_family[fault.family] += marked(by_column[fault.column].take(fault.rows))
+            counts.repaired_by_family[fault.family] += marked(by_column[fault.column][rows])
 
 
 def _count_rows(counts: _Counts, truth: Truth, now: Table, after: Indexes) -> None:
     gone = ~now.remaining()
-    for fault in truth.faults:
+    for fault, rows in truth.fault_rows:
         if fault.column is None:
-            counts.repaired_by_family[fault.family] += marked(gone[fault.rows])
+            counts.repaired_by_family[fault.family] += marked(gone[rows])
     # Dropping every copy of a row repairs nothing.
     removed = (truth.origin != SURPLUS) & gone & np.append(after != LOST, False)[truth.origin]
     counts.repaired_by_family[DUPLICATES] += marked(removed)
