@@ -28,7 +28,7 @@ PARTS: dict[str, Callable[[float], list[Figure]]] = {
 }
 # For tuning: `throughput` without its baselines.
 _ALL_PARTS = PARTS | {"ours": throughput.measure_ours}
-PATIENCE_S = 150
+PATIENCE_S = 240
 
 
 class _Overtime(KeyboardInterrupt):
@@ -76,12 +76,11 @@ def _run(name: str, scale: float) -> list[Figure] | str:
     signal.alarm(PATIENCE_S)
     try:
         return _ALL_PARTS[name](scale)
-    except _Overtime:
-        return f"It did not finish in {PATIENCE_S} s."
-    except ExceptionGroup as failures:
-        return str(failures.exceptions[0])
-    except (InvalidRun, OSError) as failure:
-        return str(failure)
+    except (_Overtime, ExceptionGroup, InvalidRun, OSError) as failure:
+        # An alarm that rings inside a socket's callback closes that socket, and arrives as another failure.
+        if not signal.alarm(0):
+            return f"It did not finish in {PATIENCE_S} s."
+        return str(failure.exceptions[0] if isinstance(failure, ExceptionGroup) else failure)
     finally:
         signal.alarm(0)
 
