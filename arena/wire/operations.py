@@ -76,6 +76,7 @@ class FillMissing(Op, frozen=True, kw_only=True, tag="fill_missing"):
     column: str
     value: Cell = None
     strategy: Strategy | None = None
+    by: Annotated[tuple[str, ...], Meta(description="Average among the rows that agree in these")] = ()
 
 
 class InferValues(Op, frozen=True, kw_only=True, tag="infer_values"):

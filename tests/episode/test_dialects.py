@@ -75,6 +75,7 @@ WORKBENCH = [
     (bench("infer_values"), {"determined_by": ["b"]}, [None, "x"], ["x", "x"]),
     (bench("infer_values", method="formula"), {"formula": "b + 2"}, [None, 3, 2.0], [2.0, 2.0, 2.0]),
     (bench("infer_values", method="median"), {}, [None, 3], [3, 3]),
+    (bench("infer_values", method="mean", reference_columns=["b"]), {}, [None, 3], [3, 3]),
 ]
 GYM = [
     ({"action": [0]}, {}, [1, 1, 2], [1, 2]),
@@ -151,7 +152,7 @@ def test_row_indices_are_positions_among_the_rows_that_remain():
         ({"action": [9]}, "from 0 to 8"),
         ({"action": [5, 1]}, "no column 1"),
         ({"action": [7, 0, 0, 0, 1]}, "no table 1"),
-        ({"action": "done"}, "Expected `array`"),
+        ({"action": "done"}, "Send a vector"),
     ],
 )
 def test_bad_action_is_refused_with_the_cause(action, message):

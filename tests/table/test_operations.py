@@ -272,3 +272,12 @@ def test_columns_pick_the_table_unless_several_have_them():
 
 def test_null_fields_from_typed_clients_are_ignored():
     assert game_of({"a": [1]})("view", limit=None, column=None, metadata={}).rows == [[0, 1]]
+
+
+@pytest.mark.parametrize(("strategy", "filler"), [("mean", 4), ("median", 2)])
+def test_fill_by_group_averages_each_group_alone_and_leaves_what_it_cannot_know(strategy, filler):
+    keys = ["x", "x", "x", "x", "y", "y", "z", None, None]
+    game = game_of({"k": keys, "a": [1, "2", 9, None, 70, None, None, 5, None]})
+    assert game("fill_missing", column="a", strategy=strategy, by=["k"]).changed == 2
+    assert game.cells("a") == [1, "2", 9, filler, 70, 70, None, 5, None]
+    assert "infer_values" in game("fill_missing", column="a", strategy="mode", by=["k"]).message

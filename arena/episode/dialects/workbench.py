@@ -104,10 +104,10 @@ def _inferring(params: workbench.InferValues, target: Target) -> list[op.Operati
             raise BadAction(
                 f"Nothing in the brief determines {column}. Give `reference_columns` to look it up by."
             )
-        case strategy if by:
-            raise BadAction(f"`reference_columns` go with lookup, mode or formula, not with {strategy}.")
+        case "forward_fill" | "backward_fill" if by:
+            raise BadAction(f"`reference_columns` do not go with {params.method}.")
         case strategy:
-            return [op.FillMissing(table=table, column=column, strategy=strategy)]
+            return [op.FillMissing(table=table, column=column, strategy=strategy, by=by)]
 
 
 def _listed(names: tuple[str, ...] | str) -> tuple[str, ...]:

@@ -1,5 +1,7 @@
 """Operations that fill nulls."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from arena.table import statistics
@@ -18,6 +20,10 @@ def fill_missing(target: Target, operation: op.FillMissing) -> Change:
         raise BadAction(
             "Give either `value` or `strategy` (mean, median, mode, forward_fill, backward_fill)."
         )
+    if operation.by:
+        if strategy != "mean" and strategy != "median":
+            raise BadAction("`by` goes with a mean or a median. For a group's usual value, use infer_values.")
+        return _fill_by_group(target, column, strategy, operation.by)
     if strategy == "forward_fill" or strategy == "backward_fill":
         return _carry(target, column, backward=strategy == "backward_fill")
     if strategy is None:
@@ -77,6 +83,22 @@ def infer_values(target: Target, operation: op.InferValues) -> Change:
 
 def _fill(target: Target, column: str, value: Cell) -> Change:
     return target.replace(column, lambda cell: value if cell is None else cell)
+
+
+def _fill_by_group(target: Target, column: str, strategy: str, by: tuple[str, ...]) -> Change:
+    """A null stays where its key has one too, or where its group has no number."""
+    table, mark, rule = target.table, target.decimal_mark(column), target.rule(column)
+    keyed = ~table.incomplete(by)
+    rows, groups = table.rows[keyed], table.groups(by)[keyed].tolist()
+    tallies: dict[int, Tally] = defaultdict(list)
+    gaps: dict[int, int] = {}
+    for row, group, cell in zip(rows.tolist(), groups, table.columns[column].cells(rows), strict=True):
+        if cell is None:
+            gaps[row] = group
+        elif (number := read_number(cell, mark)) is not None:
+            tallies[group].append((number, 1))
+    fillers = {group: typical(tallies[group], strategy, rule) for group in tallies.keys() & gaps.values()}
+    return target.assign(column, ((row, fillers.get(group)) for row, group in gaps.items()))
 
 
 def _carry(target: Target, name: str, *, backward: bool) -> Change:
