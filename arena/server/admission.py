@@ -91,7 +91,7 @@ class Admission:
         ):
             raise ArenaError(
                 "Practice on this server needs its practice token. Send it as `practice_token` in the "
-                "reset, or as `Authorization: Bearer`.",
+                "reset, or as `Authorization: Bearer`; our client reads ARENA_PRACTICE_TOKEN.",
                 "UNAUTHORIZED",
             )
         return account

@@ -13,6 +13,7 @@ from pathlib import Path
 import httpx
 import pytest
 import redis
+from rattler import Channel
 
 from arena.store.embedded import embedded_redis, find_server
 from arena.wire.errors import ArenaError
@@ -114,7 +115,7 @@ def offline(monkeypatch):
 @pytest.fixture
 def online():
     try:
-        httpx.head("https://conda.anaconda.org/conda-forge/noarch/repodata.json", timeout=10)
+        httpx.head(f"{Channel('conda-forge').base_url}noarch/repodata.json", timeout=10)
     except httpx.TransportError:
         pytest.skip("conda-forge is out of reach")
 
