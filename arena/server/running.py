@@ -19,7 +19,7 @@ from sse_starlette.sse import AppStatus
 from starlette.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
 
-from arena.server import protocols
+from arena.server import broadcast, protocols
 from arena.server.app import create_app
 from arena.server.limits import MIB
 from arena.server.settings import Settings
@@ -119,7 +119,7 @@ def _config(settings: Settings, workers: int) -> uvicorn.Config:
         workers=workers,
         loop="uvloop",
         http=protocols.Http,
-        ws=protocols.WebSocket,
+        ws=broadcast.WebSocket,
         # Above the limit, so that a frame that is somewhat too large is answered and its socket stays open.
         ws_max_size=round(2 * settings.limits.message_mib * MIB),
         ws_ping_timeout=_PONG_PATIENCE_S,
