@@ -3,7 +3,7 @@ PYTHON ?= python3.11 python3 python3.12 python3.13 python3.14 python
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 UNFINISHED := .venv/.unfinished
-INTEGRATIONS := .venv-integrations
+INTEGRATIONS := .venv/integrations
 PIP_INSTALL := -m pip install -qq --disable-pip-version-check
 
 # $(call new_venv,FOLDER): an empty virtual environment, from the first of PYTHON that is new enough.
@@ -69,7 +69,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 	@$(BIN)/python -m compileall -q arena
 	@rm $(UNFINISHED) && touch $@
 
-$(INTEGRATIONS)/.installed: pyproject.toml
+$(INTEGRATIONS)/.installed: pyproject.toml | $(INSTALLED)
 	@$(call new_venv,$(INTEGRATIONS))
 	@echo "Installing torch and the trainers into $(INTEGRATIONS); this takes several minutes." >&2
 	@$(INTEGRATIONS)/bin/python $(PIP_INSTALL) -e '.[dev,integrations]'
