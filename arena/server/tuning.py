@@ -10,8 +10,8 @@ from contextlib import suppress
 _SWITCH_INTERVAL_S = 0.0005
 # The second is the most that macOS grants, whatever it gives as the hard limit.
 _FILES_WANTED = (1 << 20, 10_240)
-# When to collect each generation. Most of an episode's objects are freed before they are first looked at.
-_THRESHOLDS = (5000, 1, 2**31 - 1)
+# Only the youngest generation is collected unasked, and often enough that each pause is short.
+_THRESHOLDS = (1000, 2**31 - 1, 2**31 - 1)
 _FULL_COLLECTION_S = 300
 
 
