@@ -72,7 +72,9 @@ async def test_replay_is_judged_by_a_corrected_truth(server):
     def marks():
         query = {"entrant": "Ada", "round": 1, "drop": 1, "step": 0, "limit": 200}
         rows = httpx.get(f"{server.url}/tournaments/{hosted.id}/replays/scene", params=query).json()["rows"]
-        return {row["id"]: row["marks"] for row in rows if row["verdict"] == "kept"}
+        # A correction could make another copy of a duplicated row the graded one.
+        keys = [row["cells"][0] for row in rows]
+        return {row["id"]: row["marks"] for row in rows if keys.count(row["cells"][0]) == 1}
 
     row = next(row for row, its in marks().items() if "name" not in its)
     correction = {"kind": "correct_truth", "round": 1, "drop": 1, "cells": [[row, "name", "Ada Lovelace"]]}
