@@ -8,6 +8,7 @@ from arena.drops.catalogue import Catalogue
 from arena.drops.drop import Drop
 from arena.drops.stream import JSON_SAFE_BITS, read_seed
 from arena.episode.episode import Episode, begin
+from arena.episode.forks import new_label
 from arena.episode.profiles import profile_named
 from arena.wire.frames import Feedback, Reset
 
@@ -34,5 +35,5 @@ def settle_terms(reset: Reset, catalogue: Catalogue, default_task: str) -> Terms
         rows=reset.rows,
         profile=profile_named(reset.profile or task.profile).name,
         feedback="checks" if task.checks_only else reset.feedback or "truth",
-        label=secrets.token_hex(8) if reset.episode_id is None else reset.episode_id,
+        label=new_label(reset.episode_id),
     )

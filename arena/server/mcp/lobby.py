@@ -7,13 +7,11 @@ from typing import Annotated, get_args
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
-from arena.server.access import join_code_hash, new_token
 from arena.server.callers import visit
+from arena.server.joining import join_by_code
 from arena.server.mcp.session import McpSession
 from arena.server.seats import Seat
 from arena.server.services import Services
-from arena.store.keys import secret_hash
-from arena.tournament import entrants
 from arena.wire.errors import ArenaError
 from arena.wire.frames import Feedback, Label, Reset
 from arena.wire.hosting import Title
@@ -78,11 +76,8 @@ class Join(_Call, frozen=True, tag="join"):
     name: Annotated[Title, Meta(description="Shown on the scoreboard")]
 
     async def run(self, session: McpSession) -> str:
-        plan, token = await session.arena.records.plan(self.tournament), new_token("entrant")
-        code, newcomer = join_code_hash(self.code), (self.name, secret_hash(token))
-        await session.arena.director.make(
-            plan, lambda look: entrants.join(plan, look.state, code, newcomer, look.now)
-        )
+        plan = await session.arena.records.plan(self.tournament)
+        token = await join_by_code(session.arena.director, plan, self.code, self.name)
         return f"Joined. Your token, which is shown only once, is {token}. Call enter with it."
 
 

@@ -8,6 +8,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from arena.server.access import join_code_hash, new_join_code, new_token, require_host
+from arena.server.joining import join_by_code
 from arena.server.messages import read_body, respond
 from arena.server.rejudging import rejudge
 from arena.server.services import services
@@ -42,9 +43,8 @@ async def create(request: Request) -> Response:
 
 async def join(request: Request) -> Response:
     plan = await services(request).records.plan(request.path_params["id"])
-    joining, token = await read_body(request, wire.Joining), new_token("entrant")
-    code, newcomer = join_code_hash(joining.code), (joining.name, secret_hash(token))
-    await _make(request, plan, lambda look: entrants.join(plan, look.state, code, newcomer, look.now))
+    joining = await read_body(request, wire.Joining)
+    token = await join_by_code(services(request).director, plan, joining.code, joining.name)
     return respond(wire.Invitation(joining.name, token))
 
 
