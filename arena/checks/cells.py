@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from arena.table.patterns import whole_match
+from arena.table.patterns import mismatch
 from arena.table.ranges import compare
 from arena.table.values import contacts, dates, numbers, text
 from arena.wire.brief import ColumnRule
@@ -42,8 +42,7 @@ def _rules_of_values(rule: ColumnRule, as_written: bool) -> Iterator[tuple[str, 
         fits = _FORMATS[rule.format]
         yield "format", "validity", lambda cell: cell is not None and not (type(cell) is str and fits(cell))
     if rule.pattern is not None:
-        matches = whole_match(rule.pattern)
-        yield "pattern", "validity", lambda cell: cell is not None and not matches(as_text(cell))
+        yield "pattern", "validity", mismatch(rule.pattern)
     if rule.allowed is not None:
         key = as_text if as_written else by_value
         allowed = set(map(key, rule.allowed))

@@ -1,14 +1,17 @@
 """The kinds of check."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from arena.checks.cells import Test
 from arena.checks.formula import Formula
 from arena.table.column import Column, Indexes, Mask, marked
-from arena.table.table import Table, Tables
+from arena.table.remembering import MOST_ANSWERS, for_cells
+from arena.table.table import Tables
 from arena.table.values.dates import is_iso_date
+from arena.wire.brief import ColumnRule
 from arena.wire.cells import Cell, by_value
 from arena.wire.observation import Dimension
 
@@ -28,37 +31,48 @@ class Check(ABC):
     def failing(self, tables: Tables) -> Indexes:
         """The ids of the rows that break the rule."""
 
-    def count(self, tables: Tables) -> int:
-        return len(self.failing(tables))
+    def counts(self, tables: Tables) -> list[int]:
+        return [len(self.failing(tables))]
 
 
 class CellCheck(Check):
     """A rule that each cell of one column keeps or breaks by itself."""
 
-    def __init__(
-        self, kind: str, dimension: Dimension, table: str, column: str, breaks: Callable[[Cell], bool]
-    ) -> None:
-        super().__init__(kind, dimension, table, (column,))
+    def __init__(self, kind: str, dimension: Dimension, table: str, rule: ColumnRule, breaks: Test) -> None:
+        super().__init__(kind, dimension, table, (rule.name,))
         self.breaks = breaks
+        # The first two are as quick as a memory of them, and the last tells `2` from `2.0`.
+        is_direct = kind in ("required", "pattern") or (kind == "type" and rule.type == "integer")
+        self.remembered = breaks if is_direct else for_cells(breaks)
 
     def failing(self, tables: Tables) -> Indexes:
         table = tables[self.table]
-        broken = self._broken(table)
-        return table.rows[:0] if broken is None else table.select(broken)
+        return table.select(table.columns[self.columns[0]].where(self.breaks))
 
-    def count(self, tables: Tables) -> int:
-        table = tables[self.table]
-        broken = self._broken(table)
-        return 0 if broken is None else marked(table.among(broken))
 
-    def _broken(self, table: Table) -> Mask | None:
-        """For each row id, whether its cell breaks the rule; None if no cell does."""
-        column = table.columns[self.columns[0]]
-        return column.memo(self, self._judge, column)
+class CellChecks:
+    """Those of one column, counted together. What they find stays with the column."""
 
-    def _judge(self, column: Column) -> Mask | None:
-        verdicts = bytes(map(self.breaks, column.values))
-        return np.frombuffer(verdicts, np.bool_)[column.codes] if True in verdicts else None
+    def __init__(self, checks: Sequence[CellCheck]) -> None:
+        self.reads = checks[0].reads
+        self._tests = [check.breaks for check in checks]
+        self._remembered = [check.remembered for check in checks]
+
+    def counts(self, tables: Tables) -> list[int]:
+        ((table_name, name),) = self.reads
+        table = tables[table_name]
+        column, counts = table.columns[name], [0] * len(self._tests)
+        for place, broken in column.memo(self, self._judge, column):
+            counts[place] = marked(table.among(broken))
+        return counts
+
+    def _judge(self, column: Column) -> Sequence[tuple[int, Mask]]:
+        """The place of each check that some cell breaks, and for each row id whether its cell does."""
+        values, found = column.values, []
+        for place, breaks in enumerate(self._remembered if len(values) < MOST_ANSWERS else self._tests):
+            if True in (verdicts := bytes(map(breaks, values))):
+                found.append((place, np.frombuffer(verdicts, np.bool_)[column.codes]))
+        return found or ()
 
 
 class Unique(Check):
@@ -70,8 +84,9 @@ class Unique(Check):
 
     def failing(self, tables: Tables) -> Indexes:
         table = tables[self.table]
-        groups = table.groups(self.columns or table.columns)
-        return table.rows[(np.bincount(groups)[groups] > 1) & ~table.incomplete(self.columns)]
+        rows = table.complete(self.columns)
+        groups = table.groups(self.columns or table.columns, rows)
+        return rows[np.bincount(groups)[groups] > 1]
 
 
 class References(Check):
@@ -99,15 +114,15 @@ class DeterminedBy(Check):
 
     def failing(self, tables: Tables) -> Indexes:
         table = tables[self.table]
-        judged = ~table.incomplete(self.columns + self.by)
-        rows, groups = table.rows[judged], table.groups(self.by)[judged]
-        if not len(rows):
-            return rows
-        values = table.columns[self.columns[0]].groups[rows]
+        rows = table.complete(self.columns + self.by)
+        groups, values = table.groups(self.by, rows), table.columns[self.columns[0]].groups[rows]
         one_of = np.bincount(groups)
         one_of[groups] = values
+        odd = groups[values != one_of[groups]]
+        if not len(odd):
+            return rows[:0]
         split = np.zeros(len(one_of), np.bool_)
-        split[groups[values != one_of[groups]]] = True
+        split[odd] = True
         return rows[split[groups]]
 
 

@@ -1,13 +1,23 @@
 """Running a brief's checks, and the check score and quality that follow from them."""
 
-from collections import Counter
 from collections.abc import Iterator
+from itertools import compress, groupby
+from operator import attrgetter
 from typing import get_args
 
 from msgspec import Raw, Struct
 
 from arena.checks.cells import cell_rules
-from arena.checks.check import CellCheck, Check, DeterminedBy, References, Unique, formula_check, order_check
+from arena.checks.check import (
+    CellCheck,
+    CellChecks,
+    Check,
+    DeterminedBy,
+    References,
+    Unique,
+    formula_check,
+    order_check,
+)
 from arena.checks.formula import formula_of
 from arena.table.remembering import once
 from arena.table.table import Tables
@@ -15,7 +25,15 @@ from arena.wire.brief import Brief
 from arena.wire.observation import CheckStatus, Dimension, Quality
 from arena.wire.records import canonical
 
-_NONE_OF_EACH: dict[str, int] = dict.fromkeys(get_args(Dimension), 0)
+_FAILING = attrgetter("failing")
+
+
+class Extent(Struct, frozen=True):
+    """What follows from each table's number of `rows`. `judged` counts them once a check, by dimension."""
+
+    rows: dict[str, int]
+    judged: list[int]
+    under_floor: bool
 
 
 class Report(Struct, frozen=True):
@@ -24,8 +42,12 @@ class Report(Struct, frozen=True):
     tables: Tables
     statuses: list[CheckStatus]
     failing: int
-    under_floor: bool
+    extent: Extent
     quality: Quality
+
+    @property
+    def under_floor(self) -> bool:
+        return self.extent.under_floor
 
 
 class Checklist:
@@ -36,11 +58,16 @@ class Checklist:
         self.checks = list(_checks(brief))
         self._floors = {table.name: table.min_rows for table in brief.tables}
         self._passes = [_status(check, 0) for check in self.checks]
-        self._checks_by_dimension = Counter((check.dimension, check.table) for check in self.checks)
-        self._readers: dict[tuple[str, str], list[int]] = {}
-        for index, check in enumerate(self.checks):
-            for column in check.reads:
-                self._readers.setdefault(column, []).append(index)
+        self._dimensions = [[each.dimension == name for each in self.checks] for name in get_args(Dimension)]
+        self._tables = [check.table for check in self.checks]
+        self._counters = dict(_counters(self.checks))
+        # By table and column: the first places of the counters that read it.
+        self._readers = {
+            table.name: {rule.name: list[int]() for rule in table.columns} for table in brief.tables
+        }
+        for first, counter in self._counters.items():
+            for table, column in counter.reads:
+                self._readers[table][column].append(first)
 
     @once
     def canonical_brief(self) -> Raw:
@@ -49,38 +76,42 @@ class Checklist:
     def run(self, tables: Tables, earlier: Report | None = None) -> Report:
         """Judge the tables. Given a report on an earlier state, rerun only the checks that may differ."""
         statuses = list(self._passes if earlier is None else earlier.statuses)
-        for index in range(len(statuses)) if earlier is None else self._touched(earlier.tables, tables):
-            check = self.checks[index]
-            if (count := check.count(tables)) != statuses[index].failing:
-                statuses[index] = _status(check, count) if count else self._passes[index]
-        failed = [index for index, status in enumerate(statuses) if status.failing]
-        under_floor = any(len(tables[name].rows) < floor for name, floor in self._floors.items())
-        quality = Quality(0.0, 0.0, 0.0, 0.0, 0.0) if under_floor else self._quality(tables, statuses, failed)
-        return Report(tables, statuses, len(failed), under_floor, quality)
+        for first in self._counters if earlier is None else self._touched(earlier.tables, tables):
+            for index, count in enumerate(self._counters[first].counts(tables), first):
+                if count != statuses[index].failing:
+                    statuses[index] = _status(self.checks[index], count) if count else self._passes[index]
+        counts = list(map(_FAILING, statuses))
+        sizes = {name: len(table.rows) for name, table in tables.items()}
+        if earlier is not None and sizes == earlier.extent.rows:
+            extent = earlier.extent
+        else:
+            extent = self._extent(sizes)
+        return Report(tables, statuses, len(counts) - counts.count(0), extent, self._quality(counts, extent))
 
     def _touched(self, before: Tables, after: Tables) -> set[int]:
-        """The places of the checks that read a column which changed, or lost rows."""
         touched: set[int] = set()
         for name, table in after.items():
-            old, lost_rows = before[name].columns, table.rows is not before[name].rows
-            for column, coded in table.columns.items():
-                if lost_rows or coded is not old[column]:
-                    touched.update(self._readers.get((name, column), ()))
+            touched.update(*map(self._readers[name].__getitem__, table.changed_since(before[name])))
         return touched
 
-    def _quality(self, tables: Tables, statuses: list[CheckStatus], failed: list[int]) -> Quality:
-        judged, failing = _NONE_OF_EACH.copy(), _NONE_OF_EACH.copy()
-        for (dimension, table), checks in self._checks_by_dimension.items():
-            judged[dimension] += checks * len(tables[table].rows)
-        for index in failed:
-            failing[self.checks[index].dimension] += statuses[index].failing
-        parts = {name: 1 - failing[name] / count if count else 1.0 for name, count in judged.items()}
-        return Quality(overall=sum(parts.values()) / len(parts), **parts)
+    def _extent(self, rows: dict[str, int]) -> Extent:
+        by_check = list(map(rows.__getitem__, self._tables))
+        judged = [sum(compress(by_check, among)) for among in self._dimensions]
+        return Extent(rows, judged, any(rows[name] < floor for name, floor in self._floors.items()))
+
+    def _quality(self, counts: list[int], extent: Extent) -> Quality:
+        if extent.under_floor:
+            return Quality(0.0, 0.0, 0.0, 0.0, 0.0)
+        completeness, validity, consistency, uniqueness = parts = [
+            1 - sum(compress(counts, among)) / judged if judged else 1.0
+            for among, judged in zip(self._dimensions, extent.judged, strict=True)
+        ]
+        return Quality(completeness, validity, consistency, uniqueness, sum(parts) / len(parts))
 
 
 def check_score(dealt: Report, now: Report) -> float:
     """The share of the checks that failed when dealt and pass now, less those that were broken since."""
-    if now.under_floor:
+    if now.extent.under_floor:
         return 0.0
     if not dealt.failing:
         return float(not now.failing)
@@ -91,7 +122,7 @@ def _checks(brief: Brief) -> Iterator[Check]:
     for table in brief.tables:
         for rule in table.columns:
             for kind, dimension, breaks in cell_rules(rule, as_written=brief.compare == "text"):
-                yield CellCheck(kind, dimension, table.name, rule.name, breaks)
+                yield CellCheck(kind, dimension, table.name, rule, breaks)
             if rule.references is not None:
                 yield References(table.name, rule.name, rule.references)
             if rule.determined_by:
@@ -102,6 +133,16 @@ def _checks(brief: Brief) -> Iterator[Check]:
                 yield order_check(table.name, rule.name, rule.not_before)
         for key in table.unique:
             yield Unique(table.name, key, tuple(rule.name for rule in table.columns))
+
+
+def _counters(checks: list[Check]) -> Iterator[tuple[int, Check | CellChecks]]:
+    """What counts the failing rows of each run of checks, with the place of the run's first."""
+    first = 0
+    for _, together in groupby(checks, lambda check: check.reads if isinstance(check, CellCheck) else check):
+        run = list(together)
+        cell_checks = [check for check in run if isinstance(check, CellCheck)]
+        yield first, CellChecks(cell_checks) if cell_checks else run[0]
+        first += len(run)
 
 
 def _status(check: Check, failing: int) -> CheckStatus:

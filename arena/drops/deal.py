@@ -151,12 +151,13 @@ def _spoil(
     draft: Draft, table: TableSpec, faults: Sequence[AnyFault], rows: int, stream: Stream
 ) -> tuple[TableRecord, Iterator[Clue]]:
     # A habit goes by the source of each row, so it waits for the rows that other sources add.
-    for conflicts in (True, False):
-        for index, fault in enumerate(faults):
-            if isinstance(fault, Conflicts) == conflicts:
-                fault.inflict(draft, stream.fork("fault", index), rows)
-        if conflicts:
-            inflict_habits(draft)
+    for index, fault in enumerate(faults):
+        if type(fault) is Conflicts:
+            fault.inflict(draft, stream.fork("fault", index), rows)
+    inflict_habits(draft)
+    for index, fault in enumerate(faults):
+        if type(fault) is not Conflicts:
+            fault.inflict(draft, stream.fork("fault", index), rows)
     record, clues = draft.finish(stream.fork("order"))
     if table.shuffle_columns:
         record = replace(record, columns=stream.fork("columns").shuffled(record.columns))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
-from itertools import filterfalse
+from itertools import chain, compress
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from arena.drops.evidence import Clue, Mark
 from arena.drops.rules import Rule
 from arena.drops.stream import Stream
 from arena.drops.truth import SURPLUS
-from arena.table.column import Indexes, differ
+from arena.table.column import differ
 from arena.table.operations.fill import typical
 from arena.table.ranges import compare
 from arena.table.table import Table
@@ -49,7 +49,8 @@ class Draft:
         self.truth = {column: list(clean[column]) for column in self.rules}
         self.cells = {column: list(clean[column]) for column in self.rules}
         self.real_rows = len(clean[rules[0].name])
-        self.layers = {column: [Layer.CLEAN] * self.real_rows for column in self.rules}
+        untouched = [Layer.CLEAN] * self.real_rows
+        self.layers = {column: untouched.copy() for column in self.rules}
         self.origin = list(range(self.real_rows))
         self.doomed: dict[int, str] = {}
         # Real rows that have lost a value, or vouch for one. No policy takes anything more from them.
@@ -65,7 +66,7 @@ class Draft:
 
     def kept(self) -> list[int]:
         """The real rows that no policy drops."""
-        return list(filterfalse(self.doomed.__contains__, range(self.real_rows)))
+        return self._real_rows_but(self.doomed)
 
     def showing(self, real: int) -> list[int]:
         return [real, *self._copies.get(real, ())]
@@ -77,10 +78,11 @@ class Draft:
 
     def free(self, column: str, but: set[int]) -> list[int]:
         """The real rows that are free in a column, `but` for some."""
-        taken = but.union(self.erased[column], self.pinned[column], self.doomed)
-        return [
-            real for real, cell in enumerate(self.truth[column]) if cell is not None and real not in taken
-        ]
+        rows, truth = (
+            self._real_rows_but(but.union(self.erased[column], self.pinned[column], self.doomed)),
+            self.truth[column],
+        )
+        return [real for real in rows if truth[real] is not None]
 
     def pin(self, columns: Iterable[str], real: int) -> None:
         self.reserved.add(real)
@@ -122,7 +124,7 @@ class Draft:
                 marked.difference_update(rows)
         for row in rows:
             self.cells[column][row], self.layers[column][row] = cell, layer
-        self.note(mark, column, real)
+        self._marks[mark, column].update(rows)
 
     def give_up(self, family: str, column: str, real: int, invalid: Cell) -> None:
         """Make the truth of a hidden cell what the brief's policy makes of `invalid`, or of a null."""
@@ -137,43 +139,56 @@ class Draft:
             if policy in ("mean", "median", "mode"):
                 self._unfilled[column].append(real)
 
-    def copy(self, real: int, own: Mapping[str, Cell] | None = None) -> int:
-        """Show a real row once more, as it now stands but for cells that are rightly its `own`."""
-        row = len(self.origin)
+    def copy(self, reals: list[int]) -> None:
+        """Show each of some real rows once more, as it now stands."""
+        copies = list(enumerate(reals, len(self.origin)))
         for column, cells in self.cells.items():
-            cells.append(cells[real])
-            self.layers[column].append(self.layers[column][real])
-        for column, cell in (own or {}).items():
-            self.cells[column][row] = self._own[column][row] = cell
-        self.origin.append(real)
-        self._copies[real].append(row)
+            layers = self.layers[column]
+            for real in reals:
+                cells.append(cells[real])
+                layers.append(layers[real])
+        self.origin += reals
+        for row, real in copies:
+            self._copies[real].append(row)
         for marked in self._marks.values():
-            if real in marked:
-                marked.add(row)
-        return row
+            marked.update([row for row, real in copies if real in marked])
+
+    def copy_with(self, real: int, own: Mapping[str, Cell]) -> None:
+        """Copy a real row, but for cells that are rightly the copy's `own`."""
+        row = len(self.origin)
+        self.copy([real])
+        for column, cell in own.items():
+            self.cells[column][row] = self._own[column][row] = cell
 
     def finish(self, stream: Stream) -> tuple[TableRecord, Iterator[Clue]]:
         """Settle the truth, and shuffle the rows so that an id tells nothing of the faults."""
         kept = self.kept()
         self._fill_by_policy(kept)
-        order = stream.permutation(len(self.origin))
-        shown = np.array(self.origin, np.intp)[order]
-        columns = [self._column(name, order, shown) for name in self.cells]
+        places = stream.permutation(len(self.origin))
+        origins = np.fromiter(self.origin, np.intp, len(places))[places]
+        order, shown, faulty = places.tolist(), origins.tolist(), {column for _, column in self._marks}
+        columns = [self._column(name, order, shown, name in faulty) for name in self.cells]
         number = np.full(self.real_rows, SURPLUS)
         number[kept] = np.arange(len(kept))
-        ids = np.empty_like(order)
-        ids[order] = np.arange(len(order))
-        record = TableRecord(self.name, columns, number[shown].tolist(), self._faults(ids))
+        inverse = np.empty_like(places)
+        inverse[places] = np.arange(len(places))
+        ids = inverse.tolist()
+        record = TableRecord(self.name, columns, number[origins].tolist(), self._faults(ids))
         return record, self._clues(ids)
 
-    def _column(self, name: str, order: Indexes, shown: Indexes) -> ColumnRecord:
+    def _real_rows_but(self, some: Iterable[int]) -> list[int]:
+        wanted = [True] * self.real_rows
+        for real in some:
+            wanted[real] = False
+        return list(compress(self.origin, wanted))
+
+    def _column(self, name: str, order: list[int], shown: list[int], is_faulty: bool) -> ColumnRecord:
         """A column without faults has one list for both its cells and its truth."""
-        dirty, own = _taken(self.cells[name], order), self._own.get(name)
-        if own:
-            rows = range(len(self.origin))
-            return ColumnRecord(name, dirty, _taken([self.true_cell(name, row) for row in rows], order))
-        faulty = name in [column for _, column in self._marks]
-        return ColumnRecord(name, dirty, _taken(self.truth[name], shown) if faulty else dirty)
+        cells, truth = self.cells[name], self.truth[name]
+        dirty = [cells[row] for row in order]
+        if self._own.get(name):
+            return ColumnRecord(name, dirty, [self.true_cell(name, row) for row in order])
+        return ColumnRecord(name, dirty, [truth[real] for real in shown] if is_faulty else dirty)
 
     def _fill_by_policy(self, kept: list[int]) -> None:
         for column, unfilled in self._unfilled.items():
@@ -189,31 +204,23 @@ class Draft:
             for real in unfilled:
                 truth[real] = filler
 
-    def _faults(self, ids: Indexes) -> list[FaultRecord]:
+    def _faults(self, ids: list[int]) -> list[FaultRecord]:
         """A row that a policy drops counts for the fault that doomed it, and for no other."""
         rows: dict[tuple[str, str | None], set[int]] = defaultdict(set)
         for real, family in self.doomed.items():
             rows[family, None].update(self.showing(real))
-        surplus = set[int]().union(*rows.values())
+        surplus = set(chain.from_iterable(rows.values()))
         for (mark, column), marked in self._marks.items():
             rows[mark.family, column] |= marked - surplus
         faults = [FaultRecord(*key, _ids(each, ids)) for key, each in rows.items() if each]
         return sorted(faults, key=lambda fault: fault.rows[0])
 
-    def _clues(self, ids: Indexes) -> Iterator[Clue]:
+    def _clues(self, ids: list[int]) -> Iterator[Clue]:
         """Only a proof asks for these, so they are not worked out until then."""
         for (mark, column), rows in self._marks.items():
             if rows:
                 yield Clue(self.name, column, mark, _ids(rows, ids))
 
 
-def _taken(cells: list[Cell], places: Indexes) -> list[Cell]:
-    taken: list[Cell] = np.fromiter(cells, object, len(cells))[places].tolist()
-    return taken
-
-
-def _ids(rows: set[int], ids: Indexes) -> list[int]:
-    found = ids[np.fromiter(rows, np.intp, len(rows))]
-    found.sort()
-    in_order: list[int] = found.tolist()
-    return in_order
+def _ids(rows: set[int], ids: list[int]) -> list[int]:
+    return sorted(map(ids.__getitem__, rows))

@@ -111,7 +111,13 @@ class Drop:
             each.name: dealt[each.name] if each.truth is each.dirty else Column.of(each.truth)
             for each in table.columns
         }
-        return Truth(table.name, self.brief, columns, np.array(table.origin, np.intp), table.faults)
+        return Truth(
+            table.name,
+            self.brief,
+            columns,
+            np.fromiter(table.origin, np.intp, len(table.origin)),
+            table.faults,
+        )
 
     def _table_record(self, name: str) -> TableRecord:
         truth = self.truths[name]

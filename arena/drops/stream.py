@@ -6,8 +6,10 @@ same bytes in any process, on any platform and with any library version.
 
 import hashlib
 import re
+import struct
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -22,6 +24,10 @@ SEED_BITS = 128
 # Larger integers do not survive a JSON parser that has only doubles.
 JSON_SAFE_BITS = 53
 _WORD = np.dtype("<u8")
+# Up to so many words, NumPy takes longer to start than Python to finish.
+_FEW = 32
+_UNPACK = [struct.Struct(f"<{count}Q").unpack for count in range(_FEW + 1)]
+_MANY = 1000
 
 
 def read_seed(seed: int | str) -> int:
@@ -39,8 +45,10 @@ def write_seed(seed: int) -> int | str:
 
 
 class Stream:
+    __slots__ = ("_draws", "_key")
+
     def __init__(self, *labels: str | int) -> None:
-        self._key = _key_of(labels)
+        self._key = _key_of(labels) if labels else b""
         self._draws = 0
 
     def fork(self, *labels: str | int) -> "Stream":
@@ -51,13 +59,12 @@ class Stream:
 
     def below(self, bound: int, count: int) -> list[int]:
         """`count` integers from 0 below `bound`."""
-        drawn: list[int] = (self._words(count) % bound).tolist()
-        return drawn
+        return _below(self._sponge()(8 * count), bound)
 
     def endless(self, bound: int, likely: int) -> Iterator[int]:
         """What `below` would give for any count, but only the first `likely` are worked out at once."""
-        self._draws += 1
-        return _endless(self._sponge(), bound, likely)
+        squeeze = self._sponge()
+        return chain(_below(squeeze(8 * likely), bound), _beyond(squeeze, bound, likely))
 
     def between(self, low: int, high: int, count: int) -> list[int]:
         """`count` integers from `low` to `high`, both included."""
@@ -70,30 +77,43 @@ class Stream:
         return self.choices(options, 1)[0]
 
     def permutation(self, count: int) -> NDArray[np.intp]:
-        return self._words(count).argsort(kind="stable")
+        words = np.frombuffer(self._sponge()(8 * count), _WORD)
+        if count > _MANY:
+            # This sort is several times as quick, and gives the same order unless two words are equal.
+            order = words.argsort()
+            if np.diff(words[order]).all():
+                return order
+        return words.argsort(kind="stable")
 
     def shuffled(self, items: Sequence[T]) -> list[T]:
-        order = self.permutation(len(items)).tolist()
-        return order if items == range(len(items)) else [items[place] for place in order]
+        return [items[place] for place in self.permutation(len(items)).tolist()]
 
-    def _words(self, count: int) -> NDArray[np.uint64]:
-        self._draws += 1
-        return np.frombuffer(self._sponge()(8 * count), _WORD)
+    def one_by_one(self, items: Sequence[T]) -> Iterator[T]:
+        """`shuffled`, for a caller that may want only the first few."""
+        return map(items.__getitem__, self.permutation(len(items)).data)
 
     def _sponge(self) -> Callable[[int], bytes]:
+        self._draws += 1
         return hashlib.shake_256(b"%b#%d" % (self._key, self._draws)).digest
 
 
 def _key_of(labels: tuple[str | int, ...]) -> bytes:
-    return "".join([f"{len(label)}:{label}" for label in map(str, labels)]).encode() if labels else b""
+    return "".join([f"{len(label)}:{label}" for label in map(str, labels)]).encode()
 
 
 # A fork's labels come from its task, so they recur in every drop.
 _fork_key = lru_cache(maxsize=1024)(_key_of)
 
 
-def _endless(squeeze: Callable[[int], bytes], bound: int, count: int) -> Iterator[int]:
-    given = 0
+def _below(words: bytes, bound: int) -> list[int]:
+    if len(words) <= 8 * _FEW:
+        return [word % bound for word in _UNPACK[len(words) // 8](words)]
+    drawn: list[int] = (np.frombuffer(words, _WORD) % bound).tolist()
+    return drawn
+
+
+def _beyond(squeeze: Callable[[int], bytes], bound: int, given: int) -> Iterator[int]:
     while True:
-        yield from (np.frombuffer(squeeze(8 * count), _WORD)[given:] % bound).tolist()
-        given, count = count, 4 * count + 1
+        count = 2 * given + 1
+        yield from _below(squeeze(8 * count)[8 * given :], bound)
+        given = count

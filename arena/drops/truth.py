@@ -1,18 +1,18 @@
 """The right answers for one table."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Hashable, Mapping, Sequence, Set
+from functools import cache
 
 import numpy as np
 from msgspec import Struct
 
-from arena.table.column import Column, Indexes, Mask, by_values, encode, marked
-from arena.table.remembering import once
+from arena.table.column import Column, Indexes, Mask, encode, least, marked
+from arena.table.remembering import for_cells, once
 from arena.table.table import Table
 from arena.table.values.numbers import round_half_away
 from arena.wire.brief import Brief
-from arena.wire.cells import Cell, as_text
+from arena.wire.cells import Cell, as_text, by_value
 from arena.wire.records import FaultRecord
 
 SURPLUS = -1
@@ -44,8 +44,8 @@ class Truth:
         self.columns = columns
         self.origin = origin
         self.faults = faults
-        self.real_rows = int(origin.max(initial=SURPLUS)) + 1
-        self._keys = {rule.name: _keys(brief, rule.decimals) for rule in brief.table(name).columns}
+        self.real_rows = origin.item(origin.argmax()) + 1 if len(origin) else 0
+        self._keys = {rule.name: _keys(brief.compare, rule.decimals) for rule in brief.table(name).columns}
         self._all_right = np.zeros(len(origin), np.bool_)
         self._all_right.setflags(write=False)
 
@@ -56,15 +56,13 @@ class Truth:
     def wrong(self, name: str, column: Column) -> Mask:
         """For each row id, whether a state of the column differs from the truth there."""
         true = self.columns[name]
-        if column is true:
-            return self._all_right
-        return column.memo((self, name), self.differing, name, column, true)
+        return self._all_right if column is true else column.memo(true, self._compare, name, column)[0]
 
     def differing(self, name: str, one: Column, other: Column) -> Mask:
         """For each row id, whether two states of a column grade as different there."""
         if one is other:
             return self._all_right
-        _, places = encode(self._keys[name](one.values + other.values))
+        _, places = encode(self._keys[name](one.values + other.values, one.types | other.types))
         different: Mask = places[one.codes] != places[len(one.values) :][other.codes]
         return different
 
@@ -75,31 +73,27 @@ class Truth:
         # One number orders a real row's copies by wrong cells, then by id.
         stride = len(self.origin)
         nobody = (len(table.columns) + 1) * stride
-        least = self._least(table, self._wrong_cells(table) * stride + table.rows, nobody)
-        wrong, best = np.divmod(least, stride)
-        best[least == nobody] = LOST
+        ranks = self._least(table, self._wrong_cells(table) * stride + table.rows, nobody)
+        wrong, best = np.divmod(ranks, stride)
+        best[ranks == nobody] = LOST
         return Survivors(best, self._errors(table, wrong))
 
     def _wrong_cells(self, table: Table) -> Indexes:
         """For each remaining row, how many of its cells are wrong."""
-        true = self.columns
-        rows = [
-            column.memo((self, name, "rows"), self._wrong_rows, name, column)
-            for name, column in table.columns.items()
-            if column is not true[name]
-        ]
-        return table.among(np.bincount(np.concatenate(rows or [table.rows[:0]]), minlength=len(self.origin)))
+        rows, truths = [], self.columns
+        for name, column in table.columns.items():
+            if column is not (true := truths[name]):
+                rows.append(column.memo(true, self._compare, name, column)[1])
+        return table.among(np.bincount(np.concatenate(rows or [table.rows[:0]]), None, len(self.origin)))
 
-    def _wrong_rows(self, name: str, column: Column) -> Indexes:
-        return self.wrong(name, column).nonzero()[0]
+    def _compare(self, name: str, column: Column) -> tuple[Mask, Indexes]:
+        wrong = self.differing(name, column, self.columns[name])
+        return wrong, wrong.nonzero()[0]
 
     def _least(self, table: Table, ranks: Indexes, nobody: int) -> Indexes:
         """For each real row, the least rank among the remaining rows that show it, else `nobody`."""
         # Surplus rows take the last slot.
-        least = np.empty(self.real_rows + 1, np.intp)
-        least.fill(nobody)
-        np.minimum.at(least, table.among(self.origin), ranks)
-        return least[:-1]
+        return least(table.among(self.origin), ranks, self.real_rows + 1, nobody)[:-1]
 
     def _errors(self, table: Table, wrong: Indexes) -> int:
         """For a lost row, `wrong` holds a row's worth and one more, since the table is a row short."""
@@ -119,17 +113,18 @@ class Truth:
         return errors
 
 
-def _keys(brief: Brief, decimals: int | None) -> Callable[[Sequence[Cell]], Sequence[Hashable]]:
-    """For some cells, keys that are equal exactly where the cells grade as equal."""
-    if brief.compare == "text":
-        return lambda cells: list(map(as_text, cells))
+@cache
+def _keys(compare: str, decimals: int | None) -> Callable[[Sequence[Cell], Set[type]], Sequence[Hashable]]:
+    """For some cells and their types, keys that are equal exactly where the cells grade as equal."""
+    if compare == "text":
+        return lambda cells, types: list(map(as_text, cells))
     if decimals is None:
-        return by_values
-    return lambda cells: [
-        _at_decimals(cell, decimals) if type(cell) is float else cell for cell in by_values(cells)
-    ]
+        return lambda cells, types: list(map(by_value, cells)) if bool in types else cells
 
+    @for_cells
+    def key(cell: Cell) -> Hashable:
+        if type(cell) is float and round(cell, decimals) != cell:
+            return round_half_away(cell, decimals)
+        return by_value(cell)
 
-@lru_cache(maxsize=4096)
-def _at_decimals(cell: float, decimals: int) -> int | float:
-    return cell if round(cell, decimals) == cell else round_half_away(cell, decimals)
+    return lambda cells, types: list(map(key, cells))

@@ -51,7 +51,8 @@ class Witnesses:
         return True
 
     def _secure_peers(self, real: int, needed: int) -> bool:
-        draft, name, found = self._draft, self._rule.name, list[int]()
+        draft, name = self._draft, self._rule.name
+        found: list[int] = []
         spare = self._peers[self._keys[real]]
         while spare and len(found) < needed:
             peer = spare.pop()
@@ -88,7 +89,8 @@ class Witnesses:
     @once
     def _without_inputs(self) -> set[int]:
         """An input may be hidden, since it is worked out first, but not given up to a policy."""
-        draft, lacking = self._draft, set[int]()
+        draft = self._draft
+        lacking: set[int] = set()
         for name in self._inputs:
             if None in draft.truth[name]:
                 lacking.update(real for real, cell in enumerate(draft.truth[name]) if cell is None)
@@ -105,9 +107,9 @@ class Witnesses:
     @once
     def _peers(self) -> dict[Hashable, list[int]]:
         groups: dict[Hashable, list[int]] = defaultdict(list)
-        keys, lacking = self._keys, self._without_inputs
-        for real in self._stream.shuffled(self._draft.kept()):
-            if real not in lacking:
+        keys, lacking, kept = self._keys, self._without_inputs, self._draft.kept()
+        for place in self._stream.permutation(len(kept)).tolist():
+            if (real := kept[place]) not in lacking:
                 groups[keys[real]].append(real)
         return groups
 

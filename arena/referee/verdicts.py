@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 
 from arena.drops.truth import LOST, SURPLUS, Truth
-from arena.table.column import Indexes, Mask
+from arena.table.column import Mask
 from arena.table.table import Table
 from arena.wire.replays import CellVerdict, RowVerdict
 
@@ -17,7 +17,7 @@ class Verdicts:
     def __init__(self, truth: Truth, before: Table, after: Table, worked_on: Collection[str]) -> None:
         best_before, best_after = truth.survivors(before).best, truth.survivors(after).best
         present = best_after != LOST
-        graded = _marking(after, best_after[present])
+        graded = after.marking(best_after[present])
         self.cells: dict[str, dict[CellVerdict, Mask]] = {}
         for name, column in after.columns.items():
             was_wrong = truth.wrong(name, before.columns[name]) & graded
@@ -29,7 +29,7 @@ class Verdicts:
             }
         was_here, is_here = before.remaining(), after.remaining()
         missing = (truth.origin != SURPLUS) & ~np.append(present, True)[truth.origin]
-        lost_now = _marking(after, best_before[~present & (best_before != LOST)])
+        lost_now = after.marking(best_before[~present & (best_before != LOST)])
         self.rows: dict[RowVerdict, Mask] = {
             "kept": was_here & graded,
             "extra": was_here & is_here & ~graded,
@@ -49,9 +49,3 @@ class Verdicts:
     def _masks(self, verdicts: Collection[str]) -> list[Mask]:
         in_cells = [mask for each in self.cells.values() for name, mask in each.items() if name in verdicts]
         return in_cells + [mask for name, mask in self.rows.items() if name in verdicts]
-
-
-def _marking(table: Table, rows: Indexes) -> Mask:
-    mask = np.zeros(table.dealt, np.bool_)
-    mask[rows] = True
-    return mask

@@ -1,16 +1,15 @@
 """An immutable, dictionary-coded column."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import count, islice
+from itertools import islice, repeat
 from types import NoneType
 from typing import Any, Self, TypeVar, TypeVarTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.wire.cells import Cell, by_value, identity
+from arena.wire.cells import Cell, by_value
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
@@ -18,22 +17,21 @@ Indexes = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 _UNKNOWN = object()
-_CONFUSABLE = {int, float, bool}
+_CONFUSABLE = frozenset({int, float, bool})
 # Other threads get a turn between blocks of so many keys.
 _BLOCK = 8192
-# Among few keys a large share are new, and a new key is what a `defaultdict` is slow at.
 _FEW = 256
 
 
 def encode(keys: Sequence[Any]) -> tuple[list[Any], Indexes]:
     """The distinct keys in order of first appearance, and where each key stands among them."""
     place: dict[Any, int] = {}
-    if (size := len(keys)) <= _FEW:
-        codes = np.fromiter([place.setdefault(key, len(place)) for key in keys], np.intp, size)
-        return list(place), codes
-    place = defaultdict(count().__next__)
-    found = map(place.__getitem__, keys)
-    codes = np.concatenate([np.fromiter(islice(found, _BLOCK), np.intp) for _ in range(0, size, _BLOCK)])
+    # `map` asks for the size anew before each key, so a new key gets the next number.
+    found = map(place.setdefault, keys, map(len, repeat(place)))
+    if (size := len(keys)) <= _BLOCK:
+        codes = np.fromiter(found, np.intp, size)
+    else:
+        codes = np.concatenate([np.fromiter(islice(found, _BLOCK), np.intp) for _ in range(0, size, _BLOCK)])
     return list(place), codes
 
 
@@ -47,6 +45,14 @@ def marked(mask: Mask) -> int:
     return mask.tobytes().count(1) if mask.size <= _FEW else int(np.count_nonzero(mask))
 
 
+def least(groups: Indexes, ranks: Indexes, size: int, otherwise: int) -> Indexes:
+    """For each of `size` groups, the least rank among its members. `otherwise` is above every rank."""
+    found = np.empty(size, np.intp)
+    found.fill(otherwise)
+    np.minimum.at(found, groups, ranks)
+    return found
+
+
 def by_values(cells: Sequence[Cell]) -> Sequence[Hashable]:
     """`by_value` of each cell, which is the cell itself unless it is a boolean."""
     return list(map(by_value, cells)) if bool in set(map(type, cells)) else cells
@@ -57,25 +63,32 @@ class Column:
 
     A column spans every row that was dealt; its table knows which of them remain. So dropping rows makes no
     new column, and whatever was worked out for a column stays true for as long as it lives.
+
+    `groups` is like `codes`, but rows share a number exactly when their cells are equal by value.
     """
 
-    __slots__ = ("_memo", "codes", "types", "values")
+    __slots__ = ("_memo", "codes", "groups", "types", "values")
 
     def __init__(self, values: Sequence[Cell], codes: Indexes) -> None:
         codes.setflags(write=False)
-        self.values = tuple(values)
+        self.values = values = tuple(values)
+        self.types = types = _shared(frozenset(map(type, values)))
         self.codes = codes
-        self.types = _shared(frozenset(map(type, self.values)))
+        self.groups = encode(by_values(values))[1][codes] if int in types and float in types else codes
         self._memo: dict[Hashable, Any] = {}
 
     @classmethod
-    def of(cls, cells: Sequence[Cell]) -> Self:
-        column = cls(*encode(cells))
+    def of(cls, cells: Sequence[Cell], codes: Indexes | None = None) -> Self:
+        """With `codes`, `cells` is a dictionary that may hold a value twice."""
+        values, places = encode(cells)
+        if len(values) == len(cells):
+            return cls(values, places if codes is None else codes)
+        column = cls(values, places if codes is None else places[codes])
         # Only a number can have met an equal one of another type.
         if _CONFUSABLE.isdisjoint(column.types) or len(_CONFUSABLE.intersection(map(type, cells))) < 2:
             return column
-        keys, codes = encode(list(map(identity, cells)))
-        return cls([key[1] if type(key) is tuple else key for key in keys], codes)
+        keys, places = encode(list(_typed(cells)))
+        return cls([cell for _, cell in keys], places if codes is None else places[codes])
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -88,14 +101,9 @@ class Column:
         """For each row id, whether its value passes a test that is run once for each distinct value."""
         return np.fromiter(map(test, self.values), np.bool_, len(self.values))[self.codes]
 
-    @property
-    def nulls(self) -> Mask:
-        return self.memo("nulls", self._nulls)
-
-    @property
-    def groups(self) -> Indexes:
-        """For each row id, a number that rows share exactly when their cells are equal by value."""
-        return self.memo("groups", self._groups)
+    def present(self) -> Mask:
+        """For each row id, whether its cell is not null."""
+        return self.memo("present", self._present)
 
     def memo(self, key: Hashable, compute: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         """Work something out once for this column. The result may depend only on the column and `key`."""
@@ -105,28 +113,20 @@ class Column:
         return known
 
     def mapped(self, pairs: Iterable[tuple[Cell, Cell]]) -> "Column":
+        values = self.values
         if _CONFUSABLE.isdisjoint(self.types):
-            texts = dict(pairs)
-            return _compact(list(map(texts.get, self.values, self.values)), self.codes)
-        new = {identity(old): value for old, value in pairs}
-        return _compact([new.get(identity(value), value) for value in self.values], self.codes)
+            return Column.of(list(map(dict(pairs).get, values, values)), self.codes)
+        new = {(type(old), old): value for old, value in pairs}
+        return Column.of(list(map(new.get, _typed(values), values)), self.codes)
 
     def assigned(self, rows: Sequence[int], cells: Sequence[Cell]) -> "Column":
-        added = Column.of(cells)
-        codes = self.codes.copy()
-        codes[rows] = added.codes + len(self.values)
-        return _compact(self.values + added.values, codes)
+        codes, known = self.codes.copy(), len(self.values)
+        codes.put(rows, np.arange(known, known + len(cells)))
+        return Column.of((*self.values, *cells), codes)
 
-    def _nulls(self) -> Mask:
-        if NoneType not in self.types:
-            return np.zeros(len(self.codes), np.bool_)
-        nulls: Mask = self.codes == self.values.index(None)
-        return nulls
-
-    def _groups(self) -> Indexes:
-        if int in self.types and float in self.types:
-            return encode(by_values(self.values))[1][self.codes]
-        return self.codes
+    def _present(self) -> Mask:
+        present: Mask = self.codes != (self.values.index(None) if NoneType in self.types else -1)
+        return present
 
 
 @cache
@@ -135,11 +135,6 @@ def _shared(types: frozenset[type]) -> frozenset[type]:
     return types
 
 
-def _compact(values: Sequence[Cell], codes: Indexes) -> Column:
-    """A column from a dictionary that may hold a value twice."""
-    if len(values) <= _BLOCK and len(set(values)) == len(values):
-        return Column(values, codes)
-    column = Column.of(values)
-    column.codes = codes if len(column.values) == len(values) else column.codes[codes]
-    column.codes.setflags(write=False)
-    return column
+def _typed(cells: Sequence[Cell]) -> Iterator[tuple[type, Cell]]:
+    """Keys that are equal where the cells' `identity` is."""
+    return zip(map(type, cells), cells)  # noqa: B905

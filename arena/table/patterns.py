@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import re2
 
-from arena.table.remembering import for_short_texts
+from arena.table.remembering import LONGEST_TEXT, MOST_ANSWERS, for_short_texts
+from arena.wire.cells import Cell, as_text
 from arena.wire.errors import BadAction
 from arena.wire.spelling import one_line, quoted
 
@@ -49,8 +50,8 @@ def compile_pattern(pattern: str) -> Any:
 
 
 @lru_cache(maxsize=32)
-def whole_match(pattern: str) -> Callable[[str], bool]:
-    """A test of whether the pattern matches a text from end to end.
+def mismatch(pattern: str) -> Callable[[Cell], bool]:
+    """A test of whether a cell has a text that the pattern does not match from end to end.
 
     A set of one pattern answers without making a match object, in a tenth of the time.
     """
@@ -61,11 +62,12 @@ def whole_match(pattern: str) -> Callable[[str], bool]:
         patterns.Add(pattern)
         patterns.Compile()
         match = patterns.Match
-    matches = for_short_texts(lambda text: match(text.encode()) is not None)
-    if _DIGIT.search(pattern):
-        return matches
+    fails = for_short_texts(lambda text: match(text) is None)
     # With no digit in it, even in a code, a pattern takes all ten alike: so serial numbers share one answer.
-    return lambda text: matches(text.encode().translate(_DIGITS_AS_ZEROS).decode())
+    alike = None if _DIGIT.search(pattern) else _DIGITS_AS_ZEROS
+    return lambda cell: (
+        cell is not None and fails((cell if type(cell) is str else as_text(cell)).encode().translate(alike))
+    )
 
 
 def substitution(pattern: str, replacement: str) -> Callable[[str], str]:
@@ -73,52 +75,64 @@ def substitution(pattern: str, replacement: str) -> Callable[[str], str]:
 
     The library's own `sub` garbles a replacement that is not ASCII, and replaces an empty match twice.
     """
-    compiled = compile_pattern(pattern)
-    parts = [
-        _meaning(piece, compiled) if index % 2 else piece
-        for index, piece in enumerate(_ESCAPE.split(replacement))
-    ]
-
-    budget = _Budget(pattern, compiled.programsize, sum(isinstance(part, int) for part in parts))
-
-    def substitute(text: str) -> str:
-        pieces, previous = [], (-1, 0)
-        budget.spend(len(text), 0)
-        for count, match in enumerate(compiled.finditer(text), 1):
-            span = match.span()
-            budget.spend(len(text) - span[1], count)
-            if span != previous:
-                pieces.append(text[previous[1] : span[0]])
-                pieces += [
-                    part if isinstance(part, str) else match[part] or "" for part in parts if part != ""
-                ]
-                previous = span
-        return "".join(pieces) + text[previous[1] :]
-
-    return substitute
+    return partial(_substitution(pattern, replacement).apply, _Budget())
 
 
 class _Budget:
     """Counts work, not time, so that every worker and every audit refuses the same steps."""
 
-    def __init__(self, pattern: str, size: int, groups: int) -> None:
-        self._left = MAX_WORK
-        self._size = 0 if _RUN_OF_ONE_CLASS.fullmatch(pattern) else size
-        self._longest_match = None if _REPEAT.search(pattern) else len(pattern)
-        self._groups = groups
+    left = MAX_WORK
 
-    def spend(self, ahead: int, matches: int) -> None:
+
+class _Substitution:
+    def __init__(self, pattern: str, replacement: str) -> None:
+        self._compiled = compiled = compile_pattern(pattern)
+        pieces = enumerate(_ESCAPE.split(replacement))
+        self._parts = [_meaning(piece, compiled) if index % 2 else piece for index, piece in pieces]
+        self._size = 0 if _RUN_OF_ONE_CLASS.fullmatch(pattern) else compiled.programsize
+        self._longest_match = None if _REPEAT.search(pattern) else len(pattern)
+        self._groups = sum(isinstance(part, int) for part in self._parts)
+        # Only what cost nothing is remembered, so no refusal depends on what came before.
+        self._free: dict[str, str] = {}
+
+    def apply(self, budget: _Budget, text: str) -> str:
+        if (new := self._free.get(text)) is None:
+            before, new = budget.left, self._substituted(budget, text)
+            if budget.left == before and max(len(text), len(new)) <= LONGEST_TEXT:
+                if len(self._free) >= MOST_ANSWERS:
+                    self._free.clear()
+                self._free[text] = new
+        return new
+
+    def _substituted(self, budget: _Budget, text: str) -> str:
+        pieces, previous = [], (-1, 0)
+        self._spend(budget, len(text), 0)
+        for count, match in enumerate(self._compiled.finditer(text), 1):
+            span = match.span()
+            self._spend(budget, len(text) - span[1], count)
+            if span != previous:
+                pieces.append(text[previous[1] : span[0]])
+                pieces += [
+                    part if isinstance(part, str) else match[part] or "" for part in self._parts if part != ""
+                ]
+                previous = span
+        return "".join(pieces) + text[previous[1] :]
+
+    def _spend(self, budget: _Budget, ahead: int, matches: int) -> None:
         """Pay for a cell's latest match, and for the search of the characters `ahead` of it."""
         if matches:
-            self._left -= _GROUP_WORK * max(0, self._groups - _FREE_GROUPS)
-            self._left -= _MATCH_WORK * (matches > _FREE_MATCHES)
+            budget.left -= _GROUP_WORK * max(0, self._groups - _FREE_GROUPS)
+            budget.left -= _MATCH_WORK * (matches > _FREE_MATCHES)
             ahead = min(ahead, self._longest_match or ahead)
-        self._left -= self._size * max(0, ahead - _FREE_CHARACTERS)
-        if self._left < 0:
+        budget.left -= self._size * max(0, ahead - _FREE_CHARACTERS)
+        if budget.left < 0:
             raise BadAction(
                 "The pattern is too much work for one step on cells this long. "
                 "Use a simpler one, or one that matches less often."
             )
+
+
+_substitution = lru_cache(maxsize=32)(_Substitution)
 
 
 def _meaning(escape: str, compiled: Any) -> str | int:

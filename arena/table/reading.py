@@ -1,12 +1,13 @@
 """What an agent may read of a table: pages of rows, a column's description, a summary."""
 
 from collections import Counter
+from functools import cache
 from itertools import compress
+from operator import indexOf
 from types import NoneType
 from typing import TypeVar
 
 import msgspec
-import numpy as np
 
 from arena.table import statistics
 from arena.table.column import Indexes
@@ -87,39 +88,38 @@ def describe(table: Table, operation: op.Describe) -> Result:
 
 def summarise(table: Table, earlier: tuple[Table, TableSummary] | None = None) -> TableSummary:
     """The table in short. Given an earlier state of it, only the columns that differ are looked at."""
-    if earlier is not None and earlier[0] is table:
-        return earlier[1]
-    if earlier is None:
-        columns = [summarise_column(table, name) for name in table.columns]
-        return TableSummary(table.name, len(table), columns, _preview(table))
-    before, known = earlier
-    columns = [
-        summary if before.rows is table.rows and old is new else summarise_column(table, name)
-        for (name, new), old, summary in zip(
-            table.columns.items(), before.columns.values(), known.columns, strict=True
-        )
-    ]
-    return TableSummary(table.name, len(table), columns, _preview(table))
+    head = table.rows[:PREVIEW_ROWS]
+    if earlier is None or earlier[0].rows is not table.rows or len(earlier[1].preview) < len(head):
+        columns, preview = [summarise_column(table, name) for name in table.columns], table.read(head)
+    else:
+        before, known = earlier
+        columns, preview = known.columns.copy(), list(map(list.copy, known.preview))
+        for name in table.changed_since(before):
+            place = indexOf(table.columns, name)
+            columns[place] = summarise_column(table, name)
+            for row, cell in zip(preview, table.columns[name].cells(head), strict=True):
+                row[place + 1] = cell
+    if len(msgspec.json.encode(preview)) > PREVIEW_BYTES:
+        preview = fitting(preview, PREVIEW_BYTES)
+    return TableSummary(table.name, len(table.rows), columns, preview)
 
 
 def summarise_column(table: Table, name: str) -> ColumnSummary:
-    column, counts = table.columns[name], table.counts(name)
-    nulls = counts.item(column.values.index(None)) if NoneType in column.types else 0
-    distinct = int(np.count_nonzero(counts)) - bool(nulls)
-    types = column.types - {NoneType}
-    if len(types) > 1 or not distinct:
-        types &= set(map(type, compress(column.values, counts.tolist())))
+    column, counts = table.columns[name], table.counts(name).tolist()
+    types = column.types
+    nulls = counts[column.values.index(None)] if NoneType in types else 0
+    distinct = len(counts) - counts.count(0) - bool(nulls)
+    if len(types) > 1 + (NoneType in types) or not distinct:
+        types = frozenset(map(type, compress(column.values, counts)))
+    return ColumnSummary(name, _type_of(types), nulls, distinct)
+
+
+@cache
+def _type_of(types: frozenset[type]) -> ColumnType:
+    types -= {NoneType}
     if len(types) > 1:
-        return ColumnSummary(name, "number" if types == {int, float} else "mixed", nulls, distinct)
-    return ColumnSummary(name, _TYPES[next(iter(types), NoneType)], nulls, distinct)
-
-
-def _preview(table: Table) -> list[list[Cell]]:
-    columns = [(column.values, column.codes.item) for column in table.columns.values()]
-    rows = [
-        [row] + [values[code(row)] for values, code in columns] for row in table.rows[:PREVIEW_ROWS].tolist()
-    ]
-    return rows if len(msgspec.json.encode(rows)) <= PREVIEW_BYTES else fitting(rows, PREVIEW_BYTES)
+        return "number" if types == {int, float} else "mixed"
+    return _TYPES[next(iter(types), NoneType)]
 
 
 def _shape(cell: Cell) -> str:

@@ -3,10 +3,14 @@
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
+from arena.wire.cells import Cell
+
 T = TypeVar("T")
+K = TypeVar("K", bound=Cell | bytes)
+Text = TypeVar("Text", str, bytes)
 
 LONGEST_TEXT = 40
-MOST_TEXTS = 2048
+MOST_ANSWERS = 2048
 
 
 class once(Generic[T]):
@@ -26,22 +30,34 @@ class once(Generic[T]):
         return known
 
 
-class _Answers(dict[str, T]):
-    def __init__(self, function: Callable[[str], T]) -> None:
+class _Answers(dict[K, T]):
+    __slots__ = ("_function",)
+
+    def __init__(self, function: Callable[[K], T]) -> None:
         self._function = function
 
-    def __missing__(self, text: str) -> T:
-        answer = self._function(text)
-        if len(text) <= LONGEST_TEXT:
-            if len(self) >= MOST_TEXTS:
+    def __missing__(self, cell: K) -> T:
+        answer = self._function(cell)
+        # A boolean would find the answer for 0 or 1, and a large float is not written as its integer is.
+        if (
+            len(cell) <= LONGEST_TEXT
+            if isinstance(cell, (str, bytes))
+            else cell is None or 1 < abs(cell) < 1e15
+        ):
+            if len(self) >= MOST_ANSWERS:
                 self.clear()
-            self[text] = answer
+            self[cell] = answer
         return answer
 
 
-def for_short_texts(function: Callable[[str], T]) -> Callable[[str], T]:
+def for_short_texts(function: Callable[[Text], T]) -> Callable[[Text], T]:
     """Remember a pure function's latest answers, since drops of one task share most of their spellings.
 
     Only short texts are kept, so a function whose answers are about as short holds at most 1 MB.
     """
+    return _Answers(function).__getitem__
+
+
+def for_cells(function: Callable[[Cell], T]) -> Callable[[Cell], T]:
+    """The same for any cell, if the function gives equal answers for `2` and `2.0`."""
     return _Answers(function).__getitem__

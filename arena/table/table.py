@@ -1,7 +1,8 @@
 """An immutable table, and the effects that make a new one from it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import reduce
+from itertools import compress
+from operator import is_not
 from types import NoneType
 from typing import Self, TypeVar
 
@@ -10,10 +11,13 @@ from numpy.typing import NDArray
 
 from arena.table.column import Column, Indexes, Mask
 from arena.wire.cells import Cell
-from arena.wire.effects import CellsSet, Effect, RowsDropped, ValuesMapped
+from arena.wire.effects import Effect, RowsDropped, ValuesMapped
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 Tally = list[tuple[Cell, int]]
+
+# An array with so many places costs next to nothing, however few the rows.
+_SMALL = 2048
 
 
 class Table:
@@ -42,8 +46,12 @@ class Table:
 
     def remaining(self) -> Mask:
         """For each row id, whether the row remains."""
+        return self.marking(self.rows)
+
+    def marking(self, rows: Indexes | list[int]) -> Mask:
+        """For each row id, whether it is among `rows`."""
         mask = np.zeros(self.dealt, np.bool_)
-        mask[self.rows] = True
+        mask[rows] = True
         return mask
 
     def select(self, mask: Mask) -> Indexes:
@@ -69,38 +77,52 @@ class Table:
 
     def tally(self, column: str) -> Tally:
         """Each value that a remaining row holds, with how many do. Nulls are left out."""
-        pairs = zip(self.columns[column].values, self.counts(column).tolist(), strict=True)
-        return [(value, count) for value, count in pairs if count and value is not None]
+        coded, counts = self.columns[column], self.counts(column).tolist()
+        if NoneType in coded.types:
+            counts[coded.values.index(None)] = 0
+        return list(compress(zip(coded.values, counts, strict=True), counts))
 
-    def groups(self, columns: Iterable[str]) -> Indexes:
-        """For each remaining row, a small number that rows share exactly when they agree in `columns`."""
-        if not (coded := [self.columns[name] for name in columns]):
-            return np.zeros(len(self), np.intp)
-        key, span = coded[0].groups[self.rows], len(coded[0].values)
-        for column in coded[1:]:
-            if span * len(column.values) >= 2**62:
-                key, span = np.unique(key, return_inverse=True)[1], len(self)
-            key = key * len(column.values) + column.groups[self.rows]
+    def complete(self, columns: Iterable[str]) -> Indexes:
+        """The ids of the remaining rows that have no null in `columns`."""
+        rows = self.rows
+        for name in columns:
+            if NoneType in (column := self.columns[name]).types:
+                rows = rows[column.present()[rows]]
+        return rows
+
+    def groups(self, columns: Iterable[str], rows: Indexes) -> Indexes:
+        """For each of `rows`, a small number that they share exactly when they agree in `columns`."""
+        key, span = None, 1
+        for name in columns:
+            column = self.columns[name]
+            if key is None:
+                key = column.groups[rows]
+            else:
+                if span * len(column.values) >= 2**62:
+                    key, span = np.unique(key, return_inverse=True)[1], len(rows)
+                key = key * len(column.values) + column.groups[rows]
             span *= len(column.values)
-        return key if span <= 4 * len(coded[0]) else np.unique(key, return_inverse=True)[1]
+        if key is None:
+            return np.zeros(len(rows), np.intp)
+        return key if span <= _SMALL + 4 * len(column.codes) else np.unique(key, return_inverse=True)[1]
 
-    def incomplete(self, columns: Iterable[str]) -> Mask:
-        """For each remaining row, whether it has a null in one of `columns`."""
-        masks = [self.columns[name].nulls for name in columns if NoneType in self.columns[name].types]
-        return reduce(np.logical_or, masks)[self.rows] if masks else np.zeros(len(self), np.bool_)
+    def changed_since(self, earlier: "Table") -> list[str]:
+        """The columns that may read otherwise than in an earlier state: all of them, if it had other rows."""
+        if self.rows is not earlier.rows:
+            return list(self.columns)
+        return list(compress(self.columns, map(is_not, self.columns.values(), earlier.columns.values())))
 
     def apply(self, effect: Effect) -> "Table":
         """The table after an effect. It shares every column that the effect did not touch."""
-        match effect:
-            case ValuesMapped(column=name, pairs=pairs):
-                column = self.columns[name].mapped(pairs)
-            case CellsSet(column=name, rows=rows, values=values):
-                column = self.columns[name].assigned(rows, values)
-            case RowsDropped(rows=rows):
-                kept = np.ones(self.dealt, np.bool_)
-                kept[rows] = False
-                return Table(self.name, self.columns, self.select(kept))
-        return Table(self.name, {**self.columns, name: column}, self.rows)
+        if isinstance(effect, RowsDropped):
+            return Table(self.name, self.columns, self.select(~self.marking(effect.rows)))
+        old = self.columns[effect.column]
+        new = (
+            old.mapped(effect.pairs)
+            if isinstance(effect, ValuesMapped)
+            else old.assigned(effect.rows, effect.values)
+        )
+        return Table(self.name, {**self.columns, effect.column: new}, self.rows)
 
 
 Tables = Mapping[str, Table]

@@ -47,8 +47,10 @@ class Fault(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_f
         """Put the fault into a table that will be dealt with `rows` rows."""
         raise NotImplementedError
 
-    def placed(self, rows: Sequence[int], draft: Draft, stream: Stream) -> list[int]:
+    def placed(self, rows: Sequence[int], draft: Draft, stream: Stream) -> Iterator[int]:
         """`rows`, in the order in which the fault falls on them."""
+        if not self.batch and self.by is None:
+            return stream.one_by_one(rows)
         order = stream.shuffled(rows)
         if self.batch:
             start = stream.below(draft.real_rows, 1)[0]
@@ -57,7 +59,7 @@ class Fault(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_f
             sources = {row: draft.true_cell(self.by, row) for row in order}
             turn = {source: at for at, source in enumerate(dict.fromkeys(sources.values()))}
             order.sort(key=lambda row: turn[sources[row]])
-        return order
+        return iter(order)
 
 
 class ColumnFault(Fault, frozen=True, kw_only=True):
@@ -99,11 +101,13 @@ class Disguise(ColumnFault, frozen=True, kw_only=True):
         cells, layers, rule = draft.cells[self.column], draft.layers[self.column], draft.rules[self.column]
         order = self.placed(range(len(cells)), draft, stream)
         layer, disguised, wanted = self.layer, self.disguised, self.count(len(cells))
-        draws, shown = stream.endless(DRAW, wanted), dict[int, Cell]()
+        draws = stream.endless(DRAW, wanted)
+        shown: dict[int, Cell] = {}
         for row in order:
-            if (cell := cells[row]) is not None and layers[row] < layer:
-                if differ(new := disguised(cell, next(draws), rule, draft), cell):
-                    shown[row] = new
+            if (cell := cells[row]) is None or layers[row] >= layer:
+                continue
+            if differ(new := disguised(cell, next(draws), rule, draft), cell):
+                shown[row] = new
                 if len(shown) == wanted:
                     break
         draft.disguise(Mark(self.family, self.evidence), self.column, shown, layer)
@@ -142,10 +146,11 @@ class Loss(ColumnFault, frozen=True, kw_only=True):
         victims = (
             self.secured(draft, stream, misleading=not self.blank) if told else self.spare(draft, stream)
         )
+        mark = Mark(self.family, told or "policy")
         for real, draw in victims:
             cell = self.wreck(truth[real], draw, rule)
             layer = Layer.SPELLING if self.blank or isinstance(cell, str) else Layer.SIGN
-            draft.hide(Mark(self.family, told or "policy"), self.column, real, cell, layer)
+            draft.hide(mark, self.column, real, cell, layer)
             if self.blank and cell is not None:
                 draft.note(Mark(self.family, "null_marks"), self.column, real)
             if not told:
@@ -154,5 +159,5 @@ class Loss(ColumnFault, frozen=True, kw_only=True):
     def spare(self, draft: Draft, stream: Stream) -> Iterator[tuple[int, int]]:
         """Real rows that may lose this column's value for good, each with a random draw. One keeps it."""
         free = draft.free(self.column, but=draft.reserved)
-        rows = self.placed(free, draft, stream)[1:]
+        rows = islice(self.placed(free, draft, stream), 1, None)
         return zip(rows, stream.below(DRAW, self.count(draft.real_rows)), strict=False)

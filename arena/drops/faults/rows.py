@@ -1,5 +1,6 @@
 """Faults that add rows."""
 
+from itertools import cycle, islice
 from typing import ClassVar
 
 from arena.drops.draft import Draft, Layer
@@ -19,9 +20,7 @@ class Duplicates(Fault, frozen=True, kw_only=True, tag="duplicates"):
         return self.count(rows)
 
     def inflict(self, draft: Draft, stream: Stream, rows: int) -> None:
-        real = self.placed(draft.kept(), draft, stream)
-        for index in range(self.rows_added(rows) if real else 0):
-            draft.copy(real[index % len(real)])
+        draft.copy(list(islice(cycle(self.placed(draft.kept(), draft, stream)), self.rows_added(rows))))
 
 
 class Conflicts(Fault, frozen=True, kw_only=True, tag="conflicts"):
@@ -44,7 +43,9 @@ class Conflicts(Fault, frozen=True, kw_only=True, tag="conflicts"):
         turns = [real for at, real in enumerate(records) for _ in range(1 + (at % 3 == 2))]
         chosen = [turns[index % len(turns)] for index in range(self.rows_added(rows))]
         for real, draw in zip(chosen, stream.below(DRAW, len(chosen)), strict=True):
-            draft.copy(real, {t.by: _unused(draft, t.by, real, pools[t.by], draw) for t in trusts.values()})
+            draft.copy_with(
+                real, {t.by: _unused(draft, t.by, real, pools[t.by], draw) for t in trusts.values()}
+            )
         disputed = list(dict.fromkeys(chosen))
         for column, trust in trusts.items():
             for real, draw in zip(disputed, stream.below(DRAW, len(disputed)), strict=True):

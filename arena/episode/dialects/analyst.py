@@ -35,7 +35,7 @@ def _suits(name: str, target: Target, column: str) -> bool:
             wanted = rule.required or rule.if_missing or rule.determined_by or rule.formula
             # A column with no values has no median, and must not hold up the others.
             possible = target.values(column) or rule.if_missing in ("default", "drop_row")
-            return bool(wanted and possible and target.table.incomplete([column]).any())
+            return bool(wanted and possible and len(target.table.complete([column])) < len(target.table))
         case "standardize_name":
             return rule.case in ("name", "title_case") or (column.lower() == "name" and rule.case is None)
         case "convert_type":

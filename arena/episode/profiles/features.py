@@ -74,7 +74,7 @@ def action_mask(episode: Episode) -> list[bool]:
     has_nulls = any(column.nulls for column in columns)
     has_text = any(column.type in ("text", "mixed") for column in columns)
     possible = {
-        "drop_duplicates": len(set(table.groups(table.columns).tolist())) < len(table),
+        "drop_duplicates": len(set(table.groups(table.columns, table.rows).tolist())) < len(table),
         "drop_missing_rows": has_nulls,
         "fill_missing": has_nulls,
         "normalize_category": has_text,

@@ -5,6 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from arena.table import statistics
+from arena.table.column import least
 from arena.table.operations.target import Change, Target
 from arena.table.table import Tally
 from arena.table.values.numbers import read_number, round_half_away
@@ -62,23 +63,17 @@ def infer_values(target: Target, operation: op.InferValues) -> Change:
     table, column = target.table, target.table.columns[operation.column]
     if operation.column in operation.by:
         raise BadAction("`by` names the columns that determine `column`, so it cannot hold `column` itself.")
-    groups = table.groups(operation.by)
-    known = ~table.incomplete(operation.by)
-    missing = column.nulls[table.rows]
-    voting = known & ~missing
-    values = column.groups[table.rows]
-    ballots, first, votes = np.unique(
-        groups[voting] * len(column.values) + values[voting], return_index=True, return_counts=True
+    rows = table.complete(operation.by)
+    groups, ballots = table.groups(operation.by, rows), table.groups((*operation.by, operation.column), rows)
+    voting = column.present()[rows]
+    voters = np.bincount(groups[voting], minlength=len(np.bincount(groups)))
+    won = voting & (2 * np.bincount(ballots)[ballots] > voters[groups])
+    # For each row, the first of its group that holds the value with an outright majority.
+    source = least(groups[won], rows[won], len(voters), len(column))[groups]
+    wanted = (source < len(column)) & ~(won if operation.overwrite else voting)
+    return target.assign(
+        operation.column, zip(rows[wanted].tolist(), column.cells(source[wanted]), strict=True)
     )
-    voters = np.bincount(groups[voting], minlength=groups.max(initial=0) + 1)
-    won = votes * 2 > voters[ballots // len(column.values)]
-    # For each group, the place of a row that holds the value with an outright majority.
-    witness = np.full(len(voters), -1)
-    witness[ballots[won] // len(column.values)] = np.flatnonzero(voting)[first[won]]
-    source = witness[groups]
-    wanted = known & (source >= 0) & (values != values[source]) & (missing | operation.overwrite)
-    cells = column.cells(table.rows[source[wanted]])
-    return target.assign(operation.column, zip(table.rows[wanted].tolist(), cells, strict=True))
 
 
 def _fill(target: Target, column: str, value: Cell) -> Change:
@@ -88,8 +83,8 @@ def _fill(target: Target, column: str, value: Cell) -> Change:
 def _fill_by_group(target: Target, column: str, strategy: str, by: tuple[str, ...]) -> Change:
     """A null stays where its key has one too, or where its group has no number."""
     table, mark, rule = target.table, target.decimal_mark(column), target.rule(column)
-    keyed = ~table.incomplete(by)
-    rows, groups = table.rows[keyed], table.groups(by)[keyed].tolist()
+    rows = table.complete(by)
+    groups = table.groups(by, rows).tolist()
     tallies: dict[int, Tally] = defaultdict(list)
     gaps: dict[int, int] = {}
     for row, group, cell in zip(rows.tolist(), groups, table.columns[column].cells(rows), strict=True):
@@ -104,7 +99,7 @@ def _fill_by_group(target: Target, column: str, strategy: str, by: tuple[str, ..
 def _carry(target: Target, name: str, *, backward: bool) -> Change:
     column = target.table.columns[name]
     rows = target.table.rows[::-1] if backward else target.table.rows
-    missing = column.nulls[rows]
+    missing = ~column.present()[rows]
     source = np.maximum.accumulate(np.where(missing, -1, np.arange(len(rows))))
     filled = missing & (source >= 0)
     return target.assign(name, zip(rows[filled].tolist(), column.cells(rows[source[filled]]), strict=True))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from arena.table.column import least
 from arena.table.operations.target import Change, Target
 from arena.wire import operations as op
 
@@ -9,20 +10,19 @@ from arena.wire import operations as op
 def remove_duplicates(target: Target, operation: op.RemoveDuplicates) -> Change:
     table = target.table
     # As in the `unique` check, a key with a null in it clashes with none.
-    keyed = ~table.incomplete(operation.columns or ())
-    rows, groups = table.rows[keyed], table.groups(operation.columns or table.columns)[keyed]
+    rows = table.complete(operation.columns or ())
+    groups = table.groups(operation.columns or table.columns, rows)
+    sizes = np.bincount(groups)
     if operation.keep == "none":
-        return target.drop(rows[np.bincount(groups)[groups] > 1].tolist())
-    if operation.keep == "last":
-        rows, groups = rows[::-1], groups[::-1]
-    surplus = np.ones(len(rows), np.bool_)
-    surplus[np.unique(groups, return_index=True)[1]] = False
-    return target.drop(np.sort(rows[surplus]).tolist())
+        return target.drop(rows[sizes[groups] > 1].tolist())
+    ranks = rows if operation.keep == "first" else -rows
+    return target.drop(rows[least(groups, ranks, len(sizes), table.dealt)[groups] != ranks].tolist())
 
 
 def drop_missing(target: Target, operation: op.DropMissing) -> Change:
     table = target.table
-    return target.drop(table.rows[table.incomplete(operation.columns or table.columns)].tolist())
+    complete = table.marking(table.complete(operation.columns or table.columns))
+    return target.drop(table.select(~complete).tolist())
 
 
 def drop_rows(target: Target, operation: op.DropRows) -> Change:

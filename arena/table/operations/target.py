@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from itertools import compress
 
 from msgspec import Struct
 
@@ -46,7 +47,9 @@ class Target(Struct, frozen=True):
         return self.brief.table(self.table.name).rule(column)
 
     def values(self, column: str) -> list[Cell]:
-        return [value for value, _ in self.table.tally(column)]
+        """Each value that a remaining row holds, but for null."""
+        held = compress(self.table.columns[column].values, self.table.counts(column).tolist())
+        return [value for value in held if value is not None]
 
     def decimal_mark(self, column: str) -> str:
         return numbers.decimal_mark(self.values(column), self.brief.locale.decimal)
@@ -59,7 +62,7 @@ class Target(Struct, frozen=True):
             new = rewritten(value)
             if new is None or _why_unstorable(value, new):
                 unreadable += count
-            elif differ(new, value):
+            elif new is not value and differ(new, value):
                 pairs.append((value, new))
                 changed += count
         return self._mapped(column, pairs, changed, unreadable)
@@ -67,11 +70,11 @@ class Target(Struct, frozen=True):
     def replace(self, column: str, replacement: Callable[[Cell], Cell]) -> Change:
         """Pass each distinct value, null included, through a function whose result may be null."""
         pairs: list[tuple[Cell, Cell]] = []
-        changed, room = 0, _Room()
+        changed, room = 0, MAX_GROWTH
         values = self.table.columns[column].values
         for value, count in zip(values, self.table.counts(column).tolist(), strict=True):
             if count and (new := replacement(value)) is not value and differ(new, value):
-                room.take(value, new)
+                room = _take(room, value, new)
                 pairs.append((value, new))
                 changed += count
         return self._mapped(column, pairs, changed)
@@ -80,10 +83,10 @@ class Target(Struct, frozen=True):
         """Give remaining rows new values; a row that holds its value already is left out."""
         coded = self.table.columns[column]
         new: dict[int, Cell] = {}
-        room = _Room()
+        room = MAX_GROWTH
         for row, cell in cells:
             if differ(cell, old := coded.values[coded.codes.item(row)]):
-                room.take(old, cell)
+                room = _take(room, old, cell)
                 new[row] = cell
         if not new:
             return Change()
@@ -153,30 +156,23 @@ def _table(tables: Tables, name: str | None, columns: Sequence[str]) -> Table:
     return fitting[0]
 
 
-class _Room:
-    """Refuses a new cell that cannot be stored, as soon as it is made."""
-
-    def __init__(self) -> None:
-        self._left = MAX_GROWTH
-
-    def take(self, old: Cell, new: Cell) -> None:
-        if reason := _why_unstorable(old, new):
-            raise BadAction(reason)
-        self._left -= _length(new) - _length(old)
-        if self._left < 0:
-            raise BadAction(f"One step may add at most {MAX_GROWTH:,} characters. Use shorter values.")
+def _take(room: int, old: Cell, new: Cell) -> int:
+    """The characters that a step may still add. A cell that cannot be stored is refused as it is made."""
+    if reason := _why_unstorable(old, new):
+        raise BadAction(reason)
+    room -= (len(new) if type(new) is str else 0) - (len(old) if type(old) is str else 0)
+    if room < 0:
+        raise BadAction(f"One step may add at most {MAX_GROWTH:,} characters. Use shorter values.")
+    return room
 
 
 def _why_unstorable(old: Cell, new: Cell) -> str | None:
-    # A real table may be dealt with a longer cell, which must not block work on its column.
-    if type(new) is str and len(new) > MAX_CELL_LENGTH and len(new) > _length(old):
-        return f"A cell holds at most {MAX_CELL_LENGTH:,} characters, and one would get {len(new):,}."
-    if type(new) is float and not math.isfinite(new):
+    if type(new) is str:
+        # A real table may be dealt with a longer cell, which must not block work on its column.
+        if len(new) > MAX_CELL_LENGTH and not (type(old) is str and len(new) <= len(old)):
+            return f"A cell holds at most {MAX_CELL_LENGTH:,} characters, and one would get {len(new):,}."
+    elif type(new) is float and not math.isfinite(new):
         return "A number must be finite. Use null for a missing one."
-    if type(new) is int and new.bit_length() > MAX_INTEGER_BITS:
+    elif type(new) is int and new.bit_length() > MAX_INTEGER_BITS:
         return "That integer is too large for a cell. Keep it as text."
     return None
-
-
-def _length(cell: Cell) -> int:
-    return len(cell) if type(cell) is str else 0

@@ -6,12 +6,13 @@ import sys
 from collections.abc import Callable, Iterable
 from decimal import Decimal
 from fractions import Fraction
+from functools import cache
 
 from arena.table.remembering import for_short_texts
 from arena.table.values.currencies import without_currency
 from arena.table.values.number_words import read_number_words
 from arena.table.values.plain import plain
-from arena.wire.cells import Cell, is_number
+from arena.wire.cells import Cell
 
 _OTHER_MARK = {".": ",", ",": "."}
 _INDIAN_GROUPS = r"[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"
@@ -107,10 +108,19 @@ def round_half_away(number: int | float | Fraction, decimals: int) -> int | floa
 
 
 def _read(cell: Cell, mark: str, without_unit: Callable[[str], str]) -> int | float | None:
-    if not isinstance(cell, str):
-        return cell if is_number(cell) and (isinstance(cell, int) or math.isfinite(cell)) else None
-    number = _exact(without_unit(plain(cell)), mark)
-    return _as_cell(number) if isinstance(number, Decimal) else number
+    if isinstance(cell, str):
+        return _text_reader(mark, without_unit)(cell)
+    return cell if type(cell) is int or (type(cell) is float and math.isfinite(cell)) else None
+
+
+@cache
+def _text_reader(mark: str, without_unit: Callable[[str], str]) -> Callable[[str], int | float | None]:
+    @for_short_texts
+    def read(text: str) -> int | float | None:
+        number = _exact(without_unit(plain(text)), mark)
+        return _as_cell(number) if isinstance(number, Decimal) else number
+
+    return read
 
 
 def _as_cell(number: Decimal) -> int | float | None:
