@@ -50,20 +50,16 @@ def rank(scores: Sequence[Sequence[float]]) -> list[Placing]:
     """Place every entrant; the result is in the order of `scores`."""
     table = _as_table(scores)
     means = _means(table)
-    pairs = head_to_head(scores)
+    pairs = _compared(table, means)
     clear = pairs.p_values < ALPHA
     ahead = (pairs.differences < 0).sum(axis=1)
     best = 1 + (clear & (pairs.differences < 0)).sum(axis=1)
     worst = len(table) - (clear & (pairs.differences > 0)).sum(axis=1)
-    return [
-        Placing(
-            rank=1 + int(ahead[entrant]),
-            score=mean,
-            interval=_interval(table[entrant], mean),
-            rank_range=(int(best[means <= mean].min()), int(worst[means >= mean].max())),
-        )
-        for entrant, mean in enumerate(means.tolist())
-    ]
+    level_or_behind = means <= means[:, None]
+    firsts = np.where(level_or_behind, best, len(table)).min(axis=1, initial=len(table))
+    lasts = np.where(level_or_behind.T, worst, 1).max(axis=1, initial=1)
+    ranges = zip(firsts.tolist(), lasts.tolist(), strict=True)
+    return list(map(Placing, (1 + ahead).tolist(), means.tolist(), _intervals(table, means), ranges))
 
 
 def head_to_head(scores: Sequence[Sequence[float]]) -> HeadToHead:
@@ -75,17 +71,17 @@ def head_to_head(scores: Sequence[Sequence[float]]) -> HeadToHead:
     undefined and p is the floor.
     """
     table = _as_table(scores)
+    return _compared(table, _means(table))
+
+
+def _compared(table: Floats, means: Floats) -> HeadToHead:
     entrants, drops = table.shape
-    means = _means(table)
-    differences = means[:, None] - means
-    wins = np.array([(row - table > ROUNDING).sum(axis=1) for row in table], np.intp).reshape(
-        differences.shape
-    )
+    differences, wins = means[:, None] - means, _wins(table)
     p_values = np.ones((entrants, entrants))
     if entrants > 1 and drops > 1:
         upper = np.triu_indices(entrants, 1)
         raw = _paired_p_values(differences[upper], _spreads_of_differences(table), drops)
-        floor = 2.0 ** (1 - (wins + wins.T)[upper])
+        floor = np.ldexp(1.0, 1 - (wins + wins.T)[upper])
         p_values[upper] = p_values.T[upper] = _holm(np.maximum(raw, floor))
     return HeadToHead(differences, p_values, wins)
 
@@ -113,6 +109,15 @@ def _means(table: Floats) -> Floats:
     return means
 
 
+def _wins(table: Floats) -> NDArray[np.intp]:
+    by_drop, wins = table.T.copy(), np.zeros((len(table), len(table)), np.intp)
+    for entrant, row in enumerate(table):
+        gaps = row[:, None] - by_drop[:, entrant:]
+        wins[entrant, entrant:] = (gaps > ROUNDING).sum(axis=0, dtype=np.int32)
+        wins[entrant:, entrant] = (gaps < -ROUNDING).sum(axis=0, dtype=np.int32)
+    return wins
+
+
 def _spreads_of_differences(table: Floats) -> Floats:
     """The standard deviation of each pair's differences, in `triu_indices` order."""
     centred = table - table.mean(axis=1, keepdims=True)
@@ -124,12 +129,15 @@ def _spreads_of_differences(table: Floats) -> Floats:
 
 
 def _paired_p_values(differences: Floats, spreads: Floats, drops: int) -> Floats:
+    """Student's distribution is slow to work out, so a p that is plainly below every floor is left at 0."""
     from scipy.special import stdtr
 
     p_values = np.where(differences == 0, 1.0, 0.0)
-    varied = spreads > ROUNDING
+    varied = np.flatnonzero(spreads > ROUNDING)
     t = np.abs(differences[varied]) / spreads[varied] * math.sqrt(drops)
-    p_values[varied] = 2 * stdtr(drops - 1, -t)
+    ladder = np.geomspace(1, 1000, 200)
+    open_ = t < ladder[2 * stdtr(drops - 1, -ladder) < 2.0**-drops].min(initial=np.inf)
+    p_values[varied[open_]] = 2 * stdtr(drops - 1, -t[open_])
     return p_values
 
 
@@ -140,16 +148,15 @@ def _holm(p_values: Floats) -> Floats:
     return adjusted.clip(max=1)
 
 
-def _interval(row: Floats, mean: float) -> tuple[float, float]:
-    drops = len(row)
+def _intervals(table: Floats, means: Floats) -> list[tuple[float, float]]:
+    entrants, drops = table.shape
     if drops < 2:
-        return 0.0, 1.0
-    spread = float(row.std(ddof=1))
-    if spread <= ROUNDING:
-        unseen = 1 - math.pow(ALPHA / 2, 1 / drops)
-        return mean - unseen * mean, mean + unseen * (1 - mean)
+        return [(0.0, 1.0)] * entrants
 
     from scipy.special import stdtrit
 
-    margin = float(stdtrit(drops - 1, 1 - ALPHA / 2)) * spread / math.sqrt(drops)
-    return max(mean - margin, 0.0), min(mean + margin, 1.0)
+    spreads, unseen = table.std(axis=1, ddof=1), 1 - math.pow(ALPHA / 2, 1 / drops)
+    margins = float(stdtrit(drops - 1, 1 - ALPHA / 2)) * spreads / math.sqrt(drops)
+    lows = np.where(spreads > ROUNDING, means - margins, means - unseen * means)
+    highs = np.where(spreads > ROUNDING, means + margins, means + unseen * (1 - means))
+    return list(zip(lows.clip(min=0).tolist(), highs.clip(max=1).tolist(), strict=True))
