@@ -2,8 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack
+from statistics import fmean
 
 import uvloop
 from msgspec import Struct
@@ -15,10 +16,12 @@ from benchmarks.sockets import Socket
 from benchmarks.workload import STEP_FRAMES, require_effect, require_observation, reset_frame
 
 CONNECTIONS = 64
-WARM_UP_S = 1.5
-MEASURE_S = 6.0
+WARM_UP_S = 1.0
+MEASURE_S = 2.0
+TURNS = 6
 
 Judge = Callable[[int, bytes], None]
+Contender = tuple[AbstractContextManager[Server], Judge]
 
 
 class Load(Struct, frozen=True):
@@ -30,12 +33,13 @@ class Load(Struct, frozen=True):
 
 
 def measure(scale: float) -> list[Figure]:
-    loads = {
-        "Stock OpenEnv, pandas step": _load(servers.stock("pandas"), require_effect, scale),
-        "Stock OpenEnv, empty step": _load(servers.stock("empty"), _any_observation, scale),
-        "Starlette echo with a durable write": _load(servers.echo(), _any_observation, scale),
-        "Clean Arena": _load(servers.arena(), require_effect, scale),
+    contenders: dict[str, Contender] = {
+        "Stock OpenEnv, pandas step": (servers.stock("pandas"), require_effect),
+        "Stock OpenEnv, empty step": (servers.stock("empty"), _any_observation),
+        "Starlette echo with a durable write": (servers.echo(), _any_observation),
+        "Clean Arena": (servers.arena(), require_effect),
     }
+    loads = dict(zip(contenders, _in_turns(list(contenders.values()), scale), strict=True))
     pandas, empty, echo, ours = (load.rate for load in loads.values())
     return [
         *(figure for name, load in loads.items() for figure in _figures(name, load)),
@@ -46,7 +50,7 @@ def measure(scale: float) -> list[Figure]:
 
 
 def measure_ours(scale: float) -> list[Figure]:
-    return _figures("Clean Arena", _load(servers.arena(), require_effect, scale))
+    return _figures("Clean Arena", *_in_turns([(servers.arena(), require_effect)], scale))
 
 
 def _figures(name: str, load: Load) -> list[Figure]:
@@ -61,12 +65,24 @@ def _any_observation(step: int, reply: bytes) -> None:
     require_observation(reply)
 
 
-def _load(starting: AbstractContextManager[Server], judge: Judge, scale: float) -> Load:
-    with starting as server:
-        return uvloop.run(_drive(server, judge, scale))
+def _in_turns(contenders: list[Contender], scale: float) -> list[Load]:
+    """One server is loaded at a time, briefly and often, so that a machine's changing pace falls on all."""
+    with ExitStack() as running:
+        ready = [(running.enter_context(starting), judge) for starting, judge in contenders]
+        turns = [[uvloop.run(_drive(*each)) for each in ready] for _ in range(max(1, round(TURNS * scale)))]
+    return [_together(loads) for loads in zip(*turns, strict=True)]
 
 
-async def _drive(server: Server, judge: Judge, scale: float) -> Load:
+def _together(loads: Sequence[Load]) -> Load:
+    rates = [load.rate for load in loads]
+    return Load(
+        fmean(rates),
+        fmean([load.server_cpu for load in loads], rates),
+        fmean([load.generator_cpu for load in loads], rates),
+    )
+
+
+async def _drive(server: Server, judge: Judge) -> Load:
     answered, stopping = 0, False
 
     async def play(socket: Socket, first_steps: int) -> None:
@@ -93,7 +109,7 @@ async def _drive(server: Server, judge: Judge, scale: float) -> Load:
             players.create_task(play(socket, number % len(STEP_FRAMES)))
         await asyncio.sleep(WARM_UP_S)
         before = readings()
-        await asyncio.sleep(max(1.0, MEASURE_S * scale))
+        await asyncio.sleep(MEASURE_S)
         requests, seconds, cpu, own_cpu = (new - old for new, old in zip(readings(), before, strict=True))
         stopping = True
     return Load(requests / seconds, cpu / requests, own_cpu / requests)
