@@ -1,6 +1,7 @@
 """uvicorn's connections, changed so that a stopping worker answers its players and waits for no spectator."""
 
 import asyncio
+import math
 import time
 from typing import Any
 
@@ -23,6 +24,7 @@ class WebSocket(WebSocketsSansIOProtocol):
 
     _listening = False
     _stopping = False
+    _heard_at = -math.inf
 
     async def run_asgi(self) -> None:
         ACCEPTED_AT.set(time.time())
@@ -35,12 +37,21 @@ class WebSocket(WebSocketsSansIOProtocol):
 
     def send_receive_event_to_app(self) -> None:
         """uvicorn stops reading at each message, which is needless for one that the route is waiting for."""
+        self._heard_at = self.loop.time()
         if self._listening and not self.read_paused and self.queue.empty():
             self.read_paused = True
             super().send_receive_event_to_app()
             self.read_paused = False
         else:
             super().send_receive_event_to_app()
+
+    def send_keepalive_ping(self) -> None:
+        """A peer is asked for a sign of life only once it has been silent for the whole interval."""
+        early = self._heard_at + (self.ping_interval or 0) - self.loop.time()
+        if early > 0 and not self.close_sent:
+            self.ping_timer = self.loop.call_later(early, self.send_keepalive_ping)
+        else:
+            super().send_keepalive_ping()
 
     def shutdown(self) -> None:
         if not self.handshake_complete or self.close_sent:

@@ -10,8 +10,8 @@ from contextlib import suppress
 _SWITCH_INTERVAL_S = 0.0005
 # The second is the most that macOS grants, whatever it gives as the hard limit.
 _FILES_WANTED = (1 << 20, 10_240)
-# Only the youngest generation is collected unasked, and often enough that each pause is short.
-_THRESHOLDS = (1000, 2**31 - 1, 2**31 - 1)
+# Only the youngest generation is collected unasked, and so often that it is still in the processor's cache.
+_THRESHOLDS = (200, 2**31 - 1, 2**31 - 1)
 _FULL_COLLECTION_S = 300
 
 

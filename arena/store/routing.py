@@ -36,9 +36,10 @@ class Router:
 
     async def send(self, command: Command) -> Any:
         """The reply, or an exception. A command that is redirected was not carried out."""
-        if not self._owners:
+        if not self._owners and not self._alone:
             self.doubt()
-        node, preface = self._owner(command), list[Command]()
+        node = self._owner(command)
+        preface: list[Command] = []
         for _ in range(_ATTEMPTS):
             reply = await node.send(*preface, command)
             if not isinstance(reply, Exception):
