@@ -11,10 +11,10 @@ from arena.drops.evidence import Clue, Mark
 from arena.drops.rules import Rule
 from arena.drops.stream import Stream
 from arena.drops.truth import SURPLUS
-from arena.table.column import differ
+from arena.table.column import differ, picker
 from arena.table.operations.fill import typical
 from arena.table.ranges import compare
-from arena.table.table import Table
+from arena.table.table import tally_of
 from arena.wire.brief import Locale
 from arena.wire.cells import Cell
 from arena.wire.errors import ArenaError, BadAction
@@ -119,11 +119,12 @@ class Draft:
         self.reserved.add(real)
         self.erased[column].add(real)
         rows = self.showing(real)
+        cells, layers = self.cells[column], self.layers[column]
         for (_, name), marked in self._marks.items():
             if name == column:
                 marked.difference_update(rows)
         for row in rows:
-            self.cells[column][row], self.layers[column][row] = cell, layer
+            cells[row], layers[row] = cell, layer
         self._marks[mark, column].update(rows)
 
     def give_up(self, family: str, column: str, real: int, invalid: Cell) -> None:
@@ -166,8 +167,7 @@ class Draft:
         self._fill_by_policy(kept)
         places = stream.permutation(len(self.origin))
         origins = np.fromiter(self.origin, np.intp, len(places))[places]
-        order, shown, faulty = places.tolist(), origins.tolist(), {column for _, column in self._marks}
-        columns = [self._column(name, order, shown, name in faulty) for name in self.cells]
+        columns = self._columns(places.tolist(), origins.tolist())
         number = np.full(self.real_rows, SURPLUS)
         number[kept] = np.arange(len(kept))
         inverse = np.empty_like(places)
@@ -182,18 +182,23 @@ class Draft:
             wanted[real] = False
         return list(compress(self.origin, wanted))
 
-    def _column(self, name: str, order: list[int], shown: list[int], is_faulty: bool) -> ColumnRecord:
+    def _columns(self, order: list[int], shown: list[int]) -> list[ColumnRecord]:
         """A column without faults has one list for both its cells and its truth."""
-        cells, truth = self.cells[name], self.truth[name]
-        dirty = [cells[row] for row in order]
-        if self._own.get(name):
-            return ColumnRecord(name, dirty, [self.true_cell(name, row) for row in order])
-        return ColumnRecord(name, dirty, [truth[real] for real in shown] if is_faulty else dirty)
+        in_order, as_shown, faulty = picker(order), picker(shown), {column for _, column in self._marks}
+        columns = []
+        for name, cells in self.cells.items():
+            dirty = truth = in_order(cells)
+            if self._own.get(name):
+                truth = [self.true_cell(name, row) for row in order]
+            elif name in faulty:
+                truth = as_shown(self.truth[name])
+            columns.append(ColumnRecord(name, dirty, truth))
+        return columns
 
     def _fill_by_policy(self, kept: list[int]) -> None:
         for column, unfilled in self._unfilled.items():
             rule, truth = self.rules[column], self.truth[column]
-            tally = Table.of(self.name, {column: [truth[real] for real in kept]}).tally(column)
+            tally = tally_of(picker(kept)(truth))
             try:
                 filler = typical(tally, str(rule.if_missing), rule)
             except BadAction:

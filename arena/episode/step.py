@@ -18,9 +18,6 @@ from arena.wire.observation import Action, Result
 from arena.wire.records import Entry, canonical
 from arena.wire.spelling import quoted, unknown
 
-# Keys that may ride along with an action in any dialect, and are no part of it.
-_ENVELOPE = ("step", "metadata")
-
 
 class Outcome(Struct, frozen=True):
     """`entry` is for the log, and None if the step was a repeat. `result` includes what was read."""
@@ -37,8 +34,8 @@ def step(episode: Episode, action: Action) -> tuple[Episode, Outcome]:
     Raises `ArenaError` if the episode is over, the action is not JSON, or its step number is out of turn.
     """
     action = as_json(action)
-    number = action.get("step")
-    action = {key: value for key, value in action.items() if key not in _ENVELOPE}
+    # These two may ride along with an action in any dialect, and are no part of it.
+    number, _ = action.pop("step", None), action.pop("metadata", None)
     if _is_repeat(episode, action, number):
         return episode, last_outcome(episode)
     try:
@@ -104,38 +101,42 @@ def _is_repeat(episode: Episode, action: Action, number: object) -> bool:
 
 def _perform(episode: Episode, action: Action) -> tuple[Entry, Result]:
     """The entry for an action, but for its reward, and its whole result."""
-    position = episode.position
     operations = translate(action, episode)
     cell_edits = episode.limits.charge(operations, episode.cell_edits)
-    match operations:
-        case [op.Submit()]:
+    if len(operations) == 1 and not isinstance(operations[0], (op.Edit, op.ApplyFormula)):
+        return _perform_other(episode, action, operations[0])
+    change = change_of(episode, operations)
+    result = report(change)
+    entry = Entry(action=action, effects=change.effects, cell_edits=cell_edits, result=result, reward=0.0)
+    return entry, result
+
+
+def _perform_other(episode: Episode, action: Action, operation: op.Operation) -> tuple[Entry, Result]:
+    position = episode.position
+    match operation:
+        case op.Submit():
             result = Result(True, "Submitted.")
             return Entry(action=action, result=result, reward=0.0, done=True), result
-        case [op.Undo()]:
+        case op.Undo():
             if position.earlier is None:
                 raise BadAction("There is nothing to undo: the tables are as they were dealt.")
             result = Result(True, "Took back the last change.")
             return Entry(action=action, result=result, reward=0.0, undo=True), result
-        case [op.SelectTable(name=name)]:
+        case op.SelectTable(name=name):
             if name not in position.tables:
                 raise BadAction(unknown("table", name, position.tables))
             result = Result(True, f"Selected {name}.")
             return Entry(action=action, result=result, reward=0.0, select=name), result
-        case [op.FlagRow() as flagged]:
-            flag, change = flagging(episode, flagged)
+        case op.FlagRow():
+            flag, change = flagging(episode, operation)
             result = report(change, flag)
             return Entry(action=action, effects=change.effects, flag=flag, result=result, reward=0.0), result
-        case [op.Help(topic=topic)]:
+        case op.Help(topic=topic):
             result = Result(True, help_on(topic))
             return Entry(action=action, result=Result(True, "Gave help."), reward=0.0), result
-        case [op.View() | op.Describe() as operation]:
-            result = _read(position, operation, episode.selected)
-            return Entry(action=action, result=Result(True, result.message), reward=0.0), result
-    change = change_of(episode, operations)
-    result = report(change)
-    return Entry(
-        action=action, effects=change.effects, cell_edits=cell_edits, result=result, reward=0.0
-    ), result
+    assert isinstance(operation, op.View | op.Describe)
+    result = _read(position, operation, episode.selected)
+    return Entry(action=action, result=Result(True, result.message), reward=0.0), result
 
 
 def _read(position: Position, operation: op.Reading, selected: str | None) -> Result:

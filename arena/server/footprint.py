@@ -1,6 +1,8 @@
 """Estimates of the memory that drops and episodes take, in bytes. A test holds them to the allocator's."""
 
 from collections.abc import Sequence
+from itertools import filterfalse
+from typing import Any
 
 from msgspec import Struct
 
@@ -8,7 +10,6 @@ from arena.drops.drop import Drop
 from arena.episode.playback import Playback
 from arena.episode.position import Position
 from arena.table.column import Column
-from arena.wire.cells import Cell
 
 # Each allows for what is worked out from it and kept: masks, verdicts, summaries.
 _DROP = 30_000
@@ -46,7 +47,8 @@ def footprint_of(position: Position) -> Footprint:
 def drop_bytes(drop: Drop) -> int:
     """From a sample of each column, so that it is quick at any size."""
     sides = [each.columns for each in drop.tables.values()] + [each.columns for each in drop.truths.values()]
-    return _DROP + sum(_column_bytes(column, _SAMPLE) for side in sides for column in side.values())
+    columns = [column for side in sides for column in side.values()]
+    return _DROP + sum([column.memo("footprint", _sampled_bytes, column) for column in columns])
 
 
 def playback_bytes(playback: Playback) -> int:
@@ -54,33 +56,39 @@ def playback_bytes(playback: Playback) -> int:
 
 
 def longest_cell(position: Position) -> int:
-    columns = (column for table in position.tables.values() for column in table.columns.values())
-    return max(column.memo("longest", _longest, column.values) for column in columns)
+    columns = [column for table in position.tables.values() for column in table.columns.values()]
+    return max([column.memo("longest", _longest, column) for column in columns])
 
 
-def _longest(values: Sequence[Cell]) -> int:
-    return max([len(each) for each in values if type(each) is str], default=0)
+def _longest(column: Column) -> int:
+    return max(map(len, _texts(column, 1)), default=0)
 
 
 def _added(position: Position, earlier: Position) -> int:
     added = _POSITION
     for name, table in position.tables.items():
         before = earlier.tables[name]
-        added += table.rows.nbytes * (table.rows is not before.rows)
+        if table.rows is not before.rows:
+            added += table.rows.nbytes
         if table.columns is not before.columns:
-            made = (column for key, column in table.columns.items() if column is not before.columns[key])
-            added += sum(_column_bytes(column, len(column.values)) for column in made)
+            for column, old in zip(table.columns.values(), before.columns.values(), strict=True):
+                if column is not old:
+                    added += column.memo("footprint", _column_bytes, column, 1)
     return added
 
 
-def _column_bytes(column: Column, sample: int) -> int:
-    return column.memo("footprint", _measure, column, sample)
+def _sampled_bytes(column: Column) -> int:
+    return _column_bytes(column, len(column.values) // _SAMPLE or 1)
 
 
-def _measure(column: Column, sample: int) -> int:
-    stride = max(1, len(column.values) // max(1, sample))
-    return _ROW * len(column) + _VALUE * len(column.values) + stride * _text_bytes(column.values[::stride])
+def _column_bytes(column: Column, stride: int) -> int:
+    texts = _texts(column, stride)
+    text = sum(map(len, texts))
+    if not all(map(str.isascii, texts)):
+        text += 3 * sum(map(len, filterfalse(str.isascii, texts)))
+    return _ROW * len(column.codes) + _VALUE * len(column.values) + stride * text
 
 
-def _text_bytes(values: Sequence[Cell]) -> int:
-    return sum([len(each) if each.isascii() else 4 * len(each) for each in values if type(each) is str])
+def _texts(column: Column, stride: int) -> Sequence[Any]:
+    values = column.values[::stride] if str in column.types else ()
+    return values if len(column.types) == 1 else [each for each in values if type(each) is str]

@@ -51,39 +51,39 @@ class MeteredSeat(Seat, frozen=True):
     footprint: Footprint
 
     async def opening(self) -> Answer:
-        async with self._turn():
+        async with self._turn(max(visit().heft, _heft(self.footprint))):
             # A turn that waited for nothing would end before the next in line asked, and hold back no one.
             await asyncio.sleep(0)
             return await self.ledger.inner.opening()
 
     async def state(self) -> State:
         self.ledger.admission.charge_player(self.identity)
-        async with self._turn():
+        async with self._turn(max(visit().heft, _heft(self.footprint))):
             return await self.ledger.inner.state()
 
     async def play(self, action: Action) -> tuple["MeteredSeat", Answer]:
         began, admission, asking = time.perf_counter(), self.ledger.admission, visit()
         role = admission.charge_player(self.identity).role
         asking.heft = _work_of(action, asking.size, self.footprint)
-        await self._require_within(admission.limits, action)
-        async with self._turn():
+        if admission.limits.nesting < MAX_DEPTH or admission.limits.cell_length < MAX_CELL_LENGTH:
+            await compute(0, partial(_require_modest, action, admission.limits))
+        self._require_room(admission.limits, action)
+        async with self._turn(asking.heft):
             inner, answer = await self.ledger.inner.play(action)
         footprint = await compute(0, partial(self.footprint.moved_to, inner.episode.position))
         _STEPS[role].observe(time.perf_counter() - began)
         return MeteredSeat(_Meter(admission, inner), inner.identity, inner.episode, footprint), answer
 
-    def _turn(self) -> AbstractAsyncContextManager[None]:
+    def _turn(self, heft: int) -> AbstractAsyncContextManager[None]:
         """Heavy work waits for its caller's threads instead, and must not hold up light work meanwhile."""
-        queues = self.identity.place is None and max(visit().heft, _heft(self.footprint)) <= LIGHT_CELLS
+        queues = self.identity.place is None and heft <= LIGHT_CELLS
         return self.ledger.admission.steps if queues else nullcontext()
 
-    async def _require_within(self, limits: ServerLimits, action: Action) -> None:
-        """These refusals use no step, so an audit need not know the server's limits."""
-        if limits.nesting < MAX_DEPTH or limits.cell_length < MAX_CELL_LENGTH:
-            await compute(0, partial(_require_modest, action, limits))
-        is_repeat = action.get("step") == self.episode.step_count
-        is_full = self.footprint.history > limits.growth_mib * MIB
-        if is_full and not is_repeat and action.get("op") not in ("undo", "submit"):
+    def _require_room(self, limits: ServerLimits, action: Action) -> None:
+        """Like `_require_modest`, this refusal uses no step, so an audit need not know the limits."""
+        if self.footprint.history <= limits.growth_mib * MIB or action.get("op") in ("undo", "submit"):
+            return
+        if action.get("step") != self.episode.step_count:
             raise ArenaError(
                 f"This episode's changes take over {limits.growth_mib:,g} MiB ({flag_of('growth_mib')}). "
                 'Go on with {"op": "undo"} or {"op": "submit"}.'

@@ -28,7 +28,7 @@ class Node:
         self._redis = Redis.from_url(
             url, retry=Retry(NoBackoff(), 1), socket_timeout=None, socket_connect_timeout=_TIMEOUT_S / 2
         )
-        self._connection = self._redis.connection_pool.make_connection()
+        self._connection = self._redis.connection_pool.make_connection()  # type: ignore[no-untyped-call]
         self._waiting: list[_Request] = []
         self._sender: asyncio.Task[None] | None = None
 
@@ -92,4 +92,6 @@ class Node:
 
 
 def _packed(name: Argument, *arguments: Argument) -> bytes:
-    return hiredis.pack_command((*str(name).split(), *arguments))
+    words: Any = (*str(name).split(), *arguments)
+    packed: bytes = hiredis.pack_command(words)
+    return packed

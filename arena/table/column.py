@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice, repeat
+from operator import itemgetter
 from types import NoneType
 from typing import Any, Self, TypeVar, TypeVarTuple
 
@@ -33,6 +34,14 @@ def encode(keys: Sequence[Any]) -> tuple[list[Any], Indexes]:
     else:
         codes = np.concatenate([np.fromiter(islice(found, _BLOCK), np.intp) for _ in range(0, size, _BLOCK)])
     return list(place), codes
+
+
+def picker(places: Sequence[int]) -> Callable[[Sequence[T]], list[T]]:
+    """A function that takes the items at `places` from a sequence."""
+    if not 1 < len(places) <= _BLOCK:
+        return lambda items: [items[place] for place in places]
+    pick = itemgetter(*places)
+    return lambda items: list(pick(items))
 
 
 def differ(one: Cell, other: Cell) -> bool:

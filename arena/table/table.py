@@ -1,5 +1,6 @@
 """An immutable table, and the effects that make a new one from it."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
 from operator import is_not
@@ -126,6 +127,15 @@ class Table:
 
 
 Tables = Mapping[str, Table]
+
+
+def tally_of(cells: Sequence[Cell]) -> Tally:
+    """`Table.tally`, for cells that are in no table."""
+    if len(set(map(type, cells)) - {NoneType}) > 1:
+        return Table.of("", {"": cells}).tally("")
+    counts = Counter(cells)
+    counts.pop(None, 0)
+    return list(counts.items())
 
 
 def apply(tables: Tables, effects: Iterable[Effect]) -> Tables:

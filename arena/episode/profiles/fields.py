@@ -12,7 +12,8 @@ from arena.wire.observation import Grade, Result, TableSummary
 
 def native_fields(episode: Episode, identity: Identity, result: Result, opening: bool) -> dict[str, Any]:
     """The native observation, to which every other profile adds."""
-    drop, position = episode.drop, episode.position
+    position = episode.position
+    drop, report = position.drop, position.report
     return {
         "episode_id": identity.id,
         "episode_key": identity.key,
@@ -25,9 +26,9 @@ def native_fields(episode: Episode, identity: Identity, result: Result, opening:
         "checks_only": drop.checks_only,
         "brief": drop.brief if opening else None,
         "tables": position.summaries,
-        "checks": position.report.statuses,
+        "checks": report.statuses,
         "check_score": position.check_score,
-        "quality": position.report.quality,
+        "quality": report.quality,
         "result": result,
         "grade": revealed_grade(episode, identity),
         **(asdict(identity.place) if identity.place else {}),
