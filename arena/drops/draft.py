@@ -11,7 +11,7 @@ from arena.drops.evidence import Clue, Mark
 from arena.drops.rules import Rule
 from arena.drops.stream import Stream
 from arena.drops.truth import SURPLUS
-from arena.table.column import differ, picker
+from arena.table.column import differ, picked
 from arena.table.operations.fill import typical
 from arena.table.ranges import compare
 from arena.table.table import tally_of
@@ -78,11 +78,10 @@ class Draft:
 
     def free(self, column: str, but: set[int]) -> list[int]:
         """The real rows that are free in a column, `but` for some."""
-        rows, truth = (
-            self._real_rows_but(but.union(self.erased[column], self.pinned[column], self.doomed)),
-            self.truth[column],
-        )
-        return [real for real in rows if truth[real] is not None]
+        taken, truth = but.union(self.erased[column], self.pinned[column], self.doomed), self.truth[column]
+        if None in truth:
+            taken.update(real for real, cell in enumerate(truth) if cell is None)
+        return self._real_rows_but(taken)
 
     def pin(self, columns: Iterable[str], real: int) -> None:
         self.reserved.add(real)
@@ -144,15 +143,14 @@ class Draft:
         """Show each of some real rows once more, as it now stands."""
         copies = list(enumerate(reals, len(self.origin)))
         for column, cells in self.cells.items():
-            layers = self.layers[column]
-            for real in reals:
-                cells.append(cells[real])
-                layers.append(layers[real])
+            cells += picked(cells, reals)
+            self.layers[column] += picked(self.layers[column], reals)
         self.origin += reals
         for row, real in copies:
             self._copies[real].append(row)
         for marked in self._marks.values():
-            marked.update([row for row, real in copies if real in marked])
+            if not marked.isdisjoint(reals):
+                marked.update([row for row, real in copies if real in marked])
 
     def copy_with(self, real: int, own: Mapping[str, Cell]) -> None:
         """Copy a real row, but for cells that are rightly the copy's `own`."""
@@ -184,21 +182,20 @@ class Draft:
 
     def _columns(self, order: list[int], shown: list[int]) -> list[ColumnRecord]:
         """A column without faults has one list for both its cells and its truth."""
-        in_order, as_shown, faulty = picker(order), picker(shown), {column for _, column in self._marks}
-        columns = []
+        columns, faulty = [], {column for _, column in self._marks}
         for name, cells in self.cells.items():
-            dirty = truth = in_order(cells)
+            dirty = truth = picked(cells, order)
             if self._own.get(name):
                 truth = [self.true_cell(name, row) for row in order]
             elif name in faulty:
-                truth = as_shown(self.truth[name])
+                truth = picked(self.truth[name], shown)
             columns.append(ColumnRecord(name, dirty, truth))
         return columns
 
     def _fill_by_policy(self, kept: list[int]) -> None:
         for column, unfilled in self._unfilled.items():
             rule, truth = self.rules[column], self.truth[column]
-            tally = tally_of(picker(kept)(truth))
+            tally = tally_of(picked(truth, kept))
             try:
                 filler = typical(tally, str(rule.if_missing), rule)
             except BadAction:
@@ -228,4 +225,4 @@ class Draft:
 
 
 def _ids(rows: set[int], ids: list[int]) -> list[int]:
-    return sorted(map(ids.__getitem__, rows))
+    return sorted(picked(ids, list(rows)))

@@ -15,6 +15,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.table.column import picked
 from arena.wire.errors import ArenaError
 from arena.wire.spelling import quoted
 
@@ -71,7 +72,7 @@ class Stream:
         return [low + drawn for drawn in self.below(high - low + 1, count)]
 
     def choices(self, options: Sequence[T], count: int) -> list[T]:
-        return [options[drawn] for drawn in self.below(len(options), count)]
+        return picked(options, self.below(len(options), count))
 
     def choice(self, options: Sequence[T]) -> T:
         return self.choices(options, 1)[0]
@@ -86,7 +87,7 @@ class Stream:
         return words.argsort(kind="stable")
 
     def shuffled(self, items: Sequence[T]) -> list[T]:
-        return [items[place] for place in self.permutation(len(items)).tolist()]
+        return picked(items, self.permutation(len(items)).tolist())
 
     def one_by_one(self, items: Sequence[T]) -> Iterator[T]:
         """`shuffled`, for a caller that may want only the first few."""

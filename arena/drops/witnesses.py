@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from decimal import Decimal
+from itertools import filterfalse
 
 from arena.checks.formula import Formula, as_decimal, decimals_of, formula_of
 from arena.drops.draft import Draft
@@ -108,9 +109,8 @@ class Witnesses:
     def _peers(self) -> dict[Hashable, list[int]]:
         groups: dict[Hashable, list[int]] = defaultdict(list)
         keys, lacking, kept = self._keys, self._without_inputs, self._draft.kept()
-        for place in self._stream.permutation(len(kept)).tolist():
-            if (real := kept[place]) not in lacking:
-                groups[keys[real]].append(real)
+        for real in filterfalse(lacking.__contains__, self._stream.shuffled(kept)):
+            groups[keys[real]].append(real)
         return groups
 
     @once

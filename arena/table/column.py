@@ -36,12 +36,10 @@ def encode(keys: Sequence[Any]) -> tuple[list[Any], Indexes]:
     return list(place), codes
 
 
-def picker(places: Sequence[int]) -> Callable[[Sequence[T]], list[T]]:
-    """A function that takes the items at `places` from a sequence."""
-    if not 1 < len(places) <= _BLOCK:
-        return lambda items: [items[place] for place in places]
-    pick = itemgetter(*places)
-    return lambda items: list(pick(items))
+def picked(items: Sequence[T], places: Sequence[int]) -> list[T]:
+    if 1 < len(places) <= _BLOCK:
+        return list(itemgetter(*places)(items))
+    return [items[place] for place in places]
 
 
 def differ(one: Cell, other: Cell) -> bool:
@@ -103,8 +101,7 @@ class Column:
         return len(self.codes)
 
     def cells(self, rows: Indexes | None = None) -> list[Cell]:
-        values, codes = self.values, self.codes if rows is None else self.codes[rows]
-        return [values[code] for code in codes.tolist()]
+        return picked(self.values, (self.codes if rows is None else self.codes[rows]).tolist())
 
     def where(self, test: Callable[[Cell], bool]) -> Mask:
         """For each row id, whether its value passes a test that is run once for each distinct value."""

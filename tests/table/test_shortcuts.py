@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from arena.checks.cells import cell_rules
 from arena.checks.check import CellCheck, CellChecks
 from arena.drops.stream import Stream
-from arena.table.column import Column, by_values, differ, marked, picker
+from arena.table.column import Column, by_values, differ, marked, picked
 from arena.table.patterns import compile_pattern, mismatch, substitution
 from arena.table.reading import summarise_column
 from arena.table.remembering import LONGEST_TEXT, MOST_ANSWERS, for_short_texts, once
@@ -251,5 +251,5 @@ def test_working_out_one_instance_does_not_hold_up_another():
 @given(COLUMNS | st.lists(st.sampled_from([None, 0, 1, 2])), st.lists(st.integers(0, 11), max_size=4))
 def test_loose_cells_are_picked_and_tallied_as_a_tables_are(cells, places):
     places = [place for place in places if place < len(cells)]
-    assert identities(picker(places)(cells)) == [identity(cells[place]) for place in places]
+    assert identities(picked(cells, places)) == [identity(cells[place]) for place in places]
     assert repr(tally_of(cells)) == repr(Table.of("t", {"c": cells}).tally("c"))

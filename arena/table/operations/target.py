@@ -59,10 +59,11 @@ class Target(Struct, frozen=True):
         pairs: list[tuple[Cell, Cell]] = []
         changed = unreadable = 0
         for value, count in self.table.tally(column):
-            new = rewritten(value)
+            if (new := rewritten(value)) is value:
+                continue
             if new is None or _why_unstorable(value, new):
                 unreadable += count
-            elif new is not value and differ(new, value):
+            elif differ(new, value):
                 pairs.append((value, new))
                 changed += count
         return self._mapped(column, pairs, changed, unreadable)
