@@ -2,9 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
-from statistics import fmean
+from itertools import chain, cycle
 
 import uvloop
 from msgspec import Struct
@@ -16,9 +16,9 @@ from benchmarks.sockets import Socket
 from benchmarks.workload import STEP_FRAMES, require_effect, require_observation, reset_frame
 
 CONNECTIONS = 64
-WARM_UP_S = 1.0
-MEASURE_S = 2.0
-TURNS = 6
+TURN_S = 1.0
+WARM_UP_TURNS = 2
+TURNS = 12
 
 Judge = Callable[[int, bytes], None]
 Contender = tuple[AbstractContextManager[Server], Judge]
@@ -66,50 +66,53 @@ def _any_observation(step: int, reply: bytes) -> None:
 
 
 def _in_turns(contenders: list[Contender], scale: float) -> list[Load]:
-    """One server is loaded at a time, briefly and often, so that a machine's changing pace falls on all."""
     with ExitStack() as running:
         ready = [(running.enter_context(starting), judge) for starting, judge in contenders]
-        turns = [[uvloop.run(_drive(*each)) for each in ready] for _ in range(max(1, round(TURNS * scale)))]
-    return [_together(loads) for loads in zip(*turns, strict=True)]
+        return uvloop.run(_take_turns(ready, max(1, round(TURNS * scale))))
 
 
-def _together(loads: Sequence[Load]) -> Load:
-    rates = [load.rate for load in loads]
-    return Load(
-        fmean(rates),
-        fmean([load.server_cpu for load in loads], rates),
-        fmean([load.generator_cpu for load in loads], rates),
-    )
+async def _take_turns(ready: list[tuple[Server, Judge]], turns: int) -> list[Load]:
+    """One server is loaded at a time, briefly and often, so that a machine's changing pace falls on all."""
+    teams = [
+        (server, [_Player(await Socket().open(server.port), judge, number) for number in range(CONNECTIONS)])
+        for server, judge in ready
+    ]
+    rounds = [[await _turn(*team) for team in teams] for _ in range(WARM_UP_TURNS + turns)]
+    for _, players in teams:
+        for player in players:
+            player.socket.close()
+    totals = (map(sum, zip(*each, strict=True)) for each in zip(*rounds[WARM_UP_TURNS:], strict=True))
+    return [Load(count / seconds, cpu / count, own / count) for count, seconds, cpu, own in totals]
 
 
-async def _drive(server: Server, judge: Judge) -> Load:
-    answered, stopping = 0, False
+class _Player:
+    """Plays one episode after another. First ones of unequal length keep players from going in step."""
 
-    async def play(socket: Socket, first_steps: int) -> None:
-        nonlocal answered
-        # First episodes of unequal length keep the connections from all resetting at once.
-        frames = STEP_FRAMES[:first_steps]
-        while not stopping:
-            require_observation(await socket.ask(reset_frame()))
-            answered += 1
-            for step, frame in enumerate(frames):
-                judge(step, await socket.ask(frame))
-                answered += 1
-                if stopping:
-                    break
-            frames = STEP_FRAMES
-        socket.close()
+    def __init__(self, socket: Socket, judge: Judge, number: int) -> None:
+        self.socket = socket
+        self.answered = 0
+        self._judge = judge
+        episode = [None, *range(len(STEP_FRAMES))]
+        self._steps = chain(episode[: 1 + number % len(episode)], cycle(episode))
+
+    async def play(self, until: float) -> None:
+        while time.perf_counter() < until:
+            if (step := next(self._steps)) is None:
+                require_observation(await self.socket.ask(reset_frame()))
+            else:
+                self._judge(step, await self.socket.ask(STEP_FRAMES[step]))
+            self.answered += 1
+
+
+async def _turn(server: Server, players: list[_Player]) -> list[float]:
+    """Its requests, its seconds up to the last reply, and the CPU seconds of the server and of ourselves."""
 
     def readings() -> tuple[float, ...]:
+        answered = sum(player.answered for player in players)
         return answered, time.perf_counter(), server.cpu_seconds(), time.process_time()
 
-    sockets = [await Socket().open(server.port) for _ in range(CONNECTIONS)]
-    async with asyncio.TaskGroup() as players:
-        for number, socket in enumerate(sockets):
-            players.create_task(play(socket, number % len(STEP_FRAMES)))
-        await asyncio.sleep(WARM_UP_S)
-        before = readings()
-        await asyncio.sleep(MEASURE_S)
-        requests, seconds, cpu, own_cpu = (new - old for new, old in zip(readings(), before, strict=True))
-        stopping = True
-    return Load(requests / seconds, cpu / requests, own_cpu / requests)
+    before, until = readings(), time.perf_counter() + TURN_S
+    async with asyncio.TaskGroup() as playing:
+        for player in players:
+            playing.create_task(player.play(until))
+    return [new - old for new, old in zip(readings(), before, strict=True)]

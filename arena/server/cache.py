@@ -9,6 +9,8 @@ from arena.server import metrics
 
 T = TypeVar("T")
 
+_MOST_SIGHTINGS = 50_000
+
 
 class Cache(Generic[T]):
     """Keeps the most recently used values up to a total weight. Those who ask at once share one making.
@@ -58,3 +60,18 @@ class Cache(Generic[T]):
             del self._making[key]
         self.put(key, value)
         return value
+
+
+class Sightings:
+    """Which keys have come up lately, to tell what is worth a place in a cache. It holds 4 MB at most."""
+
+    def __init__(self) -> None:
+        self._hashes: set[int] = set()
+
+    def is_new(self, key: Hashable) -> bool:
+        if (mark := hash(key)) in self._hashes:
+            return False
+        if len(self._hashes) >= _MOST_SIGHTINGS:
+            self._hashes.clear()
+        self._hashes.add(mark)
+        return True

@@ -2,7 +2,9 @@
 
 import asyncio
 import secrets
+from collections.abc import Hashable
 from functools import partial
+from weakref import WeakValueDictionary
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,7 +17,7 @@ from arena.episode.forks import fork_point, new_label
 from arena.episode.practice import Terms, settle_terms
 from arena.server import metrics
 from arena.server.admission import Admission
-from arena.server.cache import Cache
+from arena.server.cache import Cache, Sightings
 from arena.server.limits import flag_of
 from arena.server.offload import LIGHT_CELLS, compute
 from arena.server.seats import Seat, no_episode, replayed
@@ -44,6 +46,8 @@ class Practice:
         self.logs = logs
         self._catalogue = catalogue
         self._drops = drops
+        self._asked = Sightings()
+        self._in_play: WeakValueDictionary[Hashable, Drop] = WeakValueDictionary()
         self._default_task = default_task
 
     async def settle(self, reset: Reset) -> Terms:
@@ -114,18 +118,24 @@ class Practice:
         task = self._catalogue.get(terms.task)
         if task.private:
             raise ArenaError(f"Task {task.id} is private: it is played in tournaments only.", "UNAUTHORIZED")
-        return await self._drops.get((terms.task, terms.seed, terms.rows), partial(self._deal, task, terms))
-
-    async def _deal(self, task: Task, terms: Terms) -> Drop:
+        key = (terms.task, terms.seed, terms.rows)
         # However few rows of a fixed table are wanted, they are chosen from all of it.
         rows = len(task.pair.dirty.rows) if task.pair else _rows(task, terms)
         work = _DEALING * rows * sum(len(table.columns) for table in task.tables)
         if work > LIGHT_CELLS:
-            return await compute(work, partial(_dealt, task, terms))
+            return await self._drops.get(key, partial(compute, work, partial(_dealt, task, terms)))
+        # Trainers use most seeds once. Keeping those drops would drive out the others, and slow every step.
+        if self._asked.is_new(key):
+            return await self._deal_small(key, task, terms)
+        return await self._drops.get(key, partial(self._deal_small, key, task, terms))
+
+    async def _deal_small(self, key: Hashable, task: Task, terms: Terms) -> Drop:
         async with self._admission.dealing:
             # The turn is kept across one pass of the loop, so that a crowd of resets cannot fill that pass.
             await asyncio.sleep(0)
-            return _dealt(task, terms)
+            if (drop := self._in_play.get(key)) is None:
+                drop = self._in_play[key] = _dealt(task, terms)
+            return drop
 
 
 def _rows(task: Task, terms: Terms) -> int:
