@@ -16,7 +16,7 @@ from arena.wire.errors import ArenaError
 # The rest are for entrants, for HTTP requests, and for telling those who are refused.
 _SHARE_OF_FILES = 0.85
 # Dealing a small drop takes about as long as this many steps.
-_STEPS_A_DEAL = 32
+_STEPS_A_DEAL = 16
 
 
 class Admission:

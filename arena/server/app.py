@@ -50,7 +50,10 @@ def app_within(preparation: Callable[[], AbstractAsyncContextManager[Settings]])
                 keep_journal(settings.log_level, settings.redis_url)
             metrics.WORKERS.set(1)
             services = app.state.services = Services(settings)
-            chores = [asyncio.create_task(each) for each in (services.director.keep_time(), collect_rarely())]
+            chores = [
+                asyncio.create_task(services.director.keep_time()),
+                asyncio.create_task(collect_rarely(lambda: services.admission.connections)),
+            ]
             try:
                 yield
             finally:

@@ -4,14 +4,17 @@ import asyncio
 import gc
 import resource
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 
 # The loop gives up the interpreter at every read and write, and waits this long to get it back from a thread.
 _SWITCH_INTERVAL_S = 0.0005
 # The second is the most that macOS grants, whatever it gives as the hard limit.
 _FILES_WANTED = (1 << 20, 10_240)
-# Only the youngest generation is collected unasked, and so often that it is still in the processor's cache.
-_THRESHOLDS = (200, 2**31 - 1, 2**31 - 1)
+# Only the youngest generation is collected unasked. Among a few busy sockets, most of it dies if it is given
+# time. In a crowd most of it lives, and is quickest to walk while it is still in the processor's cache.
+_YOUNG_AMONG_FEW, _YOUNG_IN_A_CROWD, _NEVER = 2000, 200, 2**31 - 1
+_CROWD = 500
 _FULL_COLLECTION_S = 300
 
 
@@ -27,17 +30,19 @@ def tune_process() -> None:
                 resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
-async def collect_rarely() -> None:
+async def collect_rarely(connections: Callable[[], int]) -> None:
     """Until cancelled, make full collections by the clock, and not whenever the heap has grown by a quarter.
 
     One stops the worker while it walks every episode, and finds next to nothing: episodes, drops and closed
     sockets have no reference cycles, so they are freed at once.
     """
     usual = gc.get_threshold()
-    gc.set_threshold(*_THRESHOLDS)
     try:
         while True:
-            await asyncio.sleep(_FULL_COLLECTION_S)
+            for _ in range(_FULL_COLLECTION_S):
+                young = _YOUNG_AMONG_FEW if connections() < _CROWD else _YOUNG_IN_A_CROWD
+                gc.set_threshold(young, _NEVER, _NEVER)
+                await asyncio.sleep(1)
             gc.collect()
     finally:
         gc.set_threshold(*usual)
