@@ -8,10 +8,11 @@ from msgspec import Raw
 
 from arena.checks.report import Checklist, Report
 from arena.drops.truth import Truth
-from arena.table.column import Column, Indexes
+from arena.table.column import BLOCK, Column, Indexes
 from arena.table.remembering import once
 from arena.table.table import Table, Tables
 from arena.wire.brief import Brief
+from arena.wire.cells import Cell
 from arena.wire.records import ColumnRecord, DropRecord, TableRecord, canonical, digest
 
 
@@ -129,8 +130,15 @@ class Drop:
 
 
 def _encoded(table: TableRecord) -> list[Raw]:
-    """A column at a time, so that other threads get a turn in between."""
-    return [Raw(canonical(column.dirty)) for column in table.columns]
+    return [Raw(_in_blocks(column.dirty)) for column in table.columns]
+
+
+def _in_blocks(cells: list[Cell]) -> bytes:
+    """`canonical`, but other threads get a turn in between."""
+    if len(cells) <= BLOCK:
+        return canonical(cells)
+    blocks = [canonical(cells[start : start + BLOCK])[1:-1] for start in range(0, len(cells), BLOCK)]
+    return b"[%b]" % b",".join(blocks)
 
 
 def _one_of_each(truth: Truth) -> Indexes:

@@ -7,6 +7,7 @@ from contextlib import nullcontext
 from typing import TypeVar
 
 from arena.server.callers import visit
+from arena.server.tuning import uncollected
 
 T = TypeVar("T")
 
@@ -27,4 +28,4 @@ async def compute(cells: int, work: Callable[[], T]) -> T:
     account = asking.account
     threads = None if account is None else _ENTRANTS if account.role == "entrant" else _OTHERS
     async with account.threads if account else nullcontext():
-        return await asyncio.get_running_loop().run_in_executor(threads, work)
+        return await asyncio.get_running_loop().run_in_executor(threads, uncollected, work)

@@ -6,6 +6,9 @@ import resource
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TypeVar
+
+T = TypeVar("T")
 
 # The loop gives up the interpreter at every read and write, and waits this long to get it back from a thread.
 _SWITCH_INTERVAL_S = 0.0005
@@ -46,6 +49,20 @@ async def collect_rarely(connections: Callable[[], int]) -> None:
             gc.collect()
     finally:
         gc.set_threshold(*usual)
+
+
+def uncollected(work: Callable[[], T]) -> T:
+    """Do heavy work with no collection, which would stop every thread while it walked the work's long lists.
+
+    The first of several jobs to begin ends the pause when it is done, so a busy worker still collects.
+    """
+    if not gc.isenabled():
+        return work()
+    gc.disable()
+    try:
+        return work()
+    finally:
+        gc.enable()
 
 
 def most_open_files() -> int:

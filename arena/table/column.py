@@ -19,8 +19,8 @@ Mask = NDArray[np.bool_]
 
 _UNKNOWN = object()
 _CONFUSABLE = frozenset({int, float, bool})
-# Other threads get a turn between blocks of so many keys.
-_BLOCK = 8192
+# Other threads get a turn between blocks of so many cells.
+BLOCK = 8192
 _FEW = 256
 
 
@@ -29,15 +29,15 @@ def encode(keys: Sequence[Any]) -> tuple[list[Any], Indexes]:
     place: dict[Any, int] = {}
     # `map` asks for the size anew before each key, so a new key gets the next number.
     found = map(place.setdefault, keys, map(len, repeat(place)))
-    if (size := len(keys)) <= _BLOCK:
+    if (size := len(keys)) <= BLOCK:
         codes = np.fromiter(found, np.intp, size)
     else:
-        codes = np.concatenate([np.fromiter(islice(found, _BLOCK), np.intp) for _ in range(0, size, _BLOCK)])
+        codes = np.concatenate([np.fromiter(islice(found, BLOCK), np.intp) for _ in range(0, size, BLOCK)])
     return list(place), codes
 
 
 def picked(items: Sequence[T], places: Sequence[int]) -> list[T]:
-    if 1 < len(places) <= _BLOCK:
+    if 1 < len(places) <= BLOCK:
         return list(itemgetter(*places)(items))
     return [items[place] for place in places]
 

@@ -15,6 +15,7 @@ from arena.episode.replies import step_reply
 from arena.episode.step import step
 from arena.server import protocols, running
 from arena.server.settings import Settings
+from arena.server.tuning import uncollected
 from arena.store.embedded import embedded_redis
 from arena.store.keys import secret_hash
 from tests.wire import DEDUPLICATE, SUBMIT, TRIM_NAMES, Line
@@ -38,6 +39,13 @@ def play_to_the_end(profile):
 @pytest.mark.parametrize("profile", PROFILES)
 def test_finished_episode_is_freed_without_a_collection(profile, no_collections):
     assert not any(each() for each in play_to_the_end(profile))
+
+
+def test_collections_pause_for_heavy_work_and_resume_even_if_it_fails():
+    assert uncollected(lambda: (uncollected(gc.isenabled), gc.isenabled())) == (False, False)
+    with pytest.raises(ZeroDivisionError):
+        uncollected(lambda: 1 / 0)
+    assert gc.isenabled()
 
 
 async def test_closed_socket_is_freed_without_a_collection(tmp_path_factory, monkeypatch, no_collections):

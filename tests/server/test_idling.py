@@ -1,7 +1,10 @@
 import asyncio
 
 import pytest
+import uvicorn
+from websockets.asyncio.client import connect
 
+from arena.server import protocols, running
 from arena.server.idling import idle_watch
 
 
@@ -27,3 +30,35 @@ async def test_limit_of_a_wait_that_ended_cuts_nothing_short(next_limit_s):
         if next_limit_s:
             watch.start(next_limit_s)
         assert await asyncio.sleep(0.02, "finished") == "finished"
+
+
+async def test_socket_that_has_spoken_is_pinged_again_and_again_once_it_is_silent(monkeypatch):
+    pongs, handle_pong = asyncio.Queue(), protocols.WebSocket.handle_pong
+
+    async def listen(scope, receive, send):
+        await receive()
+        await send({"type": "websocket.accept"})
+        while (await receive())["type"] == "websocket.receive":
+            await send({"type": "websocket.send", "text": "heard"})
+
+    def noting(self, frame):
+        handle_pong(self, frame)
+        pongs.put_nowait(frame)
+
+    monkeypatch.setattr(protocols.WebSocket, "handle_pong", noting)
+    config = uvicorn.Config(
+        listen, ws=protocols.WebSocket, ws_ping_interval=0.05, lifespan="off", log_config=None
+    )
+    server = uvicorn.Server(config)
+    with running.listen("127.0.0.1", 0) as listener:
+        serving = asyncio.create_task(server.serve([listener]))
+        try:
+            url = running.address_of(listener).replace("http", "ws")
+            async with asyncio.timeout(60), connect(url, proxy=None) as socket:
+                for _ in range(3):
+                    await socket.send("speaking")
+                    assert await socket.recv() == "heard"
+                    await pongs.get()
+        finally:
+            server.should_exit = True
+            await serving

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from arena.checks.cells import cell_rules
 from arena.checks.check import CellCheck, CellChecks
 from arena.drops.stream import Stream
-from arena.table.column import Column, by_values, differ, marked, picked
+from arena.table.column import BLOCK, Column, by_values, differ, marked, picked
 from arena.table.patterns import compile_pattern, mismatch, substitution
 from arena.table.reading import summarise_column
 from arena.table.remembering import LONGEST_TEXT, MOST_ANSWERS, for_short_texts, once
@@ -21,6 +21,7 @@ from arena.table.table import Table, tally_of
 from arena.wire.brief import ColumnRule
 from arena.wire.cells import by_value, identity
 from arena.wire.effects import RowsDropped
+from arena.wire.records import digest
 from tests.builders import Game, drop_of
 
 CELLS = st.sampled_from([None, True, False, 0, 1, 2, 0.0, 1.0, 2.5, "", "1", "a"])
@@ -41,6 +42,13 @@ def test_column_gives_back_its_cells_and_holds_each_once(cells):
     assert identities(column.cells()) == identities(cells)
     assert identities(column.values) == list(dict.fromkeys(identities(cells)))
     assert column.present().tolist() == [cell is not None for cell in cells]
+
+
+@pytest.mark.parametrize("rows", [BLOCK, BLOCK + 1, 2 * BLOCK])
+def test_fingerprint_of_a_long_table_is_the_digest_of_its_whole_columns(rows):
+    cells = Stream("cells").choices([None, 1.5, "[é],", 2], rows)
+    drop = drop_of({"c": cells}, {"c": cells})
+    assert drop.fingerprint == digest([drop.brief, drop.max_steps, [[cells]]])
 
 
 def test_long_column_is_coded_like_a_short_one():
