@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -42,12 +43,17 @@ class CellCheck(Check):
         super().__init__(kind, dimension, table, (rule.name,))
         self.breaks = breaks
         # The first two are as quick as a memory of them, and the last tells `2` from `2.0`.
-        is_direct = kind in ("required", "pattern") or (kind == "type" and rule.type == "integer")
-        self.remembered = breaks if is_direct else for_cells(breaks)
+        self.is_direct = kind in ("required", "pattern") or (kind == "type" and rule.type == "integer")
 
     def failing(self, tables: Tables) -> Indexes:
         table = tables[self.table]
         return table.select(table.columns[self.columns[0]].where(self.breaks))
+
+
+@lru_cache(maxsize=128)
+def _remembering(breaks: Test) -> Test:
+    """These are kept here and not with the checks, so that their memory does not grow with that of drops."""
+    return for_cells(breaks)
 
 
 class CellChecks:
@@ -55,8 +61,7 @@ class CellChecks:
 
     def __init__(self, checks: Sequence[CellCheck]) -> None:
         self.reads = checks[0].reads
-        self._tests = [check.breaks for check in checks]
-        self._remembered = [check.remembered for check in checks]
+        self._tests = [(check.breaks, check.is_direct) for check in checks]
 
     def counts(self, tables: Tables) -> list[int]:
         ((table_name, name),) = self.reads
@@ -69,8 +74,9 @@ class CellChecks:
     def _judge(self, column: Column) -> Sequence[tuple[int, Mask]]:
         """The place of each check that some cell breaks, and for each row id whether its cell does."""
         values, found = column.values, []
-        for place, breaks in enumerate(self._remembered if len(values) < MOST_ANSWERS else self._tests):
-            if True in (verdicts := bytes(map(breaks, values))):
+        for place, (breaks, is_direct) in enumerate(self._tests):
+            test = breaks if is_direct or len(values) >= MOST_ANSWERS else _remembering(breaks)
+            if True in (verdicts := bytes(map(test, values))):
                 found.append((place, np.frombuffer(verdicts, np.bool_)[column.codes]))
         return found or ()
 

@@ -25,9 +25,7 @@ class Node:
     """
 
     def __init__(self, url: str) -> None:
-        self._redis = Redis.from_url(
-            url, retry=Retry(NoBackoff(), 1), socket_timeout=None, socket_connect_timeout=_TIMEOUT_S / 2
-        )
+        self._redis = Redis.from_url(url, retry=Retry(NoBackoff(), 0), socket_connect_timeout=_TIMEOUT_S / 2)
         self._connection = self._redis.connection_pool.make_connection()  # type: ignore[no-untyped-call]
         self._waiting: list[_Request] = []
         self._sender: asyncio.Task[None] | None = None
@@ -50,10 +48,7 @@ class Node:
         while self._waiting:
             batch, self._waiting = self._waiting[:_LARGEST_BATCH], self._waiting[_LARGEST_BATCH:]
             try:
-                try:
-                    replies = await self._exchange(batch)
-                except (exceptions.ConnectionError, exceptions.TimeoutError):
-                    replies = await self._exchange(batch)
+                replies = await self._insist(batch)
             except Exception as error:
                 # Those who queued meanwhile would only wait out the same time-out again.
                 batch, self._waiting = batch + self._waiting, []
@@ -62,6 +57,26 @@ class Node:
                 if not future.done():
                     future.set_result(reply)
         self._sender = None
+
+    async def _insist(self, batch: list[_Request]) -> list[Any]:
+        """Try twice. Finding that Redis has closed the connection since the last batch is no try."""
+        tries = 2
+        while True:
+            was_open = self._connection.is_connected
+            try:
+                if not was_open:
+                    await self._connect()
+                return await self._exchange(batch)
+            except (exceptions.ConnectionError, exceptions.TimeoutError) as error:
+                tries -= not was_open or isinstance(error, exceptions.TimeoutError)
+                if not tries:
+                    raise
+
+    async def _connect(self) -> None:
+        """Each reply of the handshake has the whole time limit."""
+        self._connection.socket_timeout = _TIMEOUT_S
+        await self._connection.connect()
+        self._connection.socket_timeout = None
 
     async def _exchange(self, batch: list[_Request]) -> list[Any]:
         packed = [_packed(*command) for commands, _ in batch for command in commands]

@@ -2,8 +2,9 @@
 
 import asyncio
 import gc
+import json
 import weakref
-from types import SimpleNamespace
+from types import FunctionType, SimpleNamespace
 
 import pytest
 
@@ -41,6 +42,20 @@ def test_finished_episode_is_freed_without_a_collection(profile, no_collections)
     assert not any(each() for each in play_to_the_end(profile))
 
 
+def test_cells_that_an_agent_set_do_not_stay_with_the_drop():
+    drop, cell = deal(Catalogue().get("ranked_contacts"), 1), "an agent's own"
+    column = next(check.columns[0] for check in drop.checklist.checks if check.kind == "allowed")
+    episode = begin(drop, PROFILES["native"], "checks")
+    assert step(episode, {"op": "set_cells", "cells": [[0, column, cell]]})[1].result.changed == 1
+    held, seen = [drop], set()
+    while held:
+        each = held.pop()
+        assert not (type(each) is str and each == cell)
+        if id(each) not in seen and not isinstance(each, type | FunctionType):
+            seen.add(id(each))
+            held += [*gc.get_referents(each), *(each if isinstance(each, dict) else ())]
+
+
 def test_collections_pause_for_heavy_work_and_resume_even_if_it_fails():
     assert uncollected(lambda: (uncollected(gc.isenabled), gc.isenabled())) == (False, False)
     with pytest.raises(ZeroDivisionError):
@@ -48,7 +63,10 @@ def test_collections_pause_for_heavy_work_and_resume_even_if_it_fails():
     assert gc.isenabled()
 
 
-async def test_closed_socket_is_freed_without_a_collection(tmp_path_factory, monkeypatch, no_collections):
+@pytest.mark.parametrize("hangs_up_in_a_step", [False, True])
+async def test_closed_socket_is_freed_without_a_collection(
+    tmp_path_factory, monkeypatch, no_collections, hangs_up_in_a_step
+):
     alive, made = weakref.WeakSet(), protocols.WebSocket.connection_made
 
     def noting(self, transport):
@@ -67,6 +85,9 @@ async def test_closed_socket_is_freed_without_a_collection(tmp_path_factory, mon
             await line.reset(task="customer_contacts")
             await line.step(TRIM_NAMES)
             assert len(alive) == 2
+            if hangs_up_in_a_step:
+                await line.socket.send(json.dumps({"type": "step", "data": SUBMIT}))
+                line.socket.transport.abort()
         for _ in range(2000):
             if alive:
                 await asyncio.sleep(0.01)

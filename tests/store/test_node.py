@@ -2,12 +2,14 @@
 
 import asyncio
 import signal
+from urllib.parse import urlsplit
 
 import pytest
 from redis import exceptions
 
 from arena.store import node as module
 from arena.store.node import Node
+from tests.client.proxy import Proxy
 from tests.redises import Redis
 
 
@@ -47,3 +49,15 @@ async def test_late_reply_of_a_frozen_redis_is_not_given_to_the_next_caller(node
         assert isinstance(await node.send(("ECHO", "late")), exceptions.TimeoutError)
     redis.process.send_signal(signal.SIGCONT)
     assert await node.send(("ECHO", "next")) == b"next"
+
+
+async def test_closed_connection_does_not_use_up_the_second_try(redis):
+    proxy = Proxy(redis.port)
+    node = Node(redis.url.replace(f":{redis.port}", f":{urlsplit(proxy.url).port}"))
+    assert await node.send(("ECHO", "first")) == b"first"
+    redis.do("CLIENT KILL", "TYPE", "normal")
+    proxy.lose_next("reply")
+    assert await node.send(("ECHO", "second")) == b"second"
+    assert proxy.connections == 3
+    await node.close()
+    proxy.close()

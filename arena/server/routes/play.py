@@ -98,8 +98,7 @@ async def play(socket: WebSocket) -> None:
     admission = services(socket).admission
     with Berth(admission, "play") as berth, suppress(WebSocketDisconnect, TimeoutError):
         try:
-            # In a task of its own, it is not woken through every middleware, twice for each step.
-            await asyncio.create_task(_converse(socket, berth, admission.limits.idle_seconds))
+            await _converse(socket, berth, admission.limits.idle_seconds)
         except TimeoutError:
             async with asyncio.timeout(_GRACE_S):
                 await socket.close(reason=f"Idle for too long ({flag_of('idle_seconds')}). Resume to go on.")
