@@ -1,5 +1,6 @@
 """`python -m chaos.costs`: what a connected episode and a step cost a worker and Redis. Linux only."""
 
+import argparse
 import asyncio
 import os
 import tempfile
@@ -59,5 +60,6 @@ async def measure(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    argparse.ArgumentParser("python -m chaos.costs", description=__doc__).parse_args()
     with tempfile.TemporaryDirectory(prefix="arena-costs-") as scratch:
         asyncio.run(measure(Path(scratch)))

@@ -46,7 +46,7 @@ def create(
 @group.command("list")
 @hosts
 def list_all(as_json: Json = False, *, host: Host) -> None:
-    """List the server's tournaments, newest first."""
+    """List the server's latest 200 tournaments, newest first."""
     tournaments = host.tournaments()
     if as_json:
         print_json({"tournaments": tournaments})

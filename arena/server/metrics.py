@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import get_args
 
 from prometheus_client import (
     CollectorRegistry,
@@ -13,12 +14,17 @@ from prometheus_client import (
     multiprocess,
 )
 
+from arena.wire.errors import Code
+
 disable_created_metrics()  # type: ignore[no-untyped-call]
 _OWN = CollectorRegistry()
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30)
 
 REQUESTS = Counter("arena_http_requests", "HTTP requests answered", ["route", "status"], registry=_OWN)
 REFUSALS = Counter("arena_errors", "Errors sent, on sockets and over HTTP", ["code"], registry=_OWN)
+# A series that began with its first error would have no rate to raise an alert.
+for _code in get_args(Code):
+    REFUSALS.labels(_code)
 EPISODES = Counter("arena_practice_episodes", "Practice episodes begun", registry=_OWN)
 STEPS = Histogram(
     "arena_step_seconds", "Steps answered, with their wait", ["role"], buckets=_BUCKETS, registry=_OWN

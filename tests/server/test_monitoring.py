@@ -32,6 +32,7 @@ def until(condition):
 async def test_two_workers_report_as_one_keep_counting_past_a_death_and_log_no_secret(start_server):
     server = start_server("--workers", 2, "--log-level", "info", env={"ARENA_HOST_TOKEN": "open sesame"})
     until(lambda: figures(server)["arena_workers",] == 2)
+    assert ("arena_errors_total", "UNAVAILABLE") in figures(server)
     hosted = Hosted(server, entrants=["ada"], join_code=True).start()
     key = (await hosted.play("ada", TRIM_NAMES))[0]["observation"]["episode_key"]
     for _ in range(12):
