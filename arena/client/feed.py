@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
 from typing import get_args
 from urllib.parse import urlencode
 
@@ -31,36 +30,27 @@ async def follow(
 ) -> AsyncGenerator[FeedEvent, None]:
     """A snapshot, then each event as it happens. After an outage: all that was missed, or a fresh snapshot.
 
-    The feed stays open after the end, so stop at `standings.final`. Raises `ArenaError` for an unknown
-    tournament, and after `patience` seconds without the server.
+    The feed stays open after the end, so stop at an event whose `standings` are `final`. Raises
+    `ArenaError` for an unknown tournament, and after `patience` seconds without the server.
     """
     address = Address.parse(url)
     path = tournament_path(tournament, "/feed")
     retries = Retries(address.http(), patience)
     while True:
         query = f"?{urlencode({'since': since})}" if since else ""
-        async with aclosing(_listen(address, path + query, retries)) as heard:
-            async for each in heard:
-                if isinstance(each, Setback):
-                    setback = each
-                else:
-                    since = each.cursor or since
-                    yield each
-        await asyncio.sleep(retries.delay_after(setback))
-
-
-async def _listen(address: Address, path: str, retries: Retries) -> AsyncGenerator[FeedEvent | Setback, None]:
-    """The events of one connection, and last the setback that ended it."""
-    try:
-        async with connect(address.websocket(path), **sockets.options(address, TIMEOUT)) as socket:
-            retries.reached = True
-            while not isinstance(event := _read(await _receive(socket, retries)), Setback):
-                retries.start_afresh()
-                if event is not None:
-                    yield event
-    except sockets.FAILURES as failure:
-        event = sockets.setback_from(failure, address)
-    yield event
+        try:
+            async with connect(
+                address.websocket(path + query), **sockets.options(address, TIMEOUT)
+            ) as socket:
+                retries.reached = True
+                while not isinstance(heard := _read(await _receive(socket, retries)), Setback):
+                    retries.start_afresh()
+                    if heard is not None:
+                        since = heard.cursor or since
+                        yield heard
+        except sockets.FAILURES as failure:
+            heard = sockets.setback_from(failure, address)
+        await asyncio.sleep(retries.delay_after(heard))
 
 
 async def _receive(socket: ClientConnection, retries: Retries) -> str | bytes:

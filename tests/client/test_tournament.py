@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import logging
 import threading
 import time
@@ -146,6 +147,19 @@ async def test_follower_misses_nothing_when_its_connection_is_cut(server, host, 
                 break
     assert proxy.connections == 2
     assert kinds == [feed.RoundOpened, feed.Progressed, feed.Progressed, feed.RoundSealed, feed.RoundClosed]
+
+
+def test_follower_may_simply_stop_listening(server, host, caplog):
+    tournament = host.create("Left early", [{"task": "customer_contacts"}]).id
+
+    async def first_event():
+        async for event in follow(server.url, tournament):
+            return event
+        return None
+
+    assert asyncio.run(first_event()).cursor
+    gc.collect()
+    assert [record.message for record in caplog.records if record.name == "asyncio"] == []
 
 
 async def test_follower_is_told_what_is_missing(server, dead_url):
