@@ -32,10 +32,11 @@ def rank_results(
     names: Sequence[str], drops: Sequence[Slot], results: Iterable[EpisodeResult]
 ) -> list[Standing]:
     """The standings over some drops. Entrant 1 is `names[0]`, and a drop that was missed scores 0."""
-    grades: dict[int, dict[Slot, Grade]] = defaultdict(dict)
+    grades: dict[Slot, dict[int, Grade]] = defaultdict(dict)
     for result in results:
-        grades[result.entrant][result.round, result.drop] = result.grade
-    played = [[grades[number].get(slot) for slot in drops] for number in range(1, len(names) + 1)]
+        grades[result.round, result.drop][result.entrant] = result.grade
+    by_drop = [grades[slot] for slot in drops]
+    played = [[each.get(number) for each in by_drop] for number in range(1, len(names) + 1)]
     scores = [[grade.score if grade else 0.0 for grade in row] for row in played]
     return _ordered(
         Standing(
