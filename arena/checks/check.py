@@ -47,7 +47,8 @@ class CellCheck(Check):
 
     def failing(self, tables: Tables) -> Indexes:
         table = tables[self.table]
-        return table.select(table.columns[self.columns[0]].where(self.breaks))
+        column = table.columns[self.columns[0]]
+        return table.select(column.memo(self, column.where, self.breaks))
 
 
 @lru_cache(maxsize=128)

@@ -111,7 +111,7 @@ class Checklist:
 
 def check_score(dealt: Report, now: Report) -> float:
     """The share of the checks that failed when dealt and pass now, less those that were broken since."""
-    if now.extent.under_floor:
+    if now.under_floor:
         return 0.0
     if not dealt.failing:
         return float(not now.failing)

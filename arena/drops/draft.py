@@ -124,7 +124,7 @@ class Draft:
                 marked.difference_update(rows)
         for row in rows:
             cells[row], layers[row] = cell, layer
-        self._marks[mark, column].update(rows)
+        self.note(mark, column, real)
 
     def give_up(self, family: str, column: str, real: int, invalid: Cell) -> None:
         """Make the truth of a hidden cell what the brief's policy makes of `invalid`, or of a null."""

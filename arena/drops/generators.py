@@ -72,8 +72,6 @@ class Serial(Generator, frozen=True, kw_only=True, tag="serial"):
         prefix, width = self.prefix, self.width
         if prefix is None:
             return list(numbers)
-        if len(str(first)) >= width:
-            return [f"{prefix}{number}" for number in numbers]
         return [prefix + text.zfill(width) for text in map(str, numbers)]
 
 
@@ -112,11 +110,8 @@ class Number(Generator, frozen=True, kw_only=True, tag="number"):
     def make(self, count: int, stream: Stream, made: Made) -> list[Cell]:
         scale = 10**self.decimals
         low, high = round(self.min * scale), round(self.max * scale)
-        step = self.step
-        drawn = stream.below((high - low) // step + 1, count)
-        if self.decimals:
-            return [(low + step * each) / scale for each in drawn]
-        return [low + step * each for each in drawn]
+        units = stream.choices(range(low, high + 1, self.step), count)
+        return [unit / scale for unit in units] if self.decimals else list(units)
 
 
 class Day(Generator, frozen=True, kw_only=True, tag="date"):
@@ -130,8 +125,8 @@ class Day(Generator, frozen=True, kw_only=True, tag="date"):
             raise ValueError("Expected `min` to be at most `max`")
 
     def make(self, count: int, stream: Stream, made: Made) -> list[Cell]:
-        first = self.min.toordinal()
-        return [_iso_date(first + days) for days in stream.below(self.max.toordinal() - first + 1, count)]
+        days = stream.between(self.min.toordinal(), self.max.toordinal(), count)
+        return list(map(_iso_date, days))
 
 
 class Derived(Generator, frozen=True, kw_only=True):
@@ -283,8 +278,8 @@ def _later(cell: Cell, days: int) -> Cell:
 
 
 def _texts(cells: list[Cell]) -> Iterator[str]:
-    """`as_text` of each cell. For text and for integers that is what `format` gives, and faster."""
-    return map(format if set(map(type, cells)) <= {str, int} else as_text, cells)
+    """`as_text` of each cell. For text and for integers that is what `str` gives, and faster."""
+    return map(str if set(map(type, cells)) <= {str, int} else as_text, cells)
 
 
 @lru_cache(maxsize=4096)

@@ -1,8 +1,6 @@
 """What the operations of one action do to the tables."""
 
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import cast
 
 from msgspec.structs import replace
 
@@ -50,28 +48,23 @@ def flagging(episode: Episode, operation: op.FlagRow) -> tuple[Flag | None, Chan
 
 
 def report(change: Change, flag: Flag | None = None) -> Result:
-    flagged = None if flag is None else flag.row_id
-    return _result(change.changed, change.dropped, change.unreadable, bool(change.effects), flagged)
-
-
-@lru_cache(maxsize=1024)
-def _result(changed: int, dropped: int, unreadable: int, has_effects: bool, flagged: int | None) -> Result:
     parts = [
-        f"Flagged row {flagged}." if flagged is not None else "",
-        f"Changed {_many(changed, 'cell')}." if changed else "",
-        f"Dropped {_many(dropped, 'row')}." if dropped else "",
-        "" if has_effects or flagged is not None else "Nothing changed.",
-        f"Left {_many(unreadable, 'cell')} that could not be read." if unreadable else "",
+        f"Flagged row {flag.row_id}." if flag else "",
+        f"Changed {_many(change.changed, 'cell')}." if change.changed else "",
+        f"Dropped {_many(change.dropped, 'row')}." if change.dropped else "",
+        "" if change.effects or flag else "Nothing changed.",
+        f"Left {_many(change.unreadable, 'cell')} that could not be read." if change.unreadable else "",
     ]
     message = " ".join(filter(None, parts))
-    return Result(True, message, changed=changed, dropped=dropped, unreadable=unreadable)
+    return Result(True, message, changed=change.changed, dropped=change.dropped, unreadable=change.unreadable)
 
 
 def _change(episode: Episode, tables: Tables, operation: op.Operation) -> Change:
     target = aim(tables, episode.position.drop.brief, operation, episode.selected)
     if isinstance(operation, op.ApplyFormula):
         return _apply_formula(target, operation)
-    return edit(target, cast("op.Edit", operation))
+    assert isinstance(operation, op.Edit)
+    return edit(target, operation)
 
 
 def _apply_formula(target: Target, operation: op.ApplyFormula) -> Change:

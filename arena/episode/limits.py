@@ -19,12 +19,10 @@ class Limits(Struct, frozen=True):
 
     def charge(self, operations: Sequence[Operation], cell_edits: int) -> int:
         """The single-cell edits that an action makes after `cell_edits`. Raises `BadAction` if it may not."""
-        edits = 0
         for operation in operations:
-            if self.operations is not None and not self.allows(name := str(operation.__struct_config__.tag)):
+            if not self.allows(name := str(operation.__struct_config__.tag)):
                 raise BadAction(f"{name} is not allowed here. Choose from: {self._listed()}.")
-            if type(operation) is SetCells:
-                edits += len(operation.cells)
+        edits = sum(len(operation.cells) for operation in operations if isinstance(operation, SetCells))
         if self.max_cell_edits is not None and cell_edits + edits > self.max_cell_edits:
             left = self.max_cell_edits - cell_edits
             raise BadAction(

@@ -51,14 +51,14 @@ class MeteredSeat(Seat, frozen=True):
     footprint: Footprint
 
     async def opening(self) -> Answer:
-        async with self._turn(max(visit().heft, _heft(self.footprint))):
+        async with self._turn():
             # A turn that waited for nothing would end before the next in line asked, and hold back no one.
             await asyncio.sleep(0)
             return await self.ledger.inner.opening()
 
     async def state(self) -> State:
         self.ledger.admission.charge_player(self.identity)
-        async with self._turn(max(visit().heft, _heft(self.footprint))):
+        async with self._turn():
             return await self.ledger.inner.state()
 
     async def play(self, action: Action) -> tuple["MeteredSeat", Answer]:
@@ -68,15 +68,15 @@ class MeteredSeat(Seat, frozen=True):
         if admission.limits.nesting < MAX_DEPTH or admission.limits.cell_length < MAX_CELL_LENGTH:
             await compute(0, partial(_require_modest, action, admission.limits))
         self._require_room(admission.limits, action)
-        async with self._turn(asking.heft):
+        async with self._turn():
             inner, answer = await self.ledger.inner.play(action)
         footprint = await compute(0, partial(self.footprint.moved_to, inner.episode.position))
         _STEPS[role].observe(time.perf_counter() - began)
         return MeteredSeat(_Meter(admission, inner), inner.identity, inner.episode, footprint), answer
 
-    def _turn(self, heft: int) -> AbstractAsyncContextManager[None]:
+    def _turn(self) -> AbstractAsyncContextManager[None]:
         """Heavy work waits for its caller's threads instead, and must not hold up light work meanwhile."""
-        queues = self.identity.place is None and heft <= LIGHT_CELLS
+        queues = self.identity.place is None and max(visit().heft, _heft(self.footprint)) <= LIGHT_CELLS
         return self.ledger.admission.steps if queues else nullcontext()
 
     def _require_room(self, limits: ServerLimits, action: Action) -> None:

@@ -36,7 +36,7 @@ class Router:
 
     async def send(self, command: Command) -> Any:
         """The reply, or an exception. A command that is redirected was not carried out."""
-        if not self._owners and not self._alone:
+        if not self._owners:
             self.doubt()
         node = self._owner(command)
         preface: list[Command] = []

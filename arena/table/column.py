@@ -70,18 +70,15 @@ class Column:
 
     A column spans every row that was dealt; its table knows which of them remain. So dropping rows makes no
     new column, and whatever was worked out for a column stays true for as long as it lives.
-
-    `groups` is like `codes`, but rows share a number exactly when their cells are equal by value.
     """
 
-    __slots__ = ("_memo", "codes", "groups", "types", "values")
+    __slots__ = ("_memo", "codes", "types", "values")
 
     def __init__(self, values: Sequence[Cell], codes: Indexes) -> None:
         codes.setflags(write=False)
         self.values = values = tuple(values)
-        self.types = types = _shared(frozenset(map(type, values)))
+        self.types = _shared(frozenset(map(type, values)))
         self.codes = codes
-        self.groups = encode(by_values(values))[1][codes] if int in types and float in types else codes
         self._memo: dict[Hashable, Any] = {}
 
     @classmethod
@@ -107,6 +104,11 @@ class Column:
         """For each row id, whether its value passes a test that is run once for each distinct value."""
         return np.fromiter(map(test, self.values), np.bool_, len(self.values))[self.codes]
 
+    @property
+    def groups(self) -> Indexes:
+        """For each row id, a number that rows share exactly when their cells are equal by value."""
+        return self.memo("groups", self._groups) if int in self.types and float in self.types else self.codes
+
     def present(self) -> Mask:
         """For each row id, whether its cell is not null."""
         return self.memo("present", self._present)
@@ -129,6 +131,9 @@ class Column:
         codes, known = self.codes.copy(), len(self.values)
         codes.put(rows, np.arange(known, known + len(cells)))
         return Column.of((*self.values, *cells), codes)
+
+    def _groups(self) -> Indexes:
+        return encode(by_values(self.values))[1][self.codes]
 
     def _present(self) -> Mask:
         present: Mask = self.codes != (self.values.index(None) if NoneType in self.types else -1)

@@ -88,6 +88,8 @@ def describe(table: Table, operation: op.Describe) -> Result:
 
 def summarise(table: Table, earlier: tuple[Table, TableSummary] | None = None) -> TableSummary:
     """The table in short. Given an earlier state of it, only the columns that differ are looked at."""
+    if earlier is not None and earlier[0] is table:
+        return earlier[1]
     head = table.rows[:PREVIEW_ROWS]
     if earlier is None or earlier[0].rows is not table.rows or len(earlier[1].preview) < len(head):
         columns, preview = [summarise_column(table, name) for name in table.columns], table.read(head)

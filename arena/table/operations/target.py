@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from itertools import compress
 
 from msgspec import Struct
 
@@ -47,9 +46,7 @@ class Target(Struct, frozen=True):
         return self.brief.table(self.table.name).rule(column)
 
     def values(self, column: str) -> list[Cell]:
-        """Each value that a remaining row holds, but for null."""
-        held = compress(self.table.columns[column].values, self.table.counts(column).tolist())
-        return [value for value in held if value is not None]
+        return [value for value, _ in self.table.tally(column)]
 
     def decimal_mark(self, column: str) -> str:
         return numbers.decimal_mark(self.values(column), self.brief.locale.decimal)

@@ -12,7 +12,7 @@ from arena.table.remembering import for_short_texts
 from arena.table.values.currencies import without_currency
 from arena.table.values.number_words import read_number_words
 from arena.table.values.plain import plain
-from arena.wire.cells import Cell
+from arena.wire.cells import Cell, is_number
 
 _OTHER_MARK = {".": ",", ",": "."}
 _INDIAN_GROUPS = r"[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"
@@ -110,7 +110,7 @@ def round_half_away(number: int | float | Fraction, decimals: int) -> int | floa
 def _read(cell: Cell, mark: str, without_unit: Callable[[str], str]) -> int | float | None:
     if isinstance(cell, str):
         return _text_reader(mark, without_unit)(cell)
-    return cell if type(cell) is int or (type(cell) is float and math.isfinite(cell)) else None
+    return cell if is_number(cell) and (isinstance(cell, int) or math.isfinite(cell)) else None
 
 
 @cache
