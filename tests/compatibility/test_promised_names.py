@@ -1,12 +1,10 @@
 import re
 from importlib import import_module
-from pathlib import Path
 
 import arena
+from tests.compatibility.surface import ROOT, promised_names
 
-ROOT = Path(__file__).parents[1]
-ROWS = re.findall(r"^\| `([\w.]+)` \| (.*) \|$", (ROOT / "docs/compatibility.md").read_text(), re.MULTILINE)
-PROMISED = {module: set(re.findall(r"`(\w+)`", names)) for module, names in ROWS}
+PROMISED = promised_names()
 
 
 def test_every_promised_name_can_be_imported():
