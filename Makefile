@@ -20,7 +20,7 @@ done; \
 "$$python" -m venv --clear $(1)
 endef
 
-.PHONY: install demo test test-integrations chaos bench lint protocol constraints
+.PHONY: install demo test test-slow test-integrations chaos bench lint protocol constraints
 
 install: $(INSTALLED)
 
@@ -28,7 +28,10 @@ demo: $(INSTALLED)
 	@$(BIN)/arena demo
 
 test: $(INSTALLED)
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 -m "not slow"
+
+test-slow: $(INSTALLED)
+	$(BIN)/pytest -n 2 -m slow
 
 # These need torch and download a small model, so they get an environment of their own.
 test-integrations: $(INTEGRATIONS)/.installed

@@ -1,6 +1,6 @@
 spec_version: 1
 name: clean_arena
-version: 1.0.0
+version: 1.1.0
 description: The place where AI agents prove that they can clean data.
 type: space
 runtime: fastapi

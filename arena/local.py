@@ -11,12 +11,11 @@ from msgspec import Struct
 from arena.client.player import Player
 from arena.client.retry import Retries
 from arena.client.session import Session
-from arena.drops.catalogue import DEFAULT_TASK, Catalogue
 from arena.drops.deal import deal
+from arena.drops.tasks.catalogue import DEFAULT_TASK, Catalogue
 from arena.episode import replies
-from arena.episode.episode import Episode, Identity
-from arena.episode.forks import fork_point, new_label
-from arena.episode.practice import settle_terms
+from arena.episode.reset import fork_point, new_label, settle_terms
+from arena.episode.state import Episode, Identity
 from arena.episode.step import step
 from arena.wire import frames
 from arena.wire.errors import ArenaError

@@ -11,7 +11,7 @@ import httpx
 import uvloop
 from redis.asyncio import Redis
 
-from arena.store.embedded import embedded_redis
+from arena.store.embedded.process import embedded_redis
 from benchmarks import servers
 from benchmarks.sockets import Socket
 from benchmarks.workload import EDITS, STEP_FRAMES, TASK, require_effect, require_observation, reset_frame

@@ -10,12 +10,12 @@ from statistics import median
 
 import msgspec
 
-from arena.drops.catalogue import Catalogue
 from arena.drops.deal import deal
-from arena.drops.task import Task
-from arena.episode.episode import Episode, Identity, begin
+from arena.drops.tasks.catalogue import Catalogue
+from arena.drops.tasks.spec import Task
 from arena.episode.profiles import profile_named
 from arena.episode.replies import opening_reply, step_reply
+from arena.episode.state import Episode, Identity, begin
 from arena.episode.step import step
 from arena.wire.frames import ObservationFrame
 from benchmarks.figures import Figure

@@ -6,8 +6,8 @@ import time
 from msgspec.structs import replace
 
 from arena.client.host import Host
-from arena.drops.catalogue import Catalogue
 from arena.drops.deal import deal
+from arena.drops.tasks.catalogue import Catalogue
 from arena.referee.grading import grade
 from arena.tournament.standings import EpisodeResult, rank_results
 from benchmarks import servers

@@ -15,7 +15,7 @@ _COMMANDS = {
 }
 _CATALOGUE = """
 import time
-from arena.drops.catalogue import Catalogue
+from arena.drops.tasks.catalogue import Catalogue
 start = time.process_time()
 Catalogue().{call}
 print(time.process_time() - start)

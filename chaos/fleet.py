@@ -14,8 +14,8 @@ from urllib.parse import unquote, urlsplit
 
 import httpx
 
-from arena.store.connection import Connection
-from arena.store.embedded import embedded_redis
+from arena.store.embedded.process import embedded_redis
+from arena.store.redis.client import Connection
 from arena.wire.errors import ArenaError
 from chaos.relay import Relay, Streams
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 from msgspec import Struct
 
 from arena.agents.trivial import random
-from arena.cli.spectator import Spectator
+from arena.cli.watch.state import Spectator
 from arena.client import AsyncClient, Host
 from arena.client.feed import follow
 from arena.client.retry import PASSING

@@ -4,12 +4,12 @@ from functools import cache
 
 import msgspec
 
-from arena.drops.catalogue import Catalogue
 from arena.drops.deal import deal
 from arena.drops.drop import Drop
-from arena.episode.episode import Identity, begin
+from arena.drops.tasks.catalogue import Catalogue
 from arena.episode.profiles import NATIVE
 from arena.episode.replies import step_reply
+from arena.episode.state import Identity, begin
 from arena.episode.step import step
 from arena.wire.brief import Brief
 from arena.wire.records import ColumnRecord, TableRecord

@@ -9,7 +9,7 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from arena.store.binary import find_server
+from arena.store.embedded.install import find_server
 
 PASSWORD = "p@ss/word"
 IN_A_URL = "p%40ss%2Fword"

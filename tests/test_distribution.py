@@ -22,7 +22,7 @@ def test_wheel_alone_runs_the_demo_beside_a_users_own_tasks_module(tmp_path):
     home.mkdir()
     (home / "tasks.py").write_text("raise SystemExit('imported')")
     options = {"cwd": home, "env": environment(PYTHONPATH=str(site))}
-    where = python("-c", "from arena.drops.catalogue import BUILT_IN; print(BUILT_IN)", **options)
+    where = python("-c", "from arena.drops.tasks.catalogue import BUILT_IN; print(BUILT_IN)", **options)
     assert Path(where.stdout.strip()).is_relative_to(site)
     assert json.loads(python("-m", "arena", "demo", "--json", **options).stdout)["final"]
 

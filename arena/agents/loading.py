@@ -11,9 +11,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from arena.client.playing import Agent
-from arena.wire.errors import ArenaError
-from arena.wire.spelling import quoted, unknown
+from arena.client.loops import Agent
+from arena.wire.errors import ArenaError, quoted, unknown
 
 BUILT_IN = {
     "idle": "arena.agents.trivial:idle",

@@ -9,7 +9,7 @@ import numpy as np
 from arena.checks.cells import Test
 from arena.checks.formula import Formula
 from arena.table.column import Column, Indexes, Mask, marked
-from arena.table.remembering import MOST_ANSWERS, for_cells
+from arena.table.memo import MOST_ANSWERS, for_cells
 from arena.table.table import Tables
 from arena.table.values.dates import is_iso_date
 from arena.wire.brief import ColumnRule

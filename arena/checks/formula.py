@@ -7,8 +7,7 @@ from functools import lru_cache
 
 from arena.wire.brief import ColumnRule
 from arena.wire.cells import Cell, is_number
-from arena.wire.errors import ArenaError
-from arena.wire.spelling import quoted
+from arena.wire.errors import ArenaError, quoted
 
 Term = Callable[[Mapping[str, Decimal]], Decimal]
 

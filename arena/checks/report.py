@@ -19,7 +19,7 @@ from arena.checks.check import (
     order_check,
 )
 from arena.checks.formula import formula_of
-from arena.table.remembering import once
+from arena.table.memo import once
 from arena.table.table import Tables
 from arena.wire.brief import Brief
 from arena.wire.observation import CheckStatus, Dimension, Quality

@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA
 
 from arena.cleaning.recipes import Step
 from arena.episode.dialects import translate
-from arena.episode.episode import Episode
+from arena.episode.state import Episode
 from arena.table.operations import Target, edit
 from arena.table.table import Table
 from arena.table.values.text import repair_encoding, trim

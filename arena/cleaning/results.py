@@ -6,7 +6,7 @@ from typing import Self
 from msgspec import Struct
 
 from arena.cleaning.recipes import Recipe
-from arena.drops.written import text_in
+from arena.drops.text_values import text_in
 from arena.table.files import Grid
 from arena.table.files.stored import commonest_kind, stored_as
 from arena.table.table import Table

@@ -10,13 +10,13 @@ from arena.checks.formula import formula_of
 from arena.cleaning.recipes import FORMAT, Recipe, Step, in_words, objection
 from arena.cleaning.recording import steps_of
 from arena.cleaning.results import Cleaned
-from arena.client.playing import Agent
+from arena.client.loops import Agent
 from arena.drops.deal import deal
 from arena.drops.importing import task_from_dirty
-from arena.drops.task import MAX_ROWS, Sheet
+from arena.drops.tasks.spec import MAX_ROWS, Sheet
 from arena.episode import replies
-from arena.episode.episode import Episode, Identity, begin
 from arena.episode.profiles import NATIVE
+from arena.episode.state import Episode, Identity, begin
 from arena.episode.step import step
 from arena.table.files import Grid
 from arena.table.files.grid import listed, quoted

@@ -1,9 +1,11 @@
 """The `arena` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
 import sys
+from typing import Annotated
 
-from typer import Typer
+from typer import Exit, Option, Typer
 
+import arena
 from arena.cli import (
     backup,
     clean,
@@ -16,7 +18,6 @@ from arena.cli import (
     table,
     task,
     tournament,
-    upload,
     watch,
 )
 from arena.table.files import printable
@@ -35,9 +36,23 @@ app.command()(serve.serve)
 app.command()(play.play)
 app.command()(grade.grade)
 app.command()(table.table)
-task.app.command()(upload.upload)
 for module in (evaluate, clean, watch, backup, task, tournament, export):
     app.add_typer(module.app)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"arena {arena.__version__}")
+        raise Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

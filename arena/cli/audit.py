@@ -39,7 +39,7 @@ def audit(
 
 
 def _in_words(verdict: "Verdict") -> list[str]:
-    from arena.tournament.engine import engine
+    from arena.tournament.engine_version import engine
 
     way = {
         "actions": "Re-executed every action.",

@@ -12,7 +12,7 @@ from arena.cli.output import say
 from arena.wire.errors import ArenaError
 
 if TYPE_CHECKING:
-    from arena.store.connection import Connection
+    from arena.store.redis.client import Connection
 
 app = Typer()
 
@@ -62,8 +62,8 @@ def _transfer(
     import asyncio
     from contextlib import nullcontext
 
-    from arena.store.connection import opened
-    from arena.store.embedded import shared_or_embedded_redis
+    from arena.store.embedded.process import shared_or_embedded_redis
+    from arena.store.redis.client import opened
 
     async def through(url: str) -> Counter[str]:
         async with opened(url) as redis:

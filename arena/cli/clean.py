@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
+from arena.cli.input_files import read, reads_files
 from arena.cli.options import AGENT_HELP
 from arena.cli.output import say, showing_agent_faults
-from arena.cli.reading import read, reads_files
 from arena.table.files import Grid, ReadOptions, format_of, printable, write_bytes
 from arena.table.files.grid import counted
 from arena.wire.errors import ArenaError
@@ -79,8 +79,8 @@ def clean(
 def _by_agent(grid: Grid, name: str, rules: Path | None, max_steps: int | None) -> "Cleaned":
     from arena.agents import load_agent
     from arena.cleaning import clean_with_agent
-    from arena.drops.catalogue import BUILT_IN
-    from arena.drops.taskfile import load_task
+    from arena.drops.tasks.catalogue import BUILT_IN
+    from arena.drops.tasks.loader import load_task
 
     task = load_task(rules, [BUILT_IN / "vocabularies"]) if rules else None
     if task is None and name == "rules":

@@ -29,14 +29,14 @@ def demo(
     """Run a whole tournament of the built-in agents, on a server that keeps nothing afterwards."""
     import asyncio
 
-    from arena.cli import exhibition
+    from arena.cli import demo_tournament
     from arena.server import access, running
     from arena.server.settings import Settings
-    from arena.store.embedded import embedded_redis
+    from arena.store.embedded.process import embedded_redis
     from arena.store.keys import secret_hash
 
     folders = tuple(tasks or ())
-    rounds = exhibition.rounds_for(task, folders)
+    rounds = demo_tournament.rounds_for(task, folders)
     watched = sys.stdout.isatty() and not as_json
     token = access.new_token("host")
     exit_in_good_order_on_sigterm()
@@ -52,7 +52,7 @@ def demo(
         settings = Settings(redis_url=redis, host_token_hash=secret_hash(token), task_folders=folders)
         stack.enter_context(running.serving(settings, listener))
         url = running.address_of(listener)
-        standings = asyncio.run(exhibition.hold(url, token, rounds, watched=watched))
+        standings = asyncio.run(demo_tournament.hold(url, token, rounds, watched=watched))
         (print_json if as_json else print_standings)(standings)
         if watched:
             say(f"Still serving at {url}. Press Ctrl-C to stop.")

@@ -47,7 +47,7 @@ def chat(
     """Write an agent's episodes on training seeds as chats, for a supervised start."""
     from arena.agents.loading import load_agent
     from arena.client.prompts import MOST_CHARS
-    from arena.drops.catalogue import Catalogue
+    from arena.drops.tasks.catalogue import Catalogue
     from arena.trl import CleanArenaEnv, environment_class, prompt_rows
     from arena.trl.chats import play_chat, write_chats
 

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from arena.cli.input_files import reads_files
 from arena.cli.options import Json
 from arena.cli.output import print_json, print_table, say
-from arena.cli.reading import reads_files
 from arena.table.files import ReadOptions
 from arena.table.files.grid import counted, quoted
 
 if TYPE_CHECKING:
-    from arena.drops.task import Sheet
+    from arena.drops.tasks.spec import Sheet
 
 
 @reads_files
@@ -25,10 +25,10 @@ def grade(
     options: ReadOptions,
 ) -> None:
     """Grade a table that was cleaned elsewhere."""
-    from arena.cli.sheets import read_aligned
+    from arena.cli.aligned_files import read_aligned
     from arena.drops.deal import deal
     from arena.drops.importing import task_from_pair
-    from arena.drops.task import Pair
+    from arena.drops.tasks.spec import Pair
     from arena.referee import grading
     from arena.table.table import Table
 

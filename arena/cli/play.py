@@ -16,7 +16,7 @@ from arena.wire.observation import CHECKS_ONLY
 
 if TYPE_CHECKING:
     from arena.client import Agent, StepResult
-    from arena.client.playing import OnDrop
+    from arena.client.loops import OnDrop
 
 _REPORTED = ("task", "seed", "round", "drop", "drops", "fingerprint", "step_count", "check_score", "grade")
 

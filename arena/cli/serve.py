@@ -94,7 +94,7 @@ def serve(
     **limits: float,
 ) -> None:
     """Run the server."""
-    from arena.drops.catalogue import DEFAULT_TASK, Catalogue
+    from arena.drops.tasks.catalogue import DEFAULT_TASK, Catalogue
     from arena.server import access, running, starting
     from arena.store.keys import secret_hash
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from arena.cli.reading import read, reads_files
+from arena.cli.input_files import read, reads_files
 from arena.table.files import Grid, ReadOptions, printable
 from arena.table.files.grid import counted
 

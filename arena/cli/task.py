@@ -5,16 +5,17 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option, Typer
 
+from arena.cli.input_files import reads_files
 from arena.cli.options import Json, TaskFolders
 from arena.cli.output import print_json, print_table, say
-from arena.cli.reading import reads_files
+from arena.cli.tournament.client import Host, hosts
 from arena.table.files import ReadOptions
 from arena.wire.errors import ArenaError
 from arena.wire.hosting import TaskList
 from arena.wire.observation import CHECKS_ONLY
 
 if TYPE_CHECKING:
-    from arena.drops.task import Sheet, Task
+    from arena.drops.tasks.spec import Sheet, Task
 
 app = Typer(name="task", help="List, make and check tasks.", no_args_is_help=True)
 
@@ -24,7 +25,7 @@ _MOST_SHOWN = 20
 @app.command("list")
 def list_tasks(tasks: TaskFolders = None, as_json: Json = False) -> None:
     """List the tasks on offer."""
-    from arena.drops.catalogue import Catalogue
+    from arena.drops.tasks.catalogue import Catalogue
 
     infos = [task.info() for task in Catalogue(tasks or ()).newest()]
     if as_json:
@@ -48,7 +49,7 @@ def check_task(
     as_json: Json = False,
 ) -> None:
     """Prove that a task is deterministic, and solvable from what an agent sees. Exits 1 if it is not."""
-    from arena.proof.tasks import prove_task
+    from arena.proof.check_task import prove_task
 
     proof = prove_task(task, seeds, tasks or (), rows)
     if as_json:
@@ -90,10 +91,10 @@ def import_task(
     options: ReadOptions,
 ) -> None:
     """Make a task from your own table. A clean one gets seeded faults dealt into it."""
-    from arena.cli.sheets import read_aligned
+    from arena.cli.aligned_files import read_aligned
     from arena.drops import importing
-    from arena.drops.catalogue import Catalogue
-    from arena.drops.task import Pair
+    from arena.drops.tasks.catalogue import Catalogue
+    from arena.drops.tasks.spec import Pair
 
     if truth is not None and no_truth:
         raise ArenaError("Give --truth or --no-truth, not both.")
@@ -116,7 +117,7 @@ def import_task(
 
 
 def _warn_if_dirty(file: Path, sheet: "Sheet") -> None:
-    from arena.drops.majorities import signs_of_dirt
+    from arena.drops.importing.rules_from_majority import signs_of_dirt
 
     signs = list(signs_of_dirt(sheet))
     for sign in signs[:_MOST_SHOWN]:
@@ -144,3 +145,18 @@ def _errors_in_words(task: "Task") -> str:
     if task.deals_faults:
         return f"{errors} errors on seed 0 ({', '.join(sorted(drop.errors_by_family()))})"
     return f"{errors} wrong cells"
+
+
+@app.command()
+@hosts
+def upload(
+    task: Annotated[str, Argument(metavar="ID", help="A task in one of the --tasks folders.")],
+    tasks: TaskFolders = None,
+    *,
+    host: Host,
+) -> None:
+    """Give a task to a running server. Every worker then has it, for good."""
+    from arena.drops.tasks.catalogue import Catalogue
+
+    info = host.upload(Catalogue(tasks or ()).get(task))
+    print(f"The server has {info.id}@{info.version}, {'private' if info.private else 'public'}.")

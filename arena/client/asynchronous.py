@@ -9,8 +9,8 @@ from websockets.asyncio.client import ClientConnection, connect
 
 from arena.client import sockets
 from arena.client.address import Address
-from arena.client.commands import Call, Command, Exchange, Pause, Script, Setback, T
-from arena.client.playing import AsyncAgent, OnDrop, OnWait, play_episode, play_tournament
+from arena.client.io_requests import Call, Command, Exchange, Pause, Script, Setback, T
+from arena.client.loops import AsyncAgent, OnDrop, OnWait, play_episode, play_tournament
 from arena.client.retry import PATIENCE, TIMEOUT, Retries
 from arena.client.session import Session, StepResult
 from arena.client.tables import Tables

@@ -6,9 +6,9 @@ from websockets.sync.client import ClientConnection, connect
 
 from arena.client import sockets
 from arena.client.address import Address
-from arena.client.commands import Setback
+from arena.client.io_requests import Setback
+from arena.client.loops import Agent, OnDrop, OnWait, play_tournament
 from arena.client.player import Player
-from arena.client.playing import Agent, OnDrop, OnWait, play_tournament
 from arena.client.retry import PATIENCE, TIMEOUT, Retries
 from arena.client.session import Session, StepResult
 

@@ -10,7 +10,7 @@ from websockets.asyncio.client import ClientConnection, connect
 
 from arena.client import sockets
 from arena.client.address import Address, tournament_path
-from arena.client.commands import Setback
+from arena.client.io_requests import Setback
 from arena.client.retry import PASSING, PATIENCE, TIMEOUT, Retries
 from arena.wire.errors import ArenaError
 from arena.wire.feed import FeedEvent

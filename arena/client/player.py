@@ -4,8 +4,8 @@ import time
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any, Self
 
-from arena.client.commands import Call, Command, Exchange, Pause, Script, Setback, T
-from arena.client.playing import Agent, play_episode
+from arena.client.io_requests import Call, Command, Exchange, Pause, Script, Setback, T
+from arena.client.loops import Agent, play_episode
 from arena.client.session import Session, StepResult
 from arena.client.tables import Tables
 from arena.wire.frames import Feedback, State

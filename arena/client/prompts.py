@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from arena.wire.describing import Definitions, Schema
+from arena.wire.json_schema import Definitions, Schema
 from arena.wire.operations import OPERATIONS
 
 MOST_CHARS = 12_000

@@ -4,7 +4,7 @@ import random
 import time
 from collections.abc import Callable, Iterator
 
-from arena.client.commands import Setback
+from arena.client.io_requests import Setback
 from arena.wire.errors import ArenaError, Code
 
 PATIENCE = 120.0

@@ -7,12 +7,11 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct
 
-from arena.client.commands import Exchange, Pause, Script, Setback
+from arena.client.io_requests import Exchange, Pause, Script, Setback
 from arena.client.retry import LONGEST_POLL, PASSING, Retries, delays
 from arena.wire.errors import ArenaError
-from arena.wire.frames import ErrorFrame, ObservationFrame, State, StateFrame
+from arena.wire.frames import LARGEST_MESSAGE, TOO_LARGE, ErrorFrame, ObservationFrame, State, StateFrame
 from arena.wire.observation import Action
-from arena.wire.sizes import LARGEST_MESSAGE, TOO_LARGE
 
 Observation = dict[str, Any]
 _Answer = ObservationFrame[Observation] | StateFrame

@@ -9,9 +9,9 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketExce
 from websockets.frames import CloseCode
 
 from arena.client.address import Address
-from arena.client.commands import Setback
+from arena.client.io_requests import Setback
 from arena.wire.errors import ArenaError
-from arena.wire.sizes import TOO_LARGE
+from arena.wire.frames import TOO_LARGE
 
 FAILURES = (OSError, EOFError, WebSocketException)
 

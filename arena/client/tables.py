@@ -2,17 +2,16 @@
 
 from typing import TYPE_CHECKING
 
-from arena.client.commands import Script
+from arena.client.io_requests import Script
 from arena.client.session import Session, StepResult
-from arena.wire.errors import ArenaError
+from arena.wire.errors import ArenaError, unknown
 from arena.wire.observation import Action
-from arena.wire.spelling import unknown
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
     # Imported where it is used: it loads NumPy, which a plain client should not wait for.
-    from arena.client.frames import Viewed
+    from arena.client.dataframes import Viewed
 
 
 class Tables:
@@ -24,13 +23,13 @@ class Tables:
         self._as_of: StepResult | None = None
 
     def dataframe(self, table: str | None) -> Script["DataFrame"]:
-        from arena.client.frames import require_pandas, to_frame
+        from arena.client.dataframes import require_pandas, to_frame
 
         require_pandas()
         return to_frame((yield from self._view(self._name(table))))
 
     def apply(self, frame: "DataFrame", table: str | None) -> Script[StepResult]:
-        from arena.client.frames import to_actions
+        from arena.client.dataframes import to_actions
 
         if not hasattr(frame, "columns") or not hasattr(frame, "attrs"):
             raise ArenaError(f"apply() takes a pandas DataFrame, not {type(frame).__name__}.")
@@ -55,7 +54,7 @@ class Tables:
         return table or names[0]
 
     def _view(self, name: str) -> Script["Viewed"]:
-        from arena.client.frames import Viewed
+        from arena.client.dataframes import Viewed
 
         if self._as_of is not self._session.latest:
             self._viewed.clear()

@@ -7,18 +7,18 @@ from msgspec.structs import replace
 
 from arena.checks.report import Checklist
 from arena.checks.words import instructions
-from arena.drops import pairs
-from arena.drops.draft import Draft
+from arena.drops.column_rules import Rule
 from arena.drops.drop import Drop
 from arena.drops.evidence import Clue
-from arena.drops.faults import AnyFault
-from arena.drops.faults.habits import inflict_habits
-from arena.drops.faults.rows import Conflicts
-from arena.drops.rules import Rule
-from arena.drops.stream import Stream
-from arena.drops.task import MAX_ROWS, Pair, TableSpec, Task
-from arena.drops.taskfile import variant_of
-from arena.drops.written import text_in, value_in
+from arena.drops.generate.draft import Draft
+from arena.drops.generate.faults import AnyFault
+from arena.drops.generate.faults.by_source import inflict_habits
+from arena.drops.generate.faults.rows import Conflicts
+from arena.drops.random_stream import Stream
+from arena.drops.tasks import real_rows
+from arena.drops.tasks.loader import variant_of
+from arena.drops.tasks.spec import MAX_ROWS, Pair, TableSpec, Task
+from arena.drops.text_values import text_in, value_in
 from arena.wire.brief import Brief, TableBrief
 from arena.wire.cells import Cell
 from arena.wire.errors import ArenaError
@@ -70,17 +70,19 @@ def deal_with_evidence(task: Task, seed: int, rows: int | None = None) -> Dealin
 def _shares(task: Task, wanted: Sequence[tuple[int, int | None]]) -> list[list[int]]:
     """Which rows of a fixed table each drop takes."""
     sizes, total = [rows for _, rows in wanted], task.info().rows
-    wrong: Container[int] = pairs.wrong_rows(task.pair) if task.pair else range(total)
+    wrong: Container[int] = real_rows.wrong_rows(task.pair) if task.pair else range(total)
     if task.checks_only and sizes != [None]:
         whole = _real_drop(task, 0, range(total))
         wrong = {row for check in whole.checklist.checks for row in check.failing(whole.tables).tolist()}
-    return pairs.share_out(task.id, total, wrong, sizes, Stream(task.id, task.version, wanted[0][0]))
+    return real_rows.share_out(task.id, total, wrong, sizes, Stream(task.id, task.version, wanted[0][0]))
 
 
 def _real_drop(task: Task, seed: int, share: Sequence[int]) -> Drop:
     table = task.tables[0]
     assert table.sheet is not None
-    return _drop(task, seed, [pairs.record(table.name, table.pair or Pair(table.sheet, table.sheet), share)])
+    return _drop(
+        task, seed, [real_rows.record(table.name, table.pair or Pair(table.sheet, table.sheet), share)]
+    )
 
 
 def _deal_faults(

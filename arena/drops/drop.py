@@ -9,7 +9,7 @@ from msgspec import Raw
 from arena.checks.report import Checklist, Report
 from arena.drops.truth import Truth
 from arena.table.column import BLOCK, Column, Indexes
-from arena.table.remembering import once
+from arena.table.memo import once
 from arena.table.table import Table, Tables
 from arena.wire.brief import Brief
 from arena.wire.cells import Cell

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Struct
 
 from arena.table.column import Column, Indexes, Mask, encode, least, marked
-from arena.table.remembering import for_cells, once
+from arena.table.memo import for_cells, once
 from arena.table.table import Table
 from arena.table.values.numbers import round_half_away
 from arena.wire.brief import Brief

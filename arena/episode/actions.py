@@ -2,9 +2,8 @@
 
 import msgspec
 
-from arena.wire.errors import ArenaError
+from arena.wire.errors import ArenaError, one_line, quoted
 from arena.wire.observation import Action
-from arena.wire.spelling import one_line, quoted
 
 # Far more than any dialect needs, and far less than would make a logged entry unreadable.
 MAX_DEPTH = 32

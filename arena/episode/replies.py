@@ -1,6 +1,6 @@
 """What an agent is answered."""
 
-from arena.episode.episode import Episode, Identity
+from arena.episode.state import Episode, Identity
 from arena.episode.step import Outcome
 from arena.wire.frames import Reply, State
 from arena.wire.observation import BaseObservation, Result

@@ -3,15 +3,14 @@
 import numpy as np
 
 from arena.checks.check import Check
-from arena.episode.episode import Episode
-from arena.table import reading
+from arena.episode.state import Episode
+from arena.table import views
 from arena.table.column import Indexes
 from arena.table.paging import page_start, table_named
 from arena.table.table import Table
-from arena.wire.errors import ArenaError
+from arena.wire.errors import ArenaError, unknown
 from arena.wire.operations import View
 from arena.wire.playground import Failure, Sheet, SheetQuery
-from arena.wire.spelling import unknown
 
 
 def sheet_of(episode: Episode, query: SheetQuery) -> Sheet:
@@ -21,7 +20,7 @@ def sheet_of(episode: Episode, query: SheetQuery) -> Sheet:
     failing = {check: check.failing(tables) for check in checks}
     rows = _chosen_rows(table, failing, query.failing)
     offset = page_start(query.offset, query.limit, len(rows))
-    page = reading.view(table, rows, View(offset=offset, limit=query.limit)).rows or []
+    page = views.view(table, rows, View(offset=offset, limit=query.limit)).rows or []
     shown = rows[offset : offset + len(page)]
     failures = (Failure(c.id, c.columns, shown[np.isin(shown, ids)].tolist()) for c, ids in failing.items())
     return Sheet(

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable
 
-from arena.drops.task import Task
-from arena.wire.errors import ArenaError
-from arena.wire.spelling import unknown
+from arena.drops.tasks.spec import Task
+from arena.wire.errors import ArenaError, unknown
 
 # The low seeds are held out, since they are the ones that people type and that `arena eval` plays.
 _FIRST_TRAINING_SEED = 1_000_000

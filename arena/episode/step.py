@@ -5,18 +5,16 @@ from msgspec.structs import replace
 
 from arena.episode.actions import as_json
 from arena.episode.dialects import translate
-from arena.episode.dialects.syntax import help_on
-from arena.episode.editing import change_of, flagging, report
-from arena.episode.episode import Episode
-from arena.episode.position import Position
-from arena.table import reading
+from arena.episode.dialects.command_syntax import help_on
+from arena.episode.edits import change_of, flagging, report
+from arena.episode.state import Episode, Position
+from arena.table import views
 from arena.table.operations import aim
 from arena.table.table import apply
 from arena.wire import operations as op
-from arena.wire.errors import ArenaError, BadAction
+from arena.wire.errors import ArenaError, BadAction, quoted, unknown
 from arena.wire.observation import Action, Result
 from arena.wire.records import Entry, canonical
-from arena.wire.spelling import quoted, unknown
 
 
 class Outcome(Struct, frozen=True):
@@ -141,15 +139,13 @@ def _perform_other(episode: Episode, action: Action, operation: op.Operation) ->
 
 def _read(position: Position, operation: op.Reading, selected: str | None) -> Result:
     if isinstance(operation, op.Describe):
-        return reading.describe(
-            aim(position.tables, position.drop.brief, operation, selected).table, operation
-        )
+        return views.describe(aim(position.tables, position.drop.brief, operation, selected).table, operation)
     if operation.failing is None:
         table = aim(position.tables, position.drop.brief, operation, selected).table
-        return reading.view(table, table.rows, operation)
+        return views.view(table, table.rows, operation)
     checks = {check.id: check for check in position.drop.checklist.checks}
     if operation.failing not in checks:
         raise BadAction(unknown("check", operation.failing, checks))
     check = checks[operation.failing]
     table = aim(position.tables, position.drop.brief, replace(operation, table=check.table)).table
-    return reading.view(table, check.failing(position.tables), operation)
+    return views.view(table, check.failing(position.tables), operation)

@@ -8,8 +8,7 @@ from msgspec import Struct
 
 from arena.agents.llm import Usage
 from arena.eval.trials import TrialResult
-from arena.wire.errors import ArenaError
-from arena.wire.spelling import unknown
+from arena.wire.errors import ArenaError, unknown
 
 # Of a million input tokens and of a million output tokens, by agent or by model, in any one currency.
 Prices = Mapping[str, tuple[float, float]]

@@ -9,9 +9,9 @@ import msgspec
 
 from arena.agents import load_agent
 from arena.agents.llm import provider_of
-from arena.client.playing import Agent
+from arena.client.loops import Agent
+from arena.eval.checkpoint import open_journal, settings_of
 from arena.eval.costs import Prices, prices_by_agent
-from arena.eval.journal import open_journal, settings_of
 from arena.eval.report import html_report
 from arena.eval.running import Runner
 from arena.eval.summary import Evaluation, summarise

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, tostring
 import msgspec
 
 from arena.eval import tables
-from arena.eval.journal import Settings
+from arena.eval.checkpoint import Settings
 from arena.eval.summary import Evaluation
 from arena.eval.trials import Transcript, Trial
 

@@ -16,8 +16,8 @@ from pathlib import Path
 
 from arena.agents import load_agent
 from arena.agents.llm import provider_of
-from arena.client.playing import Agent
-from arena.drops.catalogue import Catalogue
+from arena.client.loops import Agent
+from arena.drops.tasks.catalogue import Catalogue
 from arena.eval.trials import Step, Transcript, Trial, Unscored, run_trial
 from arena.wire.errors import ArenaError
 

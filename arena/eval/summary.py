@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from arena.client.frames import require_pandas
+from arena.client.dataframes import require_pandas
 from arena.eval.costs import Prices, Spending, cost_of, spending
 from arena.eval.trials import TrialResult, Unscored
 from arena.referee.ranking import head_to_head, rank

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 from msgspec import Struct, convert, json
 
 from arena.agents.llm import Message, ModelAgent, ProviderError, Usage
+from arena.client.loops import Agent
 from arena.client.player import Player
-from arena.client.playing import Agent
 from arena.client.session import StepResult
-from arena.drops.catalogue import Catalogue
+from arena.drops.tasks.catalogue import Catalogue
 from arena.local import Local
 from arena.wire.errors import ArenaError
 from arena.wire.observation import Action, Grade

@@ -12,18 +12,17 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from arena.drops.catalogue import Catalogue
 from arena.drops.deal import deal
-from arena.drops.stream import write_seed
-from arena.episode.episode import Episode
-from arena.episode.practice import settle_terms
+from arena.drops.random_stream import write_seed
+from arena.drops.tasks.catalogue import Catalogue
 from arena.episode.profiles.gym import ACTION_SIZES, ACTIONS, FEATURE_COUNT, action_mask, features
+from arena.episode.reset import settle_terms
 from arena.episode.splits import seeds_of
+from arena.episode.state import Episode
 from arena.episode.step import step
 from arena.gym.rendering import as_text, last_message
-from arena.wire.errors import ArenaError
+from arena.wire.errors import ArenaError, one_line, quoted, unknown
 from arena.wire.frames import Feedback, Reset
-from arena.wire.spelling import one_line, quoted, unknown
 
 Features = NDArray[np.float32]
 Vector = NDArray[np.int64]

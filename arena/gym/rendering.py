@@ -1,7 +1,7 @@
 """An episode as plain text."""
 
-from arena.episode.episode import Episode
-from arena.wire.spelling import one_line, quoted
+from arena.episode.state import Episode
+from arena.wire.errors import one_line, quoted
 
 _ROWS = 8
 _WIDEST_CELL = 24

@@ -4,7 +4,7 @@ from msgspec import Struct
 from openenv.core.env_server.types import Action, Observation, State  # type: ignore[import-untyped]
 
 from arena.episode.profiles import PROFILES
-from arena.episode.shapes import action_types, observation_types
+from arena.episode.profiles.schemas import action_types, observation_types
 from arena.openenv.deriving import merged_model
 from arena.wire import frames
 from arena.wire.http import Envelope

@@ -1,4 +1,4 @@
 """The proof that a task is deterministic, and that its drops can be solved from what an agent sees.
 
-`reading`, `rows` and `relations` derive the repairs. They never see a truth, nor which rows are wrong.
+`solver` derives the repairs. It never sees a truth, nor which rows are wrong.
 """

@@ -5,7 +5,7 @@ import hmac
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from arena.episode.episode import Identity
+from arena.episode.state import Identity
 from arena.server.callers import Account, Accounts, visit
 from arena.server.limits import flag_of
 from arena.server.settings import Settings

@@ -12,8 +12,8 @@ from arena.server.limits import MIB
 from arena.server.records import Records
 from arena.store.tournaments import Look
 from arena.tournament.amendments import amended
-from arena.tournament.announcing import describe
 from arena.tournament.board import board
+from arena.tournament.events import describe
 from arena.tournament.plan import Plan
 from arena.tournament.standings import EpisodeResult, Shown, with_unrevealed
 from arena.tournament.state import Move, State

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from arena.episode.episode import Episode, Identity, Place
+from arena.episode.state import Episode, Identity, Place
 from arena.server.director import Director
 from arena.server.records import Records, result_of
 from arena.server.seats import Answer, Seat, no_episode, replayed

@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 from arena.server.boards import Boards
 from arena.server.records import Records
 from arena.store.tournaments import Look
-from arena.tournament import announcing
+from arena.tournament import events
 from arena.tournament import state as moves
 from arena.tournament.plan import Plan
 from arena.tournament.state import Move
@@ -101,7 +101,7 @@ class Director:
 
     async def _commit(self, plan: Plan, seen: Look, move: Move) -> bool:
         standings = None
-        if announcing.carries_standings(move):
+        if events.carries_standings(move):
             progress = (await self._store.look(plan.id, progress=True)).progress
             standings = await self._boards.public(plan, move.state, progress, move)
-        return await self._store.move(plan, seen, move, announcing.events(plan, move, standings))
+        return await self._store.move(plan, seen, move, events.events(plan, move, standings))

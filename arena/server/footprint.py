@@ -7,8 +7,8 @@ from typing import Any
 from msgspec import Struct
 
 from arena.drops.drop import Drop
-from arena.episode.playback import Playback
-from arena.episode.position import Position
+from arena.episode.replay import Playback
+from arena.episode.state import Position
 from arena.table.column import Column
 
 # Each allows for what is worked out from it and kept: masks, verdicts, summaries.

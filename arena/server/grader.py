@@ -6,11 +6,11 @@ from statistics import fmean
 import msgspec
 
 from arena.agents.rules import Rules
-from arena.drops.stream import write_seed
+from arena.drops.random_stream import write_seed
 from arena.episode import replies
-from arena.episode.episode import Episode, Identity, begin
-from arena.episode.practice import Terms
 from arena.episode.profiles import NATIVE
+from arena.episode.reset import Terms
+from arena.episode.state import Episode, Identity, begin
 from arena.episode.step import step
 from arena.server.cache import Cache
 from arena.server.offload import HEAVY, compute

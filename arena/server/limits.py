@@ -6,7 +6,7 @@ from typing import Annotated, get_args, get_type_hints
 from msgspec import Meta, Struct
 
 from arena.wire.cells import MAX_CELL_LENGTH
-from arena.wire.sizes import LARGEST_MESSAGE
+from arena.wire.frames import LARGEST_MESSAGE
 
 MIB = 1 << 20
 

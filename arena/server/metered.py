@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from arena.episode.actions import MAX_DEPTH
-from arena.episode.episode import Episode
+from arena.episode.state import Episode
 from arena.server import metrics
 from arena.server.admission import Admission
 from arena.server.callers import visit

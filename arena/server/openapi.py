@@ -7,11 +7,11 @@ from typing import Any
 from starlette.routing import BaseRoute, Route
 
 from arena.episode.profiles import PROFILES
-from arena.episode.shapes import action_types, observation_types
+from arena.episode.profiles.schemas import action_types, observation_types
 from arena.server.signatures import SIGNATURES, Signature
-from arena.wire.describing import Definitions, Schema
 from arena.wire.frames import Problem, State
 from arena.wire.http import Caller, HttpReply, HttpStep
+from arena.wire.json_schema import Definitions, Schema
 from arena.wire.openenv import Metadata
 
 _JSON = "application/json"

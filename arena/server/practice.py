@@ -11,10 +11,9 @@ from msgspec.structs import replace
 
 from arena.drops.deal import deal
 from arena.drops.drop import Drop
-from arena.drops.task import Task
-from arena.episode.episode import Episode, Identity
-from arena.episode.forks import fork_point, new_label
-from arena.episode.practice import Terms, settle_terms
+from arena.drops.tasks.spec import Task
+from arena.episode.reset import Terms, fork_point, new_label, settle_terms
+from arena.episode.state import Episode, Identity
 from arena.server import metrics
 from arena.server.admission import Admission
 from arena.server.cache import Cache, Sightings

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import msgspec
 
 from arena.drops.drop import Drop
-from arena.episode.episode import Episode
+from arena.episode.state import Episode
 from arena.server.cache import Cache
 from arena.server.offload import compute
 from arena.server.seats import replayed

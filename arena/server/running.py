@@ -23,7 +23,7 @@ from arena.server import broadcast, protocols
 from arena.server.app import create_app
 from arena.server.limits import MIB
 from arena.server.settings import Settings
-from arena.store.connection import opened
+from arena.store.redis.client import opened
 from arena.wire.errors import ArenaError
 
 logger = logging.getLogger("arena.store")

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.episode import replies
-from arena.episode.episode import Episode, Identity
+from arena.episode.state import Episode, Identity
 from arena.episode.step import Outcome, replay, step
 from arena.server.offload import compute
 from arena.store.logs import Verdict

@@ -3,7 +3,7 @@
 from starlette.requests import HTTPConnection
 
 from arena.drops.drop import Drop
-from arena.episode.playback import Playback
+from arena.episode.replay import Playback
 from arena.server.admission import Admission
 from arena.server.boards import Boards
 from arena.server.cache import Cache
@@ -20,9 +20,9 @@ from arena.server.sessions import Sessions
 from arena.server.settings import Settings
 from arena.server.shared import SharedSessions
 from arena.server.uploads import ServedCatalogue
-from arena.store.connection import Connection
 from arena.store.feed import Feeds
 from arena.store.logs import Logs
+from arena.store.redis.client import Connection
 from arena.store.sessions import SessionStore
 from arena.store.tournaments import Tournaments
 from arena.store.uploads import UploadStore

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from arena.drops.catalogue import DEFAULT_TASK
+from arena.drops.tasks.catalogue import DEFAULT_TASK
 from arena.server.limits import ServerLimits
 
 

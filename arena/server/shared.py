@@ -6,8 +6,8 @@ from collections import Counter
 
 from msgspec.structs import asdict, replace
 
-from arena.drops.stream import write_seed
-from arena.episode.practice import Terms
+from arena.drops.random_stream import write_seed
+from arena.episode.reset import Terms
 from arena.server.grader import grade, why_ungraded
 from arena.server.offload import compute
 from arena.server.practice import Practice

@@ -9,7 +9,7 @@ from typing import Any
 from arena.server.access import kept_host_token
 from arena.server.running import check_redis
 from arena.server.settings import Settings
-from arena.store.embedded import embedded_redis
+from arena.store.embedded.process import embedded_redis
 from arena.store.keys import secret_hash
 
 

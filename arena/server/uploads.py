@@ -6,15 +6,14 @@ from pathlib import Path
 
 import msgspec
 
-from arena.drops.catalogue import Catalogue
 from arena.drops.deal import deal
-from arena.drops.task import Task
-from arena.drops.validation import problems
+from arena.drops.tasks.catalogue import Catalogue
+from arena.drops.tasks.spec import Task
+from arena.drops.tasks.validation import problems
 from arena.episode.profiles import profile_named
 from arena.server.messages import decode
 from arena.store.uploads import UploadStore
-from arena.wire.errors import ArenaError
-from arena.wire.spelling import unknown
+from arena.wire.errors import ArenaError, unknown
 
 _TRIAL_ROWS = 2000
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from arena.store import backup_file, keys, uploads
 from arena.store.backup_file import Stored
-from arena.store.connection import Connection
+from arena.store.redis.client import Connection
 from arena.store.scripts import Script
 from arena.store.tournaments import Tournaments
 from arena.tournament.plan import Plan, Slot, slots

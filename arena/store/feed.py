@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.store import keys, scripts
-from arena.store.connection import Connection
+from arena.store.redis.client import Connection
 from arena.wire.errors import ArenaError
 from arena.wire.feed import FeedEvent
 

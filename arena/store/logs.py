@@ -7,10 +7,10 @@ from typing import Literal, cast
 import msgspec
 from msgspec import Struct
 
-from arena.episode.practice import Terms
+from arena.episode.reset import Terms
 from arena.store import keys, scripts
-from arena.store.connection import Connection
-from arena.tournament.engine import engine
+from arena.store.redis.client import Connection
+from arena.tournament.engine_version import engine
 from arena.tournament.standings import EpisodeResult
 from arena.tournament.state import Entrant
 from arena.wire.feed import Progress, Progressed

@@ -6,9 +6,9 @@ A name is a hash from task to episode key. A shared seed is a list: its terms, t
 import msgspec
 from msgspec import Struct
 
-from arena.episode.practice import Terms
+from arena.episode.reset import Terms
 from arena.store import keys, scripts
-from arena.store.connection import Connection
+from arena.store.redis.client import Connection
 from arena.wire.errors import ArenaError
 
 MOST_MEMBERS = 200

@@ -10,17 +10,16 @@ import msgspec
 from msgspec import Struct
 
 from arena.store import keys, scripts
-from arena.store.connection import Connection
+from arena.store.redis.client import Connection
 from arena.tournament.amendments import Amendment
 from arena.tournament.entrants import name_key
 from arena.tournament.plan import Plan, Slot
 from arena.tournament.standings import EpisodeResult
 from arena.tournament.state import Entrant, Move, State, episodes_due
-from arena.wire.errors import ArenaError
+from arena.wire.errors import ArenaError, quoted, unknown
 from arena.wire.feed import FeedEvent, Progress
 from arena.wire.hosting import Act
 from arena.wire.records import DropRecord
-from arena.wire.spelling import quoted, unknown
 
 T = TypeVar("T")
 

@@ -1,6 +1,6 @@
 """Tasks that a host uploaded. One is never replaced or removed."""
 
-from arena.store.connection import Connection
+from arena.store.redis.client import Connection
 
 KEY = "arena:tasks"
 

@@ -1,8 +1,7 @@
 """Paging for people, whose page must not be empty because rows went while they looked."""
 
 from arena.table.table import Table, Tables
-from arena.wire.errors import ArenaError
-from arena.wire.spelling import unknown
+from arena.wire.errors import ArenaError, unknown
 
 
 def table_named(tables: Tables, name: str | None) -> Table:

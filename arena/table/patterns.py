@@ -8,10 +8,9 @@ from typing import Any
 
 import re2
 
-from arena.table.remembering import LONGEST_TEXT, MOST_ANSWERS, for_short_texts
+from arena.table.memo import LONGEST_TEXT, MOST_ANSWERS, for_short_texts
 from arena.wire.cells import Cell, as_text
-from arena.wire.errors import BadAction
-from arena.wire.spelling import one_line, quoted
+from arena.wire.errors import BadAction, one_line, quoted
 
 _OPTIONS = re2.Options()
 _OPTIONS.log_errors = False

@@ -8,10 +8,9 @@ from msgspec.structs import replace
 from arena.drops.truth import SURPLUS
 from arena.tournament.plan import Slot
 from arena.tournament.standings import EpisodeResult
-from arena.wire.errors import ArenaError
+from arena.wire.errors import ArenaError, unknown
 from arena.wire.hosting import AmendmentSpec
 from arena.wire.records import DropRecord, TableRecord, canonical
-from arena.wire.spelling import unknown
 
 
 class Amendment(Struct, frozen=True):

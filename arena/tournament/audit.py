@@ -9,20 +9,19 @@ from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from arena.drops.drop import Drop
-from arena.episode.episode import Episode
+from arena.episode.state import Episode
 from arena.referee.grading import SCORING_VERSION
 from arena.tournament import state as moves
 from arena.tournament.amendments import corrected
+from arena.tournament.audit_episode import MISFITS, differences, regrade, retry
 from arena.tournament.board import board
-from arena.tournament.engine import engine
+from arena.tournament.engine_version import engine
 from arena.tournament.export import EXPORT_FORMAT, LONG_LISTS, Head, checksum, digest_of_json
 from arena.tournament.plan import Plan, Slot, commitment, slots
-from arena.tournament.retrial import MISFITS, differences, regrade, retry
 from arena.tournament.standings import EpisodeResult
-from arena.wire.errors import ArenaError
+from arena.wire.errors import ArenaError, one_line, quoted
 from arena.wire.export import EpisodeRecord
 from arena.wire.records import DropRecord
-from arena.wire.spelling import one_line, quoted
 
 # Releases of SciPy differ in the last digits of an interval.
 _STATISTICS = 1e-9

@@ -8,9 +8,8 @@ from msgspec.structs import replace
 
 from arena.tournament.plan import Plan
 from arena.tournament.state import Entrant, Move, State
-from arena.wire.errors import ArenaError
+from arena.wire.errors import ArenaError, quoted
 from arena.wire.hosting import Act
-from arena.wire.spelling import quoted
 
 # A code that has got out cannot fill the store. The host may invite more.
 MOST_BY_CODE = 1000

@@ -6,19 +6,18 @@ from collections import defaultdict
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.drops.catalogue import Catalogue
 from arena.drops.deal import deal_together
 from arena.drops.drop import Drop
-from arena.drops.stream import SEED_BITS
-from arena.episode.episode import Episode, begin
-from arena.episode.limits import Limits
+from arena.drops.random_stream import SEED_BITS
+from arena.drops.tasks.catalogue import Catalogue
 from arena.episode.profiles import NATIVE
+from arena.episode.round_limits import Limits
+from arena.episode.state import Episode, begin
 from arena.referee.grading import SCORING_VERSION
-from arena.wire.errors import ArenaError
+from arena.wire.errors import ArenaError, unknown
 from arena.wire.hosting import RoundSpec, TournamentSpec
 from arena.wire.operations import OPERATIONS
 from arena.wire.records import FORMAT, DropRecord, digest
-from arena.wire.spelling import unknown
 
 # A round and a drop within it, both from 1.
 Slot = tuple[int, int]

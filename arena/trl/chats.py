@@ -8,12 +8,11 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from arena.client.playing import Agent
+from arena.client.loops import Agent
 from arena.trl.data import Row
 from arena.trl.environment import Environment
 from arena.trl.methods import as_trainer_shows
-from arena.wire.errors import ArenaError
-from arena.wire.spelling import quoted
+from arena.wire.errors import ArenaError, quoted
 
 Message = dict[str, Any]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from arena.client.prompts import SYSTEM
-from arena.drops.catalogue import Catalogue
+from arena.drops.tasks.catalogue import Catalogue
 from arena.episode.splits import seeds_of, splittable
 from arena.trl.environment import Tasks, catalogue_of
 from arena.wire.errors import ArenaError

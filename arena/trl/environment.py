@@ -9,13 +9,12 @@ from arena.client import Client
 from arena.client.player import Player
 from arena.client.prompts import MOST_CHARS, Tool, render, tools
 from arena.client.session import StepResult
-from arena.drops.catalogue import Catalogue
+from arena.drops.tasks.catalogue import Catalogue
 from arena.local import Local
 from arena.trl.methods import method_of
-from arena.wire.errors import ArenaError
+from arena.wire.errors import ArenaError, unknown
 from arena.wire.observation import Action
 from arena.wire.operations import OPERATIONS
-from arena.wire.spelling import unknown
 
 Tasks = str | PathLike[str] | Catalogue | None
 

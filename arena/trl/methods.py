@@ -8,7 +8,7 @@ from types import GenericAlias
 from typing import Any, Literal
 
 from arena.client.prompts import Tool
-from arena.wire.describing import Schema
+from arena.wire.json_schema import Schema
 
 _SCALARS = {"boolean": bool, "integer": int, "number": float, "string": str, "null": type(None)}
 

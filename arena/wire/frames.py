@@ -88,3 +88,7 @@ class ErrorFrame(Struct, frozen=True, tag="error"):
 
 Response = ObservationFrame[Any] | StateFrame | ErrorFrame
 NativeResponse = ObservationFrame[Observation] | StateFrame | ErrorFrame
+
+
+LARGEST_MESSAGE = 16 << 20
+TOO_LARGE = "The action is too large for the server. Split it into several steps."

@@ -12,8 +12,8 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from arena.cli.serve import exit_in_good_order_on_sigterm
-from arena.store.connection import Connection
-from arena.store.embedded import embedded_redis
+from arena.store.embedded.process import embedded_redis
+from arena.store.redis.client import Connection
 from benchmarks.sockets import LOOPBACK
 
 

@@ -14,9 +14,9 @@ from openenv.core.env_server import (  # type: ignore[import-untyped]
 )
 from pydantic import ConfigDict
 
-from arena.drops.catalogue import Catalogue
 from arena.drops.deal import deal
 from arena.drops.drop import Drop
+from arena.drops.tasks.catalogue import Catalogue
 from benchmarks.baselines.frame import FrameEpisode
 from benchmarks.sockets import LOOPBACK
 from benchmarks.workload import SUBMIT, TASK, fresh_seed

@@ -12,7 +12,7 @@ import pytest
 from arena.drops.deal import deal
 from arena.drops.drop import Drop
 from arena.drops.importing import aligned, task_from_pair
-from arena.drops.task import Pair, Sheet
+from arena.drops.tasks.spec import Pair, Sheet
 from arena.wire.observation import Result
 from tests.builders import IDENTITY, Game, drop_of
 

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from arena import Client, Local, load_agent
-from arena.drops.catalogue import BUILT_IN
 from arena.drops.importing import aligned, save_task, task_from_pair
-from arena.drops.task import Pair, Sheet
+from arena.drops.tasks.catalogue import BUILT_IN
+from arena.drops.tasks.spec import Pair, Sheet
 
 ROOT = Path(__file__).parents[2]
 TASKS = ["customer_contacts", "sales_transactions", "hr_reconciliation"]

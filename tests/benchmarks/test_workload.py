@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from arena.drops.catalogue import Catalogue
 from arena.drops.deal import deal
+from arena.drops.tasks.catalogue import Catalogue
 from benchmarks.figures import Figure, percentile
 from benchmarks.sockets import Socket
 from benchmarks.workload import EDITS, STEP_FRAMES, TASK, InvalidRun, require_effect, reset_frame

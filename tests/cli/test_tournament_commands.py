@@ -8,8 +8,8 @@ from typer.testing import CliRunner
 
 from arena import ArenaError, Client, load_agent
 from arena.cli import app
-from arena.cli.tournament_files import read_duration, read_tournament
-from arena.tournament.sheets import as_csv
+from arena.cli.tournament.inputs import read_duration, read_tournament
+from arena.tournament.spreadsheets import as_csv
 from tests.servers import arena
 from tests.wire import Hosted
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from arena.client import AsyncClient, Client
-from arena.client.frames import Viewed, to_actions, to_frame
+from arena.client.dataframes import Viewed, to_actions, to_frame
 from arena.local import Local
 from arena.wire.errors import ArenaError
 

@@ -6,7 +6,7 @@ import pytest
 
 from arena import ArenaError
 from arena.client.address import Address
-from arena.client.commands import Pause, Setback
+from arena.client.io_requests import Pause, Setback
 from arena.client.retry import Retries
 from arena.client.session import Session
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typer.main import get_command
 
 from arena.cli import app as cli
-from arena.drops.catalogue import Catalogue
 from arena.drops.deal import deal
+from arena.drops.tasks.catalogue import Catalogue
 from arena.server.standalone import app as server
 from arena.wire.records import digest
 

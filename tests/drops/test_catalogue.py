@@ -3,11 +3,11 @@
 import subprocess
 import sys
 
-from arena.drops.catalogue import Catalogue
+from arena.drops.tasks.catalogue import Catalogue
 
 WATCHING_FILES = """
 import sys
-from arena.drops.catalogue import Catalogue
+from arena.drops.tasks.catalogue import Catalogue
 sys.addaudithook(lambda event, details: event == "open" and print(details[0]))
 Catalogue().get("fix_types")
 """

@@ -6,7 +6,7 @@ import pytest
 import tomli_w
 
 from arena.drops.deal import deal
-from arena.drops.taskfile import load_task
+from arena.drops.tasks.loader import load_task
 from arena.wire.errors import ArenaError
 
 

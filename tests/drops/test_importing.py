@@ -2,12 +2,12 @@
 
 import pytest
 
-from arena.drops.catalogue import Catalogue
 from arena.drops.deal import deal, deal_together
 from arena.drops.importing import aligned, save_task, task_from_pair
-from arena.drops.inference import infer_rule
-from arena.drops.task import Pair, Sheet
-from arena.drops.taskfile import load_task
+from arena.drops.importing.rules_from_truth import infer_rule
+from arena.drops.tasks.catalogue import Catalogue
+from arena.drops.tasks.loader import load_task
+from arena.drops.tasks.spec import Pair, Sheet
 from arena.table.files import read_bytes
 from arena.wire.brief import ColumnRule
 from arena.wire.errors import ArenaError

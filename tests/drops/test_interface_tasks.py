@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from arena.agents.loading import load_agent
-from arena.drops.catalogue import Catalogue
+from arena.drops.tasks.catalogue import Catalogue
 from arena.episode.profiles.gym import ACTION_SIZES
 from arena.local import Local
 from arena.wire.records import digest

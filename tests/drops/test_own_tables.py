@@ -5,15 +5,15 @@ import pytest
 from typer.testing import CliRunner
 
 from arena.cli import app
-from arena.drops.catalogue import Catalogue
 from arena.drops.deal import deal, deal_together, deal_with_evidence
 from arena.drops.importing import save_task, task_from_clean, task_from_dirty
-from arena.drops.majorities import majority_rule, signs_of_dirt
-from arena.drops.task import Sheet, Task
-from arena.drops.taskfile import load_task
+from arena.drops.importing.rules_from_majority import majority_rule, signs_of_dirt
+from arena.drops.tasks.catalogue import Catalogue
+from arena.drops.tasks.loader import load_task
+from arena.drops.tasks.spec import Sheet, Task
 from arena.episode.splits import splittable
 from arena.local import Local
-from arena.proof.drops import prove_drop
+from arena.proof.check_drop import prove_drop
 from arena.table.files import write_bytes
 from arena.tournament.plan import draw_up
 from arena.wire.errors import ArenaError

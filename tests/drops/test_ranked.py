@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena.drops.catalogue import Catalogue
+from arena.drops.tasks.catalogue import Catalogue
 from tests.builders import RANKED, Game, dealt
 
 SEEDS = range(8)

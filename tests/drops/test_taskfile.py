@@ -11,9 +11,9 @@ import tomli_w
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from arena.drops.catalogue import BUILT_IN, Catalogue
 from arena.drops.deal import deal
-from arena.drops.taskfile import load_task
+from arena.drops.tasks.catalogue import BUILT_IN, Catalogue
+from arena.drops.tasks.loader import load_task
 from arena.referee.grading import grade
 from arena.wire.errors import ArenaError
 from tests.builders import Game

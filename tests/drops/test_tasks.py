@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from arena.drops.catalogue import Catalogue
 from arena.drops.deal import deal
-from arena.drops.stream import read_seed, write_seed
+from arena.drops.random_stream import read_seed, write_seed
+from arena.drops.tasks.catalogue import Catalogue
 from arena.referee.grading import grade
 from arena.wire.errors import ArenaError
 from arena.wire.records import digest

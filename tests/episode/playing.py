@@ -2,9 +2,9 @@
 
 import msgspec
 
-from arena.episode.episode import begin
 from arena.episode.profiles import PROFILES
 from arena.episode.replies import opening_reply
+from arena.episode.state import begin
 from tests.builders import IDENTITY, Game, drop_of
 
 

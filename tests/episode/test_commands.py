@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena.episode.dialects.commands import parse
-from arena.episode.dialects.reading import read_operation
-from arena.episode.dialects.syntax import reference
+from arena.episode.dialects.command_syntax import reference
+from arena.episode.dialects.parse import read_operation
+from arena.episode.dialects.text_commands import parse
 from arena.wire.errors import BadAction
 from arena.wire.operations import OPERATIONS
 from tests.episode.playing import play_of

@@ -8,9 +8,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from arena.drops.drop import Drop
-from arena.episode.dialects.reading import fields_of, options_of
+from arena.episode.dialects.parse import fields_of, options_of
 from arena.episode.step import last_outcome, replay
-from arena.table.reading import summarise
+from arena.table.views import summarise
 from arena.wire import operations
 from arena.wire.errors import ArenaError
 from arena.wire.records import DropRecord, Entry

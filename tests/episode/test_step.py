@@ -4,10 +4,10 @@ import msgspec
 import numpy as np
 import pytest
 
-from arena.drops.catalogue import Catalogue
-from arena.episode.episode import Identity, Place
-from arena.episode.practice import settle_terms
+from arena.drops.tasks.catalogue import Catalogue
 from arena.episode.replies import opening_reply, state
+from arena.episode.reset import settle_terms
+from arena.episode.state import Identity, Place
 from arena.wire.errors import ArenaError
 from arena.wire.frames import Reset
 from tests.builders import IDENTITY, Game, dealt, drop_of, game_of

@@ -7,7 +7,7 @@ import pytest
 
 from arena import ArenaError, Local, load_agent
 from arena.drops.importing import save_task, task_from_pair
-from arena.drops.task import Pair, Sheet
+from arena.drops.tasks.spec import Pair, Sheet
 from arena.eval import evaluate
 from arena.wire.hosting import Standings
 from tests.servers import arena

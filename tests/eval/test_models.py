@@ -13,9 +13,9 @@ from typer.testing import CliRunner
 
 from arena import ArenaError, Local, load_agent
 from arena.cli import app
-from arena.drops.catalogue import BUILT_IN
 from arena.drops.importing import save_task, task_from_dirty
-from arena.drops.task import Sheet
+from arena.drops.tasks.catalogue import BUILT_IN
+from arena.drops.tasks.spec import Sheet
 from arena.eval import evaluate
 from tests.providers import KEY, fails, says, serving
 

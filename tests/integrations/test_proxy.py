@@ -13,7 +13,7 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from arena.store.embedded import embedded_redis
+from arena.store.embedded.process import embedded_redis
 from tests.redises import free_ports, until
 from tests.servers import ARENA, environment
 from tests.wire import PARSE_DATES, SUBMIT, TRIM_NAMES, Hosted, events_until_final

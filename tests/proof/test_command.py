@@ -8,10 +8,10 @@ import pytest
 
 from arena.drops.deal import deal_with_evidence
 from arena.drops.importing import save_task, task_from_pair
-from arena.drops.task import Pair, Sheet
-from arena.drops.taskfile import load_task
-from arena.proof import tasks
-from arena.proof.drops import prove_drop
+from arena.drops.tasks.loader import load_task
+from arena.drops.tasks.spec import Pair, Sheet
+from arena.proof import check_task
+from arena.proof.check_drop import prove_drop
 
 MEMBERS = """
 id = "members"
@@ -76,14 +76,14 @@ def test_unsolvable_task_file_fails(tmp_path, old, new, complaint):
 def test_drop_that_another_process_deals_otherwise_fails(tmp_path, monkeypatch):
     write(tmp_path)
     monkeypatch.setattr(
-        tasks, "deal_with_evidence", lambda task, seed, rows: deal_with_evidence(task, 0, rows)
+        check_task, "deal_with_evidence", lambda task, seed, rows: deal_with_evidence(task, 0, rows)
     )
-    proof = tasks.prove_task("members", 2, [tmp_path])
+    proof = check_task.prove_task("members", 2, [tmp_path])
     assert list(map(str, proof.failures)) == ["seed 1: Another process deals another drop."]
 
 
 def test_imported_pair_is_exempt_from_the_solvability_proof(tmp_path):
     pair = Pair(Sheet(["a"], [["x"], ["y"]]), Sheet(["a"], [["x"], ["z"]]))
     save_task(task_from_pair("real", pair), tmp_path)
-    proof = tasks.prove_task("real", 1, [tmp_path])
+    proof = check_task.prove_task("real", 1, [tmp_path])
     assert (proof.passed, proof.solvability_checked) == (True, False)

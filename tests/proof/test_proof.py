@@ -7,11 +7,11 @@ import pytest
 import tomli_w
 from msgspec.structs import replace
 
-from arena.drops.catalogue import BUILT_IN, Catalogue
 from arena.drops.deal import deal_with_evidence
 from arena.drops.drop import Drop
-from arena.drops.taskfile import load_task
-from arena.proof.drops import prove_drop
+from arena.drops.tasks.catalogue import BUILT_IN, Catalogue
+from arena.drops.tasks.loader import load_task
+from arena.proof.check_drop import prove_drop
 from tests.builders import RANKED
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from arena.drops.deal import deal
 from arena.drops.importing import aligned, task_from_pair
-from arena.drops.task import Pair, Sheet
+from arena.drops.tasks.spec import Pair, Sheet
 from arena.referee.grading import grade
 from arena.table.files import read_file
 from arena.table.table import Table

@@ -1,7 +1,7 @@
 import pytest
 
 from arena.agents import load_agent
-from arena.episode.playback import Playback
+from arena.episode.replay import Playback
 from arena.local import Local
 from arena.wire.errors import ArenaError
 from arena.wire.replays import Counts, Mark, SceneQuery

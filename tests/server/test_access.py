@@ -9,7 +9,7 @@ from starlette.routing import Mount, Route
 from websockets.asyncio.client import connect
 
 from arena.drops.importing import save_task, task_from_pair
-from arena.drops.task import Pair, Sheet
+from arena.drops.tasks.spec import Pair, Sheet
 from arena.server.app import create_app
 from arena.server.settings import Settings
 from tests.servers import Server

@@ -15,7 +15,7 @@ from websockets.exceptions import ConnectionClosed
 from arena.server import running
 from arena.server.routes import feed
 from arena.server.settings import Settings
-from arena.store.embedded import embedded_redis
+from arena.store.embedded.process import embedded_redis
 from arena.store.keys import secret_hash
 from tests.programs import program
 from tests.wire import Hosted, next_event

@@ -8,7 +8,7 @@ import httpx
 import redis
 
 from arena.server import running, starting
-from arena.store.embedded import shared_or_embedded_redis
+from arena.store.embedded.process import shared_or_embedded_redis
 from tests.redises import Redis, until
 from tests.wire import TRIM_NAMES, Hosted, Line
 

@@ -8,16 +8,16 @@ from types import FunctionType, SimpleNamespace
 
 import pytest
 
-from arena.drops.catalogue import Catalogue
 from arena.drops.deal import deal
-from arena.episode.episode import Identity, begin
+from arena.drops.tasks.catalogue import Catalogue
 from arena.episode.profiles import PROFILES
 from arena.episode.replies import step_reply
+from arena.episode.state import Identity, begin
 from arena.episode.step import step
 from arena.server import protocols, running
 from arena.server.settings import Settings
 from arena.server.tuning import uncollected
-from arena.store.embedded import embedded_redis
+from arena.store.embedded.process import embedded_redis
 from arena.store.keys import secret_hash
 from tests.wire import DEDUPLICATE, SUBMIT, TRIM_NAMES, Line
 

@@ -13,7 +13,7 @@ from arena import Local, load_agent
 from arena.episode.profiles import PROFILES
 from arena.server.app import create_app
 from arena.server.settings import Settings
-from arena.store.embedded import embedded_redis
+from arena.store.embedded.process import embedded_redis
 from tests.wire import CASE_NAMES, SUBMIT, TRIM_NAMES, Hosted, Line
 
 CONTACTS = {"task": "customer_contacts", "seed": 7, "profile": "native"}

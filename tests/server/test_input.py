@@ -15,9 +15,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from websockets.sync.client import connect
 
-from arena.drops.catalogue import BUILT_IN, Catalogue
 from arena.drops.deal import deal
-from arena.drops.taskfile import load_task
+from arena.drops.tasks.catalogue import BUILT_IN, Catalogue
+from arena.drops.tasks.loader import load_task
 from arena.episode.profiles import PROFILES
 from arena.server.mcp.methods import VERSIONS
 from arena.server.signatures import SIGNATURES

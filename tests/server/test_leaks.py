@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from starlette.routing import Route, WebSocketRoute
 
 from arena.drops.importing import save_task, task_from_pair
-from arena.drops.task import Pair, Sheet
+from arena.drops.tasks.spec import Pair, Sheet
 from arena.episode.profiles import PROFILES
 from arena.server.app import create_app
 from arena.server.settings import Settings

@@ -18,11 +18,11 @@ import pytest
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
 
-from arena.drops.catalogue import Catalogue
 from arena.drops.deal import deal
+from arena.drops.tasks.catalogue import Catalogue
 from arena.episode import replies
-from arena.episode.episode import Identity, begin
 from arena.episode.profiles import NATIVE
+from arena.episode.state import Identity, begin
 from arena.episode.step import step
 from arena.server.cache import Cache
 from arena.server.callers import VISIT, Accounts, Visit

@@ -6,7 +6,7 @@ import pytest
 
 from arena.server.services import Services
 from arena.server.settings import Settings
-from arena.store.embedded import embedded_redis
+from arena.store.embedded.process import embedded_redis
 from arena.store.keys import secret_hash
 from arena.tournament import state as moves
 from arena.tournament.entrants import enrol

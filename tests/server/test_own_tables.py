@@ -4,9 +4,9 @@ import httpx
 import pytest
 
 from arena import ArenaError, Client, Local
-from arena.drops.catalogue import BUILT_IN, Catalogue
 from arena.drops.importing import save_task, task_from_pair
-from arena.drops.task import Pair, Sheet
+from arena.drops.tasks.catalogue import BUILT_IN, Catalogue
+from arena.drops.tasks.spec import Pair, Sheet
 from arena.table.files import read_bytes
 from arena.tournament.plan import draw_up, warnings
 from arena.wire.cells import as_text

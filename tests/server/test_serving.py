@@ -6,8 +6,8 @@ import httpx
 import pytest
 import redis
 
-from arena.drops.catalogue import BUILT_IN
-from arena.store.embedded import embedded_redis
+from arena.drops.tasks.catalogue import BUILT_IN
+from arena.store.embedded.process import embedded_redis
 from tests.servers import arena
 from tests.wire import SUBMIT, TRIM_NAMES, Hosted, Line, events_until_final, next_event
 

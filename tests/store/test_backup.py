@@ -9,8 +9,8 @@ import pytest
 
 from arena.store import backup_file
 from arena.store.backup import back_up, restore
-from arena.store.connection import opened
-from arena.store.embedded import embedded_redis, shared_or_embedded_redis
+from arena.store.embedded.process import embedded_redis, shared_or_embedded_redis
+from arena.store.redis.client import opened
 from arena.wire.errors import ArenaError
 from tests.servers import arena
 from tests.wire import DEDUPLICATE, PARSE_DATES, SUBMIT, TRIM_NAMES, Hosted, Line

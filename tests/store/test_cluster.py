@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from arena.store import keys
-from arena.store.connection import opened
+from arena.store.redis.client import opened
 from tests.redises import SlotMove, certificate, cluster
 from tests.servers import Server, arena
 from tests.wire import CASE_NAMES, DEDUPLICATE, PARSE_DATES, SUBMIT, TRIM_NAMES, Hosted, Line

@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena.store.connection import opened
+from arena.store.redis.client import opened
 from arena.wire.errors import ArenaError
 from tests.redises import IN_A_URL, Redis, certificate
 

@@ -15,12 +15,12 @@ import pytest
 import redis
 from rattler import Channel
 
-from arena.store.embedded import embedded_redis, find_server
+from arena.store.embedded.process import embedded_redis, find_server
 from arena.wire.errors import ArenaError
 
 OWNER = """
 import pathlib, sys
-from arena.store.embedded import embedded_redis
+from arena.store.embedded.process import embedded_redis
 with embedded_redis(pathlib.Path(sys.argv[1])) as url:
     try:
         print(url, flush=True)
@@ -29,7 +29,11 @@ with embedded_redis(pathlib.Path(sys.argv[1])) as url:
         print("draining", flush=True)
         sys.stdin.readline()
 """
-FIND = [sys.executable, "-c", "from arena.store.binary import find_server; print(find_server(print))"]
+FIND = [
+    sys.executable,
+    "-c",
+    "from arena.store.embedded.install import find_server; print(find_server(print))",
+]
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc, or sets XDG_CACHE_HOME")
 

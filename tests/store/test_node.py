@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 import pytest
 from redis import exceptions
 
-from arena.store import node as module
-from arena.store.node import Node
+from arena.store.redis import batching as module
+from arena.store.redis.batching import Node
 from tests.client.proxy import Proxy
 from tests.redises import Redis
 

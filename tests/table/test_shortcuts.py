@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 
 from arena.checks.cells import cell_rules
 from arena.checks.check import CellCheck, CellChecks
-from arena.drops.stream import Stream
+from arena.drops.random_stream import Stream
 from arena.table.column import BLOCK, Column, by_values, differ, marked, picked
+from arena.table.memo import LONGEST_TEXT, MOST_ANSWERS, for_short_texts, once
 from arena.table.patterns import compile_pattern, mismatch, substitution
-from arena.table.reading import summarise_column
-from arena.table.remembering import LONGEST_TEXT, MOST_ANSWERS, for_short_texts, once
 from arena.table.table import Table, tally_of
+from arena.table.views import summarise_column
 from arena.wire.brief import ColumnRule
 from arena.wire.cells import by_value, identity
 from arena.wire.effects import RowsDropped

@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 from msgspec.structs import replace
 
-from arena.drops.catalogue import Catalogue
+from arena.drops.tasks.catalogue import Catalogue
 from arena.tournament import state as moves
 from arena.tournament.entrants import enrol
 from arena.tournament.plan import commitment, draw_up

@@ -15,7 +15,7 @@ from arena.agents.detective.evidence import (
     kinds_of,
     set_cells,
 )
-from arena.agents.rehearsal import Rehearsal
+from arena.agents.rules.planner import Rehearsal
 from arena.table.column import Mask
 from arena.table.values.dates import is_iso_date
 from arena.wire.brief import TableBrief

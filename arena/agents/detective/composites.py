@@ -18,7 +18,7 @@ from arena.agents.detective.evidence import (
     fields_of,
     set_cells,
 )
-from arena.agents.rehearsal import Rehearsal
+from arena.agents.rules.planner import Rehearsal
 from arena.wire.brief import TableBrief
 
 Spelling = Callable[[str], str]

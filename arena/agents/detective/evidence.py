@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.agents import guesses
-from arena.agents.columns import mender_of
-from arena.agents.rehearsal import Rehearsal
+from arena.agents.rules.columns import mender_of
+from arena.agents.rules.planner import Rehearsal
 from arena.table.column import Indexes, Mask
 from arena.wire.brief import ColumnRule, TableBrief
 from arena.wire.cells import Cell, as_text

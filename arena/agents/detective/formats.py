@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from datetime import date
 
 from arena.agents import guesses
-from arena.agents.columns import map_values, mender_of
 from arena.agents.detective.evidence import RECURRING, is_silent
-from arena.agents.rehearsal import Rehearsal
+from arena.agents.rules.columns import map_values, mender_of
+from arena.agents.rules.planner import Rehearsal
 from arena.table.values import dates, numbers, text
 from arena.wire.brief import TableBrief
 from arena.wire.cells import Cell, as_text

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from arena.agents.detective.evidence import ENOUGH_ROWS, Field, count, fields_of, set_cells
-from arena.agents.rehearsal import Rehearsal
+from arena.agents.rules.planner import Rehearsal
 from arena.table.column import Mask
 from arena.wire.brief import TableBrief
 from arena.wire.cells import Cell

@@ -7,7 +7,7 @@ import numpy as np
 
 from arena.agents import guesses
 from arena.agents.detective.evidence import RECURRING, Field, count, fields_of, kinds_of, set_cells
-from arena.agents.rehearsal import Rehearsal
+from arena.agents.rules.planner import Rehearsal
 from arena.table.column import Indexes, Mask, encode
 from arena.wire.brief import TableBrief
 from arena.wire.cells import Cell, as_text

@@ -21,7 +21,7 @@ from arena.agents.detective.evidence import (
     fields_of,
     set_cells,
 )
-from arena.agents.rehearsal import Rehearsal
+from arena.agents.rules.planner import Rehearsal
 from arena.wire.brief import TableBrief
 
 _NAMES_A_SOURCE = re.compile(r"(?<![a-z])(?:source|src|feed)(?![a-z])", re.I)

@@ -13,9 +13,9 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from arena.agents import guesses
-from arena.agents.columns import map_values
 from arena.agents.detective.evidence import RECURRING, Field, explained, fields_of
-from arena.agents.rehearsal import Rehearsal
+from arena.agents.rules.columns import map_values
+from arena.agents.rules.planner import Rehearsal
 from arena.table.values.text import repair_encoding
 from arena.wire.brief import TableBrief
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from arena.agents import guesses
 from arena.agents.detective.evidence import ENOUGH_ROWS, RECURRING, Field, Floats, count, fields_of, set_cells
-from arena.agents.rehearsal import Rehearsal
+from arena.agents.rules.planner import Rehearsal
 from arena.table.column import Mask
 from arena.table.values.numbers import round_half_away
 from arena.wire.brief import TableBrief

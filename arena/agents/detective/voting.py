@@ -7,7 +7,7 @@ import numpy as np
 
 from arena.agents.detective.dependencies import Dependency, dependencies_of
 from arena.agents.detective.evidence import RECURRING, Field, count, fields_of, is_silent, set_cells
-from arena.agents.rehearsal import Rehearsal
+from arena.agents.rules.planner import Rehearsal
 from arena.table.column import Mask
 from arena.wire.brief import TableBrief
 from arena.wire.cells import Cell

@@ -11,8 +11,7 @@ from arena.agents.llm.completions import read_completion
 from arena.agents.llm.replies import Message, ProviderError, Reply, TooLong, ToolsRefused, Usage
 from arena.agents.llm.settings import ModelSettings
 from arena.client.retry import delays
-from arena.wire.errors import ArenaError
-from arena.wire.spelling import one_line
+from arena.wire.errors import ArenaError, one_line
 
 _LONGEST_WAIT = 60.0
 # `delays` is paced for an arena on the same network. Ten of these waits add up to about two minutes.

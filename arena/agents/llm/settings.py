@@ -8,8 +8,7 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec import Meta
 
-from arena.wire.errors import ArenaError
-from arena.wire.spelling import quoted
+from arena.wire.errors import ArenaError, quoted
 
 # These change how long an answer is waited for, and never the answer.
 _PATIENCE = ("timeout", "retries")

@@ -5,9 +5,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from arena.episode.dialects import analyst, checks, commands, gym, workbench
-from arena.episode.dialects.reading import fields_of, options_of, read, read_operation, usage
-from arena.episode.episode import Episode
+from arena.episode.dialects import analyst, checks, gym, text_commands, workbench
+from arena.episode.dialects.parse import fields_of, options_of, read, read_operation, usage
+from arena.episode.state import Episode
 from arena.wire.dialects import (
     AnalystAction,
     ChecksAction,
@@ -16,10 +16,9 @@ from arena.wire.dialects import (
     GymVector,
     WorkbenchAction,
 )
-from arena.wire.errors import BadAction
+from arena.wire.errors import BadAction, unknown
 from arena.wire.observation import Action
 from arena.wire.operations import Operation
-from arena.wire.spelling import unknown
 
 __all__ = ["read_operation", "translate", "usage"]
 
@@ -29,7 +28,7 @@ _TRANSLATORS: dict[type[Struct], Callable[[Any, Episode], Sequence[Operation]]] 
     GymAction: gym.translate,
     GymVector: gym.translate_vector,
     WorkbenchAction: workbench.translate,
-    CommandAction: commands.translate,
+    CommandAction: text_commands.translate,
 }
 _BY_KEY: dict[str, type[Struct]] = {"command": CommandAction, "params": WorkbenchAction, "action": GymVector}
 _ACTION_TYPES = {

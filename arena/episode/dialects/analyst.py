@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from arena.episode.dialects.intent import converting, filling, target_of
-from arena.episode.episode import Episode
+from arena.episode.dialects.defaults import converting, filling, target_of
+from arena.episode.state import Episode
 from arena.table.operations import Target
 from arena.wire import operations as op
 from arena.wire.dialects import AnalystAction

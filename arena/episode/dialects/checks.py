@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-from arena.episode.dialects.intent import fitted, needed, standardizing, target_of
-from arena.episode.episode import Episode
+from arena.episode.dialects.defaults import fitted, needed, standardizing, target_of
+from arena.episode.state import Episode
 from arena.table.operations import Target
 from arena.wire import operations as op
 from arena.wire.cells import Cell, as_text, is_number
 from arena.wire.dialects import ChecksAction
-from arena.wire.errors import BadAction
-from arena.wire.spelling import quoted
+from arena.wire.errors import BadAction, quoted
 
 
 def translate(action: ChecksAction, episode: Episode) -> Sequence[op.Operation]:

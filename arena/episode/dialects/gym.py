@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TypeVar, get_args
 
-from arena.episode.dialects.intent import needed, target_of
-from arena.episode.episode import Episode
+from arena.episode.dialects.defaults import needed, target_of
+from arena.episode.state import Episode
 from arena.wire import operations as op
 from arena.wire.dialects import GymAction, GymActionType, GymStrategy, GymVector, Type
 from arena.wire.errors import BadAction

@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 
-from arena.episode.dialects.intent import filling, fitted, needed, standardizing, target_of
-from arena.episode.dialects.reading import read
-from arena.episode.episode import Episode
+from arena.episode.dialects.defaults import filling, fitted, needed, standardizing, target_of
+from arena.episode.dialects.parse import read
+from arena.episode.state import Episode
 from arena.table.operations import Target
 from arena.table.values.numbers import read_number
 from arena.wire import operations as op
 from arena.wire import workbench
 from arena.wire.dialects import WorkbenchAction
-from arena.wire.errors import BadAction
-from arena.wire.spelling import unknown
+from arena.wire.errors import BadAction, unknown
 
 _METHODS: dict[str, op.Method] = {
     **dict.fromkeys(("trim", "strip", "collapse_whitespace", "remove_extra_spaces"), "trim"),

@@ -1,14 +1,13 @@
 """The profiles, by name."""
 
-from arena.episode.episode import Profile
 from arena.episode.profiles.analyst import Analyst
 from arena.episode.profiles.checks import Checks
 from arena.episode.profiles.commands import Commands
 from arena.episode.profiles.gym import Gym
 from arena.episode.profiles.native import Native
 from arena.episode.profiles.workbench import Workbench
-from arena.wire.errors import ArenaError
-from arena.wire.spelling import unknown
+from arena.episode.state import Profile
+from arena.wire.errors import ArenaError, unknown
 
 NATIVE: Profile = Native()
 _OTHERS: tuple[Profile, ...] = (Checks(), Commands(), Analyst(), Workbench(), Gym())

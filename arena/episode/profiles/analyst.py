@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from arena.episode.episode import Episode, Identity, Reward
-from arena.episode.profiles.measures import errors, is_wasted
 from arena.episode.profiles.native import Native
-from arena.table.reading import records
+from arena.episode.profiles.rewards import errors, is_wasted
+from arena.episode.state import Episode, Identity, Reward
+from arena.table.views import records
 from arena.wire.dialects import AnalystAction
 from arena.wire.observation import Result
 from arena.wire.profiles import AnalystObservation

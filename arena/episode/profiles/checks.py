@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from arena.episode.episode import Episode, Identity, Reward
 from arena.episode.profiles.fields import summary_in_view, task_description
 from arena.episode.profiles.native import Native
-from arena.table.reading import records
+from arena.episode.state import Episode, Identity, Reward
+from arena.table.views import records
 from arena.wire.dialects import ChecksAction
 from arena.wire.observation import ColumnType, Result
 from arena.wire.profiles import ChecksObservation, ColumnInfo, Dtype

@@ -5,12 +5,12 @@ from typing import Any
 
 import msgspec
 
-from arena.episode.episode import Episode, Identity, Reward
 from arena.episode.profiles.fields import task_description
-from arena.episode.profiles.measures import is_wasted
 from arena.episode.profiles.native import Native
-from arena.table.reading import PREVIEW_BYTES, PREVIEW_ROWS, fitting
+from arena.episode.profiles.rewards import is_wasted
+from arena.episode.state import Episode, Identity, Reward
 from arena.table.table import Table
+from arena.table.views import PREVIEW_BYTES, PREVIEW_ROWS, fitting
 from arena.wire.dialects import CommandAction
 from arena.wire.observation import Result, TableSummary
 from arena.wire.profiles import CommandsObservation

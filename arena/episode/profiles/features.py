@@ -3,8 +3,8 @@
 from collections import defaultdict
 
 from arena.episode.dialects.gym import ACTIONS, MAX_COLUMNS, MAX_TABLES, STRATEGIES, TARGETS
-from arena.episode.episode import Episode
 from arena.episode.profiles.fields import summary_in_view
+from arena.episode.state import Episode
 from arena.wire.brief import ColumnRule
 
 EPISODE_FEATURES = (

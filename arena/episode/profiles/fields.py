@@ -5,8 +5,8 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict
 
-from arena.drops.stream import write_seed
-from arena.episode.episode import Episode, Identity
+from arena.drops.random_stream import write_seed
+from arena.episode.state import Episode, Identity
 from arena.wire.observation import Grade, Result, TableSummary
 
 

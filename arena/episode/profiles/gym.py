@@ -3,10 +3,10 @@
 from typing import Any
 
 from arena.episode.dialects.gym import ACTION_SIZES, ACTIONS
-from arena.episode.episode import Episode, Identity, Reward
 from arena.episode.profiles.features import FEATURE_COUNT, FEATURE_NAMES, action_mask, features
-from arena.episode.profiles.measures import is_wasted, progress
 from arena.episode.profiles.native import Native
+from arena.episode.profiles.rewards import is_wasted, progress
+from arena.episode.state import Episode, Identity, Reward
 from arena.wire.dialects import GymAction, GymVector
 from arena.wire.observation import Result
 from arena.wire.profiles import GymObservation

@@ -4,9 +4,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from arena.episode.episode import Episode, Identity, Reward
 from arena.episode.profiles.fields import grade_info, native_fields
-from arena.episode.profiles.measures import progress
+from arena.episode.profiles.rewards import progress
+from arena.episode.state import Episode, Identity, Reward
 from arena.wire.observation import Observation, Result
 from arena.wire.operations import OPERATIONS
 

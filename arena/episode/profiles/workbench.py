@@ -6,11 +6,11 @@ from typing import Any
 from msgspec.structs import asdict
 
 from arena.checks.report import Report
-from arena.episode.episode import Episode, Identity, Reward
 from arena.episode.profiles.fields import revealed_grade, summary_in_view, task_description
-from arena.episode.profiles.measures import errors, is_wasted, progress
 from arena.episode.profiles.native import Native
-from arena.table.reading import fitting, records
+from arena.episode.profiles.rewards import errors, is_wasted, progress
+from arena.episode.state import Episode, Identity, Reward
+from arena.table.views import fitting, records
 from arena.wire.dialects import WorkbenchAction
 from arena.wire.observation import Result
 from arena.wire.profiles import ActionResult, ColumnSchema, Issue, RewardParts, WorkbenchObservation

@@ -12,10 +12,9 @@ from arena.server.joining import join_by_code
 from arena.server.mcp.session import McpSession
 from arena.server.seats import Seat
 from arena.server.services import Services
-from arena.wire.errors import ArenaError
+from arena.wire.errors import ArenaError, quoted
 from arena.wire.frames import Feedback, Label, Reset
 from arena.wire.hosting import Title
-from arena.wire.spelling import quoted
 
 _MOST_LISTED = 20
 _POLL_S = 1.0

@@ -12,9 +12,8 @@ from arena.server.mcp.session import McpSession, new_session_id
 from arena.server.mcp.tools import call_tool, listed, require_tool
 from arena.server.messages import convert, problem
 from arena.wire import rpc
-from arena.wire.errors import ArenaError
+from arena.wire.errors import ArenaError, unknown
 from arena.wire.rpc import RpcCall, RpcError, RpcReply
-from arena.wire.spelling import unknown
 
 Fields = dict[str, Any]
 

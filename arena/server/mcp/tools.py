@@ -12,9 +12,8 @@ from arena.server.mcp.lobby import LOBBY, PublicCall
 from arena.server.mcp.session import McpSession
 from arena.server.messages import convert, problem
 from arena.server.seats import Answer, Seat
-from arena.wire.errors import ArenaError, Code
+from arena.wire.errors import ArenaError, Code, unknown
 from arena.wire.operations import OPERATIONS
-from arena.wire.spelling import unknown
 
 # Assistants have long contexts, but some refuse a tool's answer of more than about 25,000 tokens.
 _MOST_CHARS = 40_000

@@ -8,13 +8,13 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from arena.episode.profiles import PROFILES, profile_named
-from arena.episode.shapes import action_types, observation_types
+from arena.episode.profiles.schemas import action_types, observation_types
 from arena.server.messages import convert, read_fields, respond
 from arena.server.metrics import exposition
 from arena.server.openapi import describe_routes
 from arena.server.services import services
-from arena.wire.describing import Definitions
 from arena.wire.frames import State
+from arena.wire.json_schema import Definitions
 from arena.wire.openenv import ENVIRONMENT, Health, Metadata, Schemas, SchemaSpec
 
 

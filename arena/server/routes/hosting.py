@@ -16,7 +16,7 @@ from arena.store.keys import secret_hash
 from arena.store.tournaments import Look
 from arena.tournament import entrants
 from arena.tournament import state as moves
-from arena.tournament.announcing import describe
+from arena.tournament.events import describe
 from arena.tournament.plan import Plan, draw_up, warnings
 from arena.wire import hosting as wire
 

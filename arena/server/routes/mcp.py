@@ -12,9 +12,8 @@ from arena.server.mcp.methods import VERSIONS, answer, unreadable
 from arena.server.mcp.session import new_session_id
 from arena.server.messages import read_body, respond
 from arena.wire import rpc
-from arena.wire.errors import ArenaError
+from arena.wire.errors import ArenaError, unknown
 from arena.wire.rpc import RpcCall, RpcError, RpcReply
-from arena.wire.spelling import unknown
 
 _SESSION_HEADER = "Mcp-Session-Id"
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")

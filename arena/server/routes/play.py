@@ -19,8 +19,7 @@ from arena.server.offload import compute
 from arena.server.seats import Seat
 from arena.server.services import is_contest, services
 from arena.wire import frames
-from arena.wire.errors import ArenaError
-from arena.wire.spelling import unknown
+from arena.wire.errors import ArenaError, unknown
 
 _TYPES = [str(kind.__struct_config__.tag) for kind in get_args(frames.Request)]
 # How long a socket for which there is no place has to show that it is an entrant's.

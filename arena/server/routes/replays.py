@@ -10,14 +10,13 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from arena.episode.playback import Playback
+from arena.episode.replay import Playback
 from arena.server.access import require_published
 from arena.server.messages import respond
 from arena.server.services import Services, services
 from arena.tournament.plan import Plan, Slot, slots
-from arena.wire.errors import ArenaError
+from arena.wire.errors import ArenaError, one_line, quoted
 from arena.wire.replays import ReplayQuery, SceneQuery
-from arena.wire.spelling import one_line, quoted
 
 T = TypeVar("T")
 

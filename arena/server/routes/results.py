@@ -13,19 +13,19 @@ from arena.server.offload import HEAVY, compute
 from arena.server.routes.watching import standings_asked_for
 from arena.server.services import services
 from arena.store.tournaments import Look
-from arena.tournament import sheets
+from arena.tournament import spreadsheets
 from arena.tournament.plan import Plan
 from arena.tournament.standings import compare
 from arena.wire.hosting import History
 
 
 async def standings_csv(request: Request) -> Response:
-    file = await compute(HEAVY, partial(sheets.standings_csv, await standings_asked_for(request)))
+    file = await compute(HEAVY, partial(spreadsheets.standings_csv, await standings_asked_for(request)))
     return Response(file, headers=_saved_as(request, "standings.csv"), media_type="text/csv")
 
 
 async def standings_parquet(request: Request) -> Response:
-    file = await compute(HEAVY, partial(sheets.standings_parquet, await standings_asked_for(request)))
+    file = await compute(HEAVY, partial(spreadsheets.standings_parquet, await standings_asked_for(request)))
     headers = _saved_as(request, "standings.parquet")
     return Response(file, headers=headers, media_type="application/vnd.apache.parquet")
 

@@ -7,7 +7,7 @@ from starlette.routing import Route
 from arena.episode.splits import SPLITS, seeds_of, splittable
 from arena.server.messages import read_body, respond
 from arena.server.services import services
-from arena.wire.errors import ArenaError
+from arena.wire.errors import ArenaError, quoted, unknown
 from arena.wire.openenv import (
     ENVIRONMENT,
     IndexSpec,
@@ -19,7 +19,6 @@ from arena.wire.openenv import (
     Split,
     SplitSpec,
 )
-from arena.wire.spelling import quoted, unknown
 
 # Clients fetch a whole list at once, so it holds only the first seeds of its split.
 _LISTED_SEEDS = {"train": 1000, "test": 100}

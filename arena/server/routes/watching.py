@@ -10,10 +10,9 @@ from starlette.routing import Route
 from arena.server.access import require_host
 from arena.server.messages import respond
 from arena.server.services import Services, services
-from arena.tournament.announcing import describe
-from arena.wire.errors import ArenaError
+from arena.tournament.events import describe
+from arena.wire.errors import ArenaError, unknown
 from arena.wire.hosting import Standings, TournamentInfo, TournamentList
-from arena.wire.spelling import unknown
 
 _MOST_LISTED = 200
 _VIEWS = ("public", "host")

@@ -4,8 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from arena.table.memo import for_short_texts
 from arena.table.operations.target import Change, Target
-from arena.table.remembering import for_short_texts
 from arena.table.values import text
 from arena.wire import operations as op
 from arena.wire.cells import Cell

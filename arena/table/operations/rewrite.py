@@ -9,8 +9,7 @@ from arena.table.patterns import substitution
 from arena.table.values import contacts, dates, numbers, text
 from arena.wire import operations as op
 from arena.wire.cells import Cell, as_text, by_value
-from arena.wire.errors import BadAction
-from arena.wire.spelling import quoted
+from arena.wire.errors import BadAction, quoted
 
 _LARGEST_EXACT_FLOAT = 2**53
 

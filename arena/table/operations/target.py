@@ -11,9 +11,8 @@ from arena.table.values import numbers
 from arena.wire.brief import Brief, ColumnRule
 from arena.wire.cells import MAX_CELL_LENGTH, MAX_INTEGER_BITS, Cell
 from arena.wire.effects import CellsSet, Effect, RowsDropped, ValuesMapped
-from arena.wire.errors import BadAction
+from arena.wire.errors import BadAction, quoted, unknown
 from arena.wire.operations import Op, SetCells
-from arena.wire.spelling import quoted, unknown
 
 # A short action must not make a log entry of gigabytes.
 MAX_GROWTH = 32_000_000

@@ -2,7 +2,7 @@
 
 import re
 
-from arena.table.remembering import for_short_texts
+from arena.table.memo import for_short_texts
 
 _ISO_CODES = (
     "AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB BRL BSD BTN BWP BYN BZD "

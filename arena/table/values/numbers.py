@@ -8,7 +8,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import cache
 
-from arena.table.remembering import for_short_texts
+from arena.table.memo import for_short_texts
 from arena.table.values.currencies import without_currency
 from arena.table.values.number_words import read_number_words
 from arena.table.values.plain import plain

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from arena.table.remembering import for_short_texts
+from arena.table.memo import for_short_texts
 
 # Zero-width space, word joiner, byte order mark, soft hyphen, Mongolian vowel separator.
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff\u00ad\u180e]")

@@ -1,0 +1,1 @@
+"""Making clean tables from a seed, and putting faults into them."""

@@ -1,0 +1,1 @@
+"""Task files: what they may say, reading and checking them, and the catalogue of those on offer."""

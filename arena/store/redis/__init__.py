@@ -1,0 +1,1 @@
+"""The client for one Redis server or a cluster."""

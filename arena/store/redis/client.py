@@ -1,0 +1,157 @@
+"""The one way to Redis, be it one server or a cluster."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from typing import Any
+from urllib.parse import urlsplit
+
+from redis.exceptions import NoScriptError, OutOfMemoryError, ReadOnlyError, ResponseError
+
+from arena.store import keys
+from arena.store.redis.batching import Argument
+from arena.store.redis.cluster import Router
+from arena.store.scripts import Script
+from arena.wire.errors import ArenaError
+from arena.wire.records import FORMAT
+
+__all__ = ["Argument", "Connection", "opened"]
+
+logger = logging.getLogger("arena.store")
+
+OLDEST_REDIS = 7
+_COMPLAINT_S = 10
+SAFE_SETTINGS = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "noeviction"}
+# Declares that it may write, so Redis refuses it whenever it would refuse a step. It costs no fsync.
+_PROBE = ("EVAL", "#!lua\nreturn 1", 0)
+
+
+class Connection:
+    """Any failure is raised as `UNAVAILABLE`.
+
+    A failure means that the outcome is unknown, and a command may be sent twice, so every write must be
+    idempotent. The keys of one command or script must share a hash slot.
+    """
+
+    def __init__(self, url: str) -> None:
+        try:
+            self.address = _without_secrets(url)
+            self._router = Router(url)
+        except ValueError:
+            raise ArenaError(
+                "A Redis URL looks like redis://host:6379/0, rediss://... or unix:///path."
+            ) from None
+        self._complaint = ""
+
+    async def open(self) -> None:
+        """Make sure that Redis answers, is new enough, and holds no data of a later format."""
+        version = str((await self._demand("INFO", "server"))["redis_version"])
+        if int(version.split(".")[0]) < OLDEST_REDIS:
+            raise ArenaError(f"Redis at {self.address} is {version}; {OLDEST_REDIS} or later is needed.")
+        await self._router.survey()
+        stored = await self._demand("GET", keys.FORMAT)
+        if stored is None:
+            await self._demand("SET", keys.FORMAT, FORMAT, "NX")
+        elif int(stored) > FORMAT:
+            raise ArenaError(
+                f"Redis at {self.address} holds data of format {int(stored)}, and this release reads "
+                f"format {FORMAT}. Upgrade clean-arena."
+            )
+
+    async def close(self) -> None:
+        await self._router.close()
+
+    async def call(self, *command: Argument) -> Any:
+        return self._checked(await self._router.send(command))
+
+    async def run(self, script: Script, script_keys: Sequence[str], *arguments: Argument) -> Any:
+        rest = (len(script_keys), *script_keys, *arguments)
+        reply = await self._router.send(("EVALSHA", script.sha, *rest))
+        if isinstance(reply, NoScriptError):
+            reply = await self._router.send(("EVAL", script.source, *rest))
+        return self._checked(reply)
+
+    async def now(self) -> float:
+        """Redis's clock, which every worker shares."""
+        seconds, microseconds = await self.call("TIME")
+        return float(seconds + microseconds / 1e6)
+
+    async def scan(self, pattern: str) -> AsyncIterator[list[str]]:
+        """The keys that match, on every primary, a page at a time. A key may come twice."""
+        for node in self._router.primaries:
+            cursor = None
+            while cursor != 0:
+                page = await node.send(("SCAN", cursor or 0, "MATCH", pattern, "COUNT", 500))
+                cursor, found = self._checked(page)
+                yield [key.decode() for key in found]
+
+    async def trouble(self) -> str | None:
+        """Why a step could not be stored now, or None. It names no address, so anyone may be told."""
+        probes = [node.send(_PROBE) for node in self._router.primaries]
+        for reply in await asyncio.gather(*probes, self._router.send(("EXISTS", keys.FORMAT))):
+            if isinstance(reply, Exception):
+                self._router.doubt()
+                return _in_words(reply)
+        return None
+
+    async def risks(self) -> str | None:
+        """A warning if Redis's settings can lose a step that was answered, or cannot be read."""
+        asked = [node.send(("CONFIG GET", *SAFE_SETTINGS)) for node in self._router.primaries]
+        unsafe: set[str] = set()
+        for settings in await asyncio.gather(*asked):
+            if isinstance(settings, Exception):
+                wanted = ", ".join(f"{name} {value}" for name, value in SAFE_SETTINGS.items())
+                return (
+                    f"Redis at {self.address} does not show its settings. To lose no step it needs {wanted}."
+                )
+            unsafe |= {
+                f"{name} is {settings.get(name)}, not {value}"
+                for name, value in SAFE_SETTINGS.items()
+                if settings.get(name) != value
+            }
+        if not unsafe:
+            return None
+        return f"Redis at {self.address} can lose steps that were answered: {'; '.join(sorted(unsafe))}."
+
+    async def _demand(self, *command: Argument) -> Any:
+        """`call` for the operator, who is told the cause."""
+        reply = await self._router.send(command)
+        if isinstance(reply, Exception):
+            raise ArenaError(f"Cannot use Redis at {self.address}: {reply}", "UNAVAILABLE")
+        return reply
+
+    def _checked(self, reply: Any) -> Any:
+        if not isinstance(reply, Exception):
+            return reply
+        # Reads succeed between the refused writes of a full Redis, so success does not end a complaint.
+        if (complaint := f"{time.monotonic() // _COMPLAINT_S} {reply}") != self._complaint:
+            self._complaint = complaint
+            logger.warning("Redis at %s failed: %s", self.address, reply)
+        raise ArenaError(f"{_in_words(reply)} Send the same request again shortly.", "UNAVAILABLE")
+
+
+@asynccontextmanager
+async def opened(url: str) -> AsyncIterator[Connection]:
+    redis = Connection(url)
+    try:
+        await redis.open()
+        yield redis
+    finally:
+        await redis.close()
+
+
+def _in_words(failure: Exception) -> str:
+    if isinstance(failure, OutOfMemoryError):
+        return "The store is full."
+    if isinstance(failure, ReadOnlyError):
+        return "The store is read-only."
+    if isinstance(failure, ResponseError) and str(failure).startswith("MISCONF"):
+        return "The store cannot write to its disk."
+    return "The store cannot be reached."
+
+
+def _without_secrets(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
