@@ -30,7 +30,8 @@ def demo(
     import asyncio
 
     from arena.cli import demo_tournament
-    from arena.server import access, running
+    from arena.server import run
+    from arena.server.api import auth
     from arena.server.settings import Settings
     from arena.store.embedded.process import embedded_redis
     from arena.store.keys import secret_hash
@@ -38,20 +39,20 @@ def demo(
     folders = tuple(tasks or ())
     rounds = demo_tournament.rounds_for(task, folders)
     watched = sys.stdout.isatty() and not as_json
-    token = access.new_token("host")
+    token = auth.new_token("host")
     exit_in_good_order_on_sigterm()
     with ExitStack() as stack:
         try:
-            listener = stack.enter_context(running.listen("127.0.0.1", _USUAL_PORT if port is None else port))
+            listener = stack.enter_context(run.listen("127.0.0.1", _USUAL_PORT if port is None else port))
         except ArenaError:
             if port is not None:
                 raise
-            listener = stack.enter_context(running.listen("127.0.0.1", 0))
+            listener = stack.enter_context(run.listen("127.0.0.1", 0))
         data_dir = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="arena-demo-")))
         redis = stack.enter_context(embedded_redis(data_dir, say=say))
         settings = Settings(redis_url=redis, host_token_hash=secret_hash(token), task_folders=folders)
-        stack.enter_context(running.serving(settings, listener))
-        url = running.address_of(listener)
+        stack.enter_context(run.serving(settings, listener))
+        url = run.address_of(listener)
         standings = asyncio.run(demo_tournament.hold(url, token, rounds, watched=watched))
         (print_json if as_json else print_standings)(standings)
         if watched:

@@ -17,7 +17,7 @@ from typer import Option
 
 from arena.cli.options import TaskFolders
 from arena.cli.output import say
-from arena.server.limits import Limit, ServerLimits, each_limit
+from arena.server.settings import Limit, ServerLimits, each_limit
 from arena.wire.errors import ArenaError
 
 
@@ -95,7 +95,8 @@ def serve(
 ) -> None:
     """Run the server."""
     from arena.drops.tasks.catalogue import DEFAULT_TASK, Catalogue
-    from arena.server import access, running, starting
+    from arena.server import run
+    from arena.server.api import auth
     from arena.store.keys import secret_hash
 
     if not all(map(math.isfinite, (practice_lifetime, *limits.values()))):
@@ -109,28 +110,28 @@ def serve(
     data_dir = data_dir or user_data_path("clean-arena")
     exit_in_good_order_on_sigterm()
     with ExitStack() as stack, suppress(KeyboardInterrupt):
-        listener = stack.enter_context(running.listen(host, port))
-        preparing = starting.prepared(
+        listener = stack.enter_context(run.listen(host, port))
+        preparing = run.prepared(
             redis,
             data_dir,
             say,
             task_folders=folders,
             default_task=default.key,
-            single_user=running.is_loopback(listener) if single_user is None else single_user,
+            single_user=run.is_loopback(listener) if single_user is None else single_user,
             practice_lifetime_s=practice_lifetime,
             practice_token_hash=practice_token and secret_hash(practice_token.strip()),
             limits=msgspec.convert(limits, ServerLimits),
             log_level=log_level,
         )
         settings = stack.enter_context(preparing)
-        given = starting.given_host_token()
-        say(f"Clean Arena is serving at {running.address_of(listener)}")
-        say(f"The host token is in {'ARENA_HOST_TOKEN' if given else data_dir / access.TOKEN_FILE}")
+        given = run.given_host_token()
+        say(f"Clean Arena is serving at {run.address_of(listener)}")
+        say(f"The host token is in {'ARENA_HOST_TOKEN' if given else data_dir / auth.TOKEN_FILE}")
         if workers > 1:
             # The workers are started afresh, and the library reads this as they import it.
             folder = stack.enter_context(TemporaryDirectory(prefix="arena-metrics-"))
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
-        running.serve(settings, listener, workers)
+        run.serve(settings, listener, workers)
 
 
 def exit_in_good_order_on_sigterm() -> None:

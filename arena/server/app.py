@@ -8,31 +8,42 @@ from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 
-from arena.server import metrics
-from arena.server.door import Door
-from arena.server.journal import keep_journal
-from arena.server.messages import error_response
-from arena.server.routes import (
-    about,
+from arena.server.api.bodies import error_response
+from arena.server.api.mcp import http as mcp
+from arena.server.api.middleware import RequestMiddleware
+from arena.server.api.routes import (
     feed,
-    hosting,
-    http_play,
-    mcp,
+    http,
+    metadata,
     pages,
-    play,
     replays,
-    results,
     splits,
     tasks,
-    watching,
+    tournament_admin,
+    tournament_reads,
+    websocket,
 )
+from arena.server.runtime import metrics
+from arena.server.runtime.logs import configure_logging
+from arena.server.runtime.process import collect_rarely, tune_process
 from arena.server.services import Services
 from arena.server.settings import Settings
-from arena.server.tuning import collect_rarely, tune_process
 from arena.wire.errors import ArenaError
 
 # `splits` is last, because its paths begin with a parameter.
-_ROUTED = (play, http_play, mcp, hosting, watching, replays, results, feed, tasks, about, pages, splits)
+_ROUTED = (
+    websocket,
+    http,
+    mcp,
+    tournament_admin,
+    tournament_reads,
+    replays,
+    feed,
+    tasks,
+    metadata,
+    pages,
+    splits,
+)
 
 
 def create_app(settings: Settings) -> Starlette:
@@ -47,12 +58,12 @@ def app_within(preparation: Callable[[], AbstractAsyncContextManager[Settings]])
         async with preparation() as settings:
             tune_process()
             if settings.log_level is not None:
-                keep_journal(settings.log_level, settings.redis_url)
+                configure_logging(settings.log_level, settings.redis_url)
             metrics.WORKERS.set(1)
             services = app.state.services = Services(settings)
             chores = [
                 asyncio.create_task(services.director.keep_time()),
-                asyncio.create_task(collect_rarely(lambda: services.admission.connections)),
+                asyncio.create_task(collect_rarely(lambda: services.limiter.connections)),
             ]
             try:
                 yield
@@ -66,6 +77,6 @@ def app_within(preparation: Callable[[], AbstractAsyncContextManager[Settings]])
     return Starlette(
         routes=[route for module in _ROUTED for route in module.ROUTES],
         exception_handlers=dict.fromkeys((ArenaError, HTTPException, Exception), error_response),
-        middleware=[Middleware(Door)],
+        middleware=[Middleware(RequestMiddleware)],
         lifespan=lifespan,
     )

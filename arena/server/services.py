@@ -3,23 +3,23 @@
 from starlette.requests import HTTPConnection
 
 from arena.drops.drop import Drop
+from arena.drops.tasks.catalogue import DEFAULT_TASK
 from arena.episode.replay import Playback
-from arena.server.admission import Admission
-from arena.server.boards import Boards
-from arena.server.cache import Cache
-from arena.server.callers import visit
-from arena.server.contest import Contest
-from arena.server.director import Director
-from arena.server.footprint import drop_bytes, playback_bytes
-from arena.server.grader import Baselines
-from arena.server.limits import MIB
-from arena.server.metered import MeteredSeat, metered
-from arena.server.practice import Practice
-from arena.server.records import Records
-from arena.server.sessions import Sessions
-from arena.server.settings import Settings
-from arena.server.shared import SharedSessions
-from arena.server.uploads import ServedCatalogue
+from arena.server.limits.limiter import Limiter
+from arena.server.limits.memory import drop_bytes, playback_bytes
+from arena.server.limits.quotas import visit
+from arena.server.play.catalogue import ServedCatalogue
+from arena.server.play.episodes import MeteredSeat, metered
+from arena.server.play.grading import Baselines
+from arena.server.play.practice import Practice
+from arena.server.play.sessions import Sessions
+from arena.server.play.shared_sessions import SharedSessions
+from arena.server.play.tournament import Contest
+from arena.server.runtime.cache import Cache
+from arena.server.settings import MIB, Settings
+from arena.server.tournaments.director import Director
+from arena.server.tournaments.repository import TournamentRepository
+from arena.server.tournaments.standings import Boards
 from arena.store.feed import Feeds
 from arena.store.logs import Logs
 from arena.store.redis.client import Connection
@@ -33,7 +33,7 @@ from arena.wire.frames import Reset
 class Services:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.admission = Admission(settings)
+        self.limiter = Limiter(settings)
         cache_bytes = settings.limits.cache_mib * MIB
         self.redis = Connection(settings.redis_url)
         self.catalogue = ServedCatalogue(settings.task_folders, UploadStore(self.redis))
@@ -42,11 +42,13 @@ class Services:
         self.playbacks: Cache[Playback] = Cache(cache_bytes, playback_bytes, "replays")
         self.tournaments = Tournaments(self.redis)
         self.feeds = Feeds(self.redis)
-        self.records = Records(self.tournaments, logs, drops)
-        self.boards = Boards(self.records)
-        self.director = Director(self.records, self.boards)
-        self.practice = Practice(logs, self.catalogue, drops, settings.default_task, self.admission)
-        self.contest = Contest(self.records, self.director)
+        self.repository = TournamentRepository(self.tournaments, logs, drops)
+        self.boards = Boards(self.repository)
+        self.director = Director(self.repository, self.boards)
+        self.practice = Practice(
+            logs, self.catalogue, drops, settings.default_task or DEFAULT_TASK, self.limiter
+        )
+        self.contest = Contest(self.repository, self.director)
         names = SessionStore(self.redis, settings.practice_lifetime_s)
         self.sessions = Sessions(names, self.resume, cache_bytes, single_user=settings.single_user)
         self.shared = SharedSessions(names, self.practice, self.sessions)
@@ -62,20 +64,20 @@ class Services:
         elif reset.resume:
             raise ArenaError("To resume, send the `episode_key` from the episode's observations.")
         elif is_contest(reset):
-            with self.admission.presenting(reset.token or ""):
+            with self.limiter.presenting(reset.token or ""):
                 seat = await self.contest.enter(reset)
         else:
             seat = await self.practice.begin(reset)
-        return await metered(seat, self.admission)
+        return await metered(seat, self.limiter)
 
     async def resume(self, episode_key: str) -> MeteredSeat:
         if episode_key.startswith("t."):
-            with self.admission.presenting(episode_key):
+            with self.limiter.presenting(episode_key):
                 seat = await self.contest.resume(episode_key)
         else:
-            self.admission.charge_address()
+            self.limiter.charge_address()
             seat = await self.practice.resume(episode_key)
-        return await metered(seat, self.admission)
+        return await metered(seat, self.limiter)
 
 
 def is_contest(reset: Reset) -> bool:

@@ -13,8 +13,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from arena.server.app import app_within
+from arena.server.run import prepared
 from arena.server.settings import Settings
-from arena.server.starting import prepared
 
 
 @asynccontextmanager

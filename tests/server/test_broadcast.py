@@ -8,7 +8,8 @@ import pytest
 import uvicorn
 from starlette.websockets import WebSocket
 
-from arena.server import broadcast, protocols, running
+from arena.server import run
+from arena.server.api import broadcast, uvicorn_protocols
 from tests.wire import Hosted, Line, next_event
 
 # Each of the three forms of a frame's length at its edges, text beyond ASCII, and more than one write takes.
@@ -34,7 +35,7 @@ async def connection_to(app, protocol):
     config = uvicorn.Config(app, ws=protocol, lifespan="off", log_config=None)
     config.load()
     state = uvicorn.server.ServerState()
-    with running.listen("127.0.0.1", 0) as listener:
+    with run.listen("127.0.0.1", 0) as listener:
         address = listener.getsockname()
         async with await asyncio.get_running_loop().create_server(
             lambda: protocol(config, state, {}), sock=listener
@@ -48,7 +49,7 @@ async def connection_to(app, protocol):
 
 
 @pytest.mark.parametrize(
-    ("protocol", "is_plain"), [(protocols.WebSocket, True), (broadcast.WebSocket, False)]
+    ("protocol", "is_plain"), [(uvicorn_protocols.WebSocket, True), (broadcast.WebSocket, False)]
 )
 async def test_shared_frames_and_plain_asgi_give_the_same_bytes(protocol, is_plain):
     sent_plainly = []

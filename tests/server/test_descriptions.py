@@ -8,9 +8,9 @@ from starlette.routing import Route
 
 from arena.episode.profiles import PROFILES
 from arena.episode.splits import SPLITS
+from arena.server.api.signatures import SIGNATURES
 from arena.server.app import create_app
 from arena.server.settings import Settings
-from arena.server.signatures import SIGNATURES
 from tests.wire import SUBMIT, bearer
 
 ACTIONS = {

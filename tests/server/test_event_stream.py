@@ -12,8 +12,8 @@ import pytest
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
 
-from arena.server import running
-from arena.server.routes import feed
+from arena.server import run
+from arena.server.api.routes import feed
 from arena.server.settings import Settings
 from arena.store.embedded.process import embedded_redis
 from arena.store.keys import secret_hash
@@ -43,12 +43,12 @@ def impatient(tmp_path_factory, monkeypatch):
     monkeypatch.setattr(feed, "KEEP_ALIVE_S", 0.05)
     monkeypatch.setattr(feed, "PATIENCE_WITH_A_READER_S", 0.3)
     with (
-        running.listen("127.0.0.1", 0) as listener,
+        run.listen("127.0.0.1", 0) as listener,
         embedded_redis(tmp_path_factory.mktemp("r"), say=print) as url,
     ):
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4096)
-        address, port = running.address_of(listener), listener.getsockname()[1]
-        with running.serving(Settings(redis_url=url, host_token_hash=secret_hash("host")), listener):
+        address, port = run.address_of(listener), listener.getsockname()[1]
+        with run.serving(Settings(redis_url=url, host_token_hash=secret_hash("host")), listener):
             yield SimpleNamespace(url=address, ws_url=f"ws://127.0.0.1:{port}", port=port, host_token="host")
 
 

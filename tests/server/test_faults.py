@@ -7,7 +7,7 @@ import socket
 import httpx
 import redis
 
-from arena.server import running, starting
+from arena.server import run
 from arena.store.embedded.process import shared_or_embedded_redis
 from tests.redises import Redis, until
 from tests.wire import TRIM_NAMES, Hosted, Line
@@ -46,10 +46,10 @@ async def test_sigterm_answers_the_steps_in_flight_and_waits_for_no_spectator(st
 
 
 def test_event_stream_is_ended_when_a_server_in_a_thread_stops(tmp_path, capfd):
-    with running.listen("127.0.0.1", 0) as listener, starting.prepared(None, tmp_path, print) as settings:
+    with run.listen("127.0.0.1", 0) as listener, run.prepared(None, tmp_path, print) as settings:
         host = {"Authorization": f"Bearer {(tmp_path / 'host-token').read_text().strip()}"}
-        with httpx.Client(base_url=running.address_of(listener), headers=host, timeout=60) as http:
-            with running.serving(settings, listener):
+        with httpx.Client(base_url=run.address_of(listener), headers=host, timeout=60) as http:
+            with run.serving(settings, listener):
                 spec = {"name": "Cup", "rounds": [{"task": "customer_contacts"}]}
                 feed = f"/tournaments/{http.post('/tournaments', json=spec).json()['id']}/feed"
                 lines = http.send(http.build_request("GET", feed), stream=True).iter_lines()

@@ -14,9 +14,10 @@ from arena.episode.profiles import PROFILES
 from arena.episode.replies import step_reply
 from arena.episode.state import Identity, begin
 from arena.episode.step import step
-from arena.server import protocols, running
+from arena.server import run
+from arena.server.api import uvicorn_protocols
+from arena.server.runtime.process import uncollected
 from arena.server.settings import Settings
-from arena.server.tuning import uncollected
 from arena.store.embedded.process import embedded_redis
 from arena.store.keys import secret_hash
 from tests.wire import DEDUPLICATE, SUBMIT, TRIM_NAMES, Line
@@ -67,20 +68,20 @@ def test_collections_pause_for_heavy_work_and_resume_even_if_it_fails():
 async def test_closed_socket_is_freed_without_a_collection(
     tmp_path_factory, monkeypatch, no_collections, hangs_up_in_a_step
 ):
-    alive, made = weakref.WeakSet(), protocols.WebSocket.connection_made
+    alive, made = weakref.WeakSet(), uvicorn_protocols.WebSocket.connection_made
 
     def noting(self, transport):
         alive.update((self, self.conn))
         made(self, transport)
 
-    monkeypatch.setattr(protocols.WebSocket, "connection_made", noting)
+    monkeypatch.setattr(uvicorn_protocols.WebSocket, "connection_made", noting)
     usual = gc.get_threshold()
     with (
-        running.listen("127.0.0.1", 0) as listener,
+        run.listen("127.0.0.1", 0) as listener,
         embedded_redis(tmp_path_factory.mktemp("r"), say=print) as url,
-        running.serving(Settings(redis_url=url, host_token_hash=secret_hash("host")), listener),
+        run.serving(Settings(redis_url=url, host_token_hash=secret_hash("host")), listener),
     ):
-        address = SimpleNamespace(ws_url=running.address_of(listener).replace("http", "ws"))
+        address = SimpleNamespace(ws_url=run.address_of(listener).replace("http", "ws"))
         async with Line(address) as line:
             await line.reset(task="customer_contacts")
             await line.step(TRIM_NAMES)

@@ -4,8 +4,9 @@ import pytest
 import uvicorn
 from websockets.asyncio.client import connect
 
-from arena.server import protocols, running
-from arena.server.idling import idle_watch
+from arena.server import run
+from arena.server.api import uvicorn_protocols
+from arena.server.api.idling import idle_watch
 
 
 async def wait_for_ever_after(earlier_limit_s):
@@ -33,7 +34,7 @@ async def test_limit_of_a_wait_that_ended_cuts_nothing_short(next_limit_s):
 
 
 async def test_socket_that_has_spoken_is_pinged_again_and_again_once_it_is_silent(monkeypatch):
-    pongs, handle_pong = asyncio.Queue(), protocols.WebSocket.handle_pong
+    pongs, handle_pong = asyncio.Queue(), uvicorn_protocols.WebSocket.handle_pong
 
     async def listen(scope, receive, send):
         await receive()
@@ -45,15 +46,15 @@ async def test_socket_that_has_spoken_is_pinged_again_and_again_once_it_is_silen
         handle_pong(self, frame)
         pongs.put_nowait(frame)
 
-    monkeypatch.setattr(protocols.WebSocket, "handle_pong", noting)
+    monkeypatch.setattr(uvicorn_protocols.WebSocket, "handle_pong", noting)
     config = uvicorn.Config(
-        listen, ws=protocols.WebSocket, ws_ping_interval=0.05, lifespan="off", log_config=None
+        listen, ws=uvicorn_protocols.WebSocket, ws_ping_interval=0.05, lifespan="off", log_config=None
     )
     server = uvicorn.Server(config)
-    with running.listen("127.0.0.1", 0) as listener:
+    with run.listen("127.0.0.1", 0) as listener:
         serving = asyncio.create_task(server.serve([listener]))
         try:
-            url = running.address_of(listener).replace("http", "ws")
+            url = run.address_of(listener).replace("http", "ws")
             async with asyncio.timeout(60), connect(url, proxy=None) as socket:
                 for _ in range(3):
                     await socket.send("speaking")

@@ -19,8 +19,8 @@ from arena.drops.deal import deal
 from arena.drops.tasks.catalogue import BUILT_IN, Catalogue
 from arena.drops.tasks.loader import load_task
 from arena.episode.profiles import PROFILES
-from arena.server.mcp.methods import VERSIONS
-from arena.server.signatures import SIGNATURES
+from arena.server.api.mcp.methods import VERSIONS
+from arena.server.api.signatures import SIGNATURES
 from arena.wire.errors import ArenaError
 from arena.wire.frames import Reset
 from arena.wire.operations import OPERATIONS

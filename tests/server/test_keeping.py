@@ -5,7 +5,7 @@ import weakref
 
 import pytest
 
-from arena.server import cache
+from arena.server.runtime import cache
 from arena.server.services import Services
 from arena.server.settings import Settings
 from arena.store.keys import secret_hash

@@ -24,11 +24,11 @@ from arena.episode import replies
 from arena.episode.profiles import NATIVE
 from arena.episode.state import Identity, begin
 from arena.episode.step import step
-from arena.server.cache import Cache
-from arena.server.callers import VISIT, Accounts, Visit
-from arena.server.footprint import footprint_of
-from arena.server.limits import ServerLimits, each_limit, limits_table
-from arena.server.offload import HEAVY, compute
+from arena.server.limits.memory import footprint_of
+from arena.server.limits.quotas import VISIT, Quotas, RequestContext
+from arena.server.limits.threads import HEAVY, run_cpu_bound
+from arena.server.runtime.cache import Cache
+from arena.server.settings import ServerLimits, each_limit, limits_table
 from tests.servers import Server, arena
 from tests.wire import CASE_NAMES, SUBMIT, TRIM_NAMES, Hosted, Line, bearer, next_event
 
@@ -216,7 +216,7 @@ async def test_idle_socket_and_stalled_body_are_let_go_and_an_idle_episode_expir
 def test_worker_raises_its_limit_on_open_files():
     hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     program = f"""
-import resource, arena.server.tuning as tuning
+import resource, arena.server.runtime.process as tuning
 resource.setrlimit(resource.RLIMIT_NOFILE, (100, {hard}))
 tuning.tune_process()
 print(resource.getrlimit(resource.RLIMIT_NOFILE)[0])"""
@@ -225,12 +225,12 @@ print(resource.getrlimit(resource.RLIMIT_NOFILE)[0])"""
 
 
 async def test_heavy_jobs_of_one_caller_leave_threads_for_another():
-    accounts, release = Accounts(ServerLimits()), threading.Event()
+    quotas, release = Quotas(ServerLimits()), threading.Event()
 
     async def job(address, work):
-        VISIT.set(asking := Visit(address))
-        asking.charge(accounts.of("practice", address))
-        return await compute(HEAVY, work)
+        VISIT.set(asking := RequestContext(address))
+        asking.charge(quotas.of("practice", address))
+        return await run_cpu_bound(HEAVY, work)
 
     hogs = [asyncio.create_task(job("hog", release.wait)) for _ in range(50)]
     try:

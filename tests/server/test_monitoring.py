@@ -8,7 +8,7 @@ from collections import Counter
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
-from arena.server.journal import JsonLines
+from arena.server.runtime.logs import JsonLines
 from tests.wire import SUBMIT, TRIM_NAMES, Hosted, Line
 
 

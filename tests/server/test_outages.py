@@ -37,7 +37,7 @@ async def started(worker, duration_s):
     spec = TournamentSpec("Cup", (RoundSpec("customer_contacts", 1, duration_s),))
     plan, drops = draw_up(spec, worker.catalogue, 0)
     await worker.tournaments.create(plan, drops)
-    await worker.records.dealt(plan, (1, 1))
+    await worker.repository.dealt(plan, (1, 1))
     await worker.director.make(plan, lambda look: enrol(look.state, [("a", secret_hash("token"))], look.now))
     await worker.director.make(plan, lambda look: moves.start(plan, look.state, look.now))
     return plan

@@ -4,7 +4,7 @@ import json
 import httpx
 import pytest
 
-from arena.server.routes.hosting import ROUTES
+from arena.server.api.routes.tournament_admin import ROUTES
 from tests.wire import CASE_NAMES, SUBMIT, TRIM_NAMES, Hosted, Line, bearer, events_until_final, next_event
 
 

@@ -1,0 +1,106 @@
+"""The JSON-RPC methods: standard MCP's, and the two that OpenEnv adds."""
+
+from collections.abc import Awaitable, Callable
+from importlib.metadata import version
+from typing import Any
+
+from msgspec import UNSET, Struct
+from starlette.requests import HTTPConnection
+
+from arena.client.prompts import SYSTEM
+from arena.server.api.bodies import convert, problem
+from arena.server.api.mcp.session import McpSession, new_session_id
+from arena.server.api.mcp.tools import call_tool, listed, require_tool
+from arena.wire import rpc
+from arena.wire.errors import ArenaError, unknown
+from arena.wire.rpc import RpcCall, RpcError, RpcReply
+
+Fields = dict[str, Any]
+
+VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26")
+_INSTRUCTIONS = (
+    f"{SYSTEM} To practise, call list_tasks and begin. For a tournament, call join if you have a code and no "
+    "token, then enter for each drop until it says that the tournament is over."
+)
+
+
+class _ToolCall(Struct, frozen=True):
+    """Only OpenEnv's clients name their session here."""
+
+    name: str
+    arguments: Fields | None = None
+    session_id: str | None = None
+
+
+async def answer(connection: HTTPConnection, call: RpcCall, session_id: str | None) -> RpcReply:
+    """`session_id` is the one that the transport gave. The call's own goes before it."""
+    number, params = None if call.id is UNSET else call.id, call.params or {}
+    if call.method not in _METHODS:
+        missing = RpcError(rpc.METHOD_NOT_FOUND, unknown("method", call.method, _METHODS))
+        return RpcReply(id=number, error=missing)
+    session = McpSession(connection, params.get("session_id") or session_id)
+    try:
+        return RpcReply(id=number, result=await _METHODS[call.method](session, params))
+    except Exception as error:
+        told = problem(error)
+        code = rpc.INVALID_PARAMS if told.code == "VALIDATION_ERROR" else rpc.SERVER_ERROR
+        return RpcReply(id=number, error=RpcError(code, told.message))
+
+
+def unreadable(error: ArenaError) -> RpcReply:
+    code = rpc.PARSE_ERROR if error.code == "INVALID_JSON" else rpc.INVALID_REQUEST
+    return RpcReply(error=RpcError(code, error.message))
+
+
+async def _initialize(session: McpSession, params: Fields) -> Fields:
+    wanted = params.get("protocolVersion")
+    return {
+        "protocolVersion": wanted if wanted in VERSIONS else VERSIONS[0],
+        "capabilities": {"tools": {}},
+        "serverInfo": {"name": "clean-arena", "title": "Clean Arena", "version": version("clean-arena")},
+        "instructions": _INSTRUCTIONS,
+    }
+
+
+async def _ping(session: McpSession, params: Fields) -> Fields:
+    return {}
+
+
+async def _list_tools(session: McpSession, params: Fields) -> Fields:
+    return {"tools": listed()}
+
+
+async def _call_tool(session: McpSession, params: Fields) -> Fields:
+    call = convert(params, _ToolCall)
+    require_tool(call.name)
+    called = await call_tool(session, call.name, call.arguments or {})
+    result = {
+        "content": [{"type": "text", "text": called.text}],
+        "isError": called.failed,
+        "_meta": {"reward": called.reward, "done": called.done},
+    }
+    if call.session_id is None:
+        return result
+    # OpenEnv's client returns `data` and never looks at `isError`, so a refusal would pass for an answer.
+    if called.refusal is not None:
+        raise ArenaError(called.text, called.refusal)
+    return result | {"data": called.text}
+
+
+async def _create_session(session: McpSession, params: Fields) -> Fields:
+    return {"session_id": new_session_id()}
+
+
+async def _close_session(session: McpSession, params: Fields) -> Fields:
+    await session.close()
+    return {"session_id": params.get("session_id"), "closed": True}
+
+
+_METHODS: dict[str, Callable[[McpSession, Fields], Awaitable[Fields]]] = {
+    "initialize": _initialize,
+    "ping": _ping,
+    "tools/list": _list_tools,
+    "tools/call": _call_tool,
+    "openenv/session/create": _create_session,
+    "openenv/session/close": _close_session,
+}

@@ -1,0 +1,1 @@
+"""What each caller may use of a worker: requests, connections, memory and threads."""

@@ -1,0 +1,66 @@
+"""What one lasting connection takes up of a worker."""
+
+from types import TracebackType
+from typing import Literal, Self
+
+from arena.drops.drop import Drop
+from arena.server.limits.limiter import Limiter
+from arena.server.limits.quotas import Quota
+from arena.server.play.episodes import MeteredSeat
+from arena.server.runtime import metrics
+
+
+class ConnectionSlot:
+    """A place among the worker's connections, if one is free. An entrant needs none: its own limit holds."""
+
+    def __init__(self, limiter: Limiter, kind: Literal["play", "feed"]) -> None:
+        self._limiter = limiter
+        self._open = metrics.CONNECTIONS.labels(kind)
+        self._has_place = False
+        self._held: tuple[Quota, Drop, int] | None = None
+
+    def __enter__(self) -> Self:
+        self._open.inc()
+        self._set_place(not self._limiter.is_full)
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        self._open.dec()
+        self._set_place(False)
+        if self._held is not None:
+            self._held[0].release(*self._held[1:])
+
+    @property
+    def is_admitted(self) -> bool:
+        return self._has_place or self._held is not None
+
+    def require_place(self) -> None:
+        if not self._has_place and self._limiter.is_full:
+            raise self._limiter.no_room()
+        self._set_place(True)
+
+    def require_room(self, quota: Quota) -> None:
+        """For one more episode of this caller's, or for one in the place of that which is held."""
+        if quota.role != "entrant":
+            self.require_place()
+        if self._held is None or self._held[0] is not quota:
+            return quota.require_room()
+        quota.release(*self._held[1:])
+        try:
+            quota.require_room()
+        finally:
+            quota.hold(*self._held[1:])
+
+    def hold(self, seat: MeteredSeat) -> None:
+        """Count a seat as this connection's, or raise and keep the one that it had."""
+        quota = self._limiter.charge_player(seat.identity)
+        self.require_room(quota)
+        if self._held is not None:
+            self._held[0].release(*self._held[1:])
+        self._held = quota, seat.episode.drop, seat.footprint.drop
+        quota.hold(*self._held[1:])
+        self._set_place(quota.role != "entrant")
+
+    def _set_place(self, wanted: bool) -> None:
+        self._limiter.connections += wanted - self._has_place
+        self._has_place = wanted

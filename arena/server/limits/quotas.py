@@ -1,0 +1,144 @@
+"""Who is asking, and how much each has asked for. A caller is an address or, in a tournament, an entrant."""
+
+import asyncio
+import time
+from collections import Counter
+from contextvars import ContextVar
+from typing import Literal
+
+from arena.drops.drop import Drop
+from arena.server.settings import MIB, ServerLimits, flag_of
+from arena.wire.errors import ArenaError
+
+# An address has two quotas, so that its practice cannot use up what joining and watching need.
+Role = Literal["practice", "entrant", "public"]
+
+BURST_S = 10
+BYTES_A_REQUEST = 4096
+_FEWEST_TO_SWEEP = 1000
+
+
+class TokenBucket:
+    """A token bucket. One request may overdraw it, so that no size of message is refused for ever."""
+
+    __slots__ = ("_left", "_rate", "_then")
+
+    def __init__(self, rate: int) -> None:
+        self._rate = rate
+        self._left = float(rate * BURST_S)
+        self._then = time.monotonic()
+
+    def take(self, amount: int) -> bool:
+        now = time.monotonic()
+        self._left = min(self._left + (now - self._then) * self._rate, self._rate * BURST_S)
+        self._then = now
+        if self._left < 1:
+            return False
+        self._left -= amount
+        return True
+
+    @property
+    def is_full(self) -> bool:
+        return self._left + (time.monotonic() - self._then) * self._rate >= self._rate * BURST_S
+
+
+class Quota:
+    """What one caller is using of one worker."""
+
+    def __init__(self, role: Role, limits: ServerLimits) -> None:
+        self.role = role
+        self.threads = asyncio.Semaphore(limits.caller_threads)
+        self._limits = limits
+        self._requests = TokenBucket(limits.request_rate)
+        self._beginnings = TokenBucket(limits.episode_rate)
+        self._drops: Counter[Drop] = Counter()
+        self._episodes = self._bytes = 0
+
+    @property
+    def is_idle(self) -> bool:
+        unused = not self._episodes and not self.threads.locked()
+        return unused and self._requests.is_full and self._beginnings.is_full
+
+    def pay(self, size: int) -> None:
+        if not self._requests.take(1 + size // BYTES_A_REQUEST):
+            raise self._refusal("request_rate", "requests a second", "Slow down, and send it again.")
+
+    def begin_episode(self) -> None:
+        if not self._beginnings.take(1):
+            raise self._refusal("episode_rate", "new episodes a second", "Slow down, and send it again.")
+
+    def require_room(self) -> None:
+        field = "entrant_episodes" if self.role == "entrant" else "episodes"
+        if self._episodes >= getattr(self._limits, field):
+            raise self._refusal(field, "episodes connected at once", "Close a connection first.")
+        if self.role != "entrant" and self._bytes >= self._limits.held_mib * MIB:
+            raise self._refusal("held_mib", "MiB of drops connected at once", "Close a connection first.")
+
+    def hold(self, drop: Drop, size: int) -> None:
+        """Count a connected episode. Those on one drop share its `size`."""
+        self._episodes += 1
+        self._drops[drop] += 1
+        self._bytes += size * (self._drops[drop] == 1)
+
+    def release(self, drop: Drop, size: int) -> None:
+        self._episodes -= 1
+        self._drops[drop] -= 1
+        if not self._drops[drop]:
+            del self._drops[drop]
+            self._bytes -= size
+
+    def _refusal(self, field: str, unit: str, remedy: str) -> ArenaError:
+        who = "An entrant" if self.role == "entrant" else "One address"
+        most = f"{getattr(self._limits, field):,g} {unit}"
+        return ArenaError(f"{who} may have {most} ({flag_of(field)}). {remedy}", "RATE_LIMITED")
+
+
+class Quotas:
+    """Those that are back where they began are forgotten."""
+
+    def __init__(self, limits: ServerLimits) -> None:
+        self._limits = limits
+        self._accounts: dict[tuple[Role, str], Quota] = {}
+        self._sweep_at = _FEWEST_TO_SWEEP
+
+    def of(self, role: Role, name: str) -> Quota:
+        quota = self._accounts.get((role, name))
+        if quota is None:
+            if len(self._accounts) >= self._sweep_at:
+                self._accounts = {key: each for key, each in self._accounts.items() if not each.is_idle}
+                self._sweep_at = max(_FEWEST_TO_SWEEP, 2 * len(self._accounts))
+            quota = self._accounts[role, name] = Quota(role, self._limits)
+        return quota
+
+
+class RequestContext:
+    """One HTTP request, or one socket with the frame that it is at."""
+
+    __slots__ = ("address", "bearer", "cost", "is_paid", "is_rebound", "offered", "quota", "size")
+
+    def __init__(self, address: str = "", bearer: str = "", *, is_rebound: bool = False) -> None:
+        self.address = address
+        self.bearer = bearer
+        self.is_rebound = is_rebound
+        self.offered = ""
+        self.quota: Quota | None = None
+        self.begin(0)
+
+    def begin(self, size: int) -> None:
+        """`cost` is work, in cells, that the size of the table does not tell of."""
+        self.size, self.cost, self.is_paid = size, 0, False
+
+    def charge(self, quota: Quota) -> None:
+        """A request is paid for once, however many episodes it touches."""
+        self.quota = quota
+        if not self.is_paid:
+            self.is_paid = True
+            quota.pay(self.size)
+
+
+VISIT: ContextVar[RequestContext] = ContextVar("visit")
+
+
+def visit() -> RequestContext:
+    """The one being served. Outside of any, a stranger's."""
+    return VISIT.get(None) or RequestContext()

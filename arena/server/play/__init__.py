@@ -1,0 +1,1 @@
+"""Episodes on a server: opening them, stepping them, and the sessions that name them."""

@@ -1,0 +1,1 @@
+"""The worker process itself: its logs, metrics, caches and tuning."""

@@ -1,0 +1,107 @@
+"""Moving tournaments along. Every worker does it; Redis lets each move be made once."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from weakref import WeakValueDictionary
+
+from arena.server.tournaments.repository import TournamentRepository
+from arena.server.tournaments.standings import Boards
+from arena.store.tournaments import Look
+from arena.tournament import events
+from arena.tournament import state as moves
+from arena.tournament.plan import Plan
+from arena.tournament.state import Move
+from arena.wire.errors import ArenaError
+
+logger = logging.getLogger("arena.director")
+
+# How late a round may be announced as closed. Steps are refused from the deadline itself.
+# Each tick also beats the round's heartbeat (store/lua/prelude.lua).
+_TICK_S = 0.2
+
+
+class Director:
+    def __init__(self, repository: TournamentRepository, boards: Boards) -> None:
+        self._repository = repository
+        self._store = repository.store
+        self._boards = boards
+        # Redis settles races between workers. Within one, taking turns saves the retries.
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def make(self, plan: Plan, decide: Callable[[Look], Move]) -> Move:
+        """Make the move that `decide` chooses, asking it again if another was made meanwhile."""
+        async with self._turn(plan):
+            while True:
+                look = await self._look(plan)
+                move = decide(look)
+                if await self._commit(plan, look, move):
+                    return move
+
+    async def advance(self, tournament: str) -> None:
+        """Make every move that is due. Whatever fails is left for the next tick."""
+        try:
+            plan = await self._repository.plan(tournament)
+            async with self._turn(plan):
+                while await self._try_move(plan):
+                    pass
+        except ArenaError as error:
+            logger.debug("Tournament %s must wait: %s", tournament, error)
+        except Exception:
+            logger.exception("Tournament %s could not be advanced", tournament)
+
+    async def keep_time(self) -> None:
+        """Watch every deadline until cancelled. A slow close of one tournament holds up no other."""
+        busy: dict[str, asyncio.Task[None]] = {}
+        watched: list[str] = []
+        async with asyncio.TaskGroup() as tasks:
+            while True:
+                busy = {tournament: task for tournament, task in busy.items() if not task.done()}
+                # In a cluster the list may be out of reach while the tournaments on it are not.
+                with suppress(ArenaError):
+                    watched = await self._store.unfinished()
+                for tournament in set(watched) - busy.keys():
+                    busy[tournament] = tasks.create_task(self.advance(tournament))
+                await asyncio.sleep(_TICK_S)
+
+    def _turn(self, plan: Plan) -> asyncio.Lock:
+        return self._turns.setdefault(plan.id, asyncio.Lock())
+
+    async def _try_move(self, plan: Plan) -> bool:
+        """Returns whether there was a move to make."""
+        look = await self._look(plan)
+        if look.state.has_ended:
+            await self._store.set_unfinished(plan.id, False)
+        if look.state.phase == "sealed":
+            await self._close(plan, look)
+            return True
+        move = moves.due(plan, look.state, look.finished, look.now)
+        if move is not None:
+            await self._commit(plan, look, move)
+        return move is not None
+
+    async def _look(self, plan: Plan) -> Look:
+        """The tournament, once every outage is on record."""
+        while (look := await self._store.look(plan.id)).owed_s:
+            await self._commit(plan, look, moves.note_outage(look.state, look.owed_s, look.now))
+        return look
+
+    async def _close(self, plan: Plan, sealed: Look) -> None:
+        progress = (await self._store.look(plan.id, progress=True)).progress
+        # Another worker may have opened the next round by now, and its episodes must be left alone.
+        cut_short = [each for each in progress if each.round == sealed.state.round]
+        for result in await self._repository.unfinished(plan, cut_short):
+            await self._store.record(plan.id, result)
+        # Ranking first, which is then cached, so that the next round's clock starts after the slow part.
+        await self._boards.public(plan, moves.close(plan, sealed.state, sealed.now).state, ())
+        look = await self._store.look(plan.id)
+        if (look.state.phase, look.state.round) == ("sealed", sealed.state.round):
+            await self._commit(plan, look, moves.close(plan, look.state, look.now))
+
+    async def _commit(self, plan: Plan, seen: Look, move: Move) -> bool:
+        standings = None
+        if events.carries_standings(move):
+            progress = (await self._store.look(plan.id, progress=True)).progress
+            standings = await self._boards.public(plan, move.state, progress, move)
+        return await self._store.move(plan, seen, move, events.events(plan, move, standings))

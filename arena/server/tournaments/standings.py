@@ -1,0 +1,120 @@
+"""The board that spectators are shown, and the true one."""
+
+import asyncio
+from collections.abc import Sequence
+
+import msgspec
+from msgspec import Raw, Struct
+from msgspec.structs import replace
+
+from arena.server.runtime.cache import Cache
+from arena.server.settings import MIB
+from arena.server.tournaments.repository import TournamentRepository
+from arena.store.tournaments import Look
+from arena.tournament.amendments import amended
+from arena.tournament.board import board
+from arena.tournament.events import describe
+from arena.tournament.plan import Plan
+from arena.tournament.standings import EpisodeResult, Shown, with_unrevealed
+from arena.tournament.state import Move, State
+from arena.wire.feed import Progress, Snapshot
+from arena.wire.hosting import Standings
+
+
+class _Encoded(Struct, frozen=True):
+    """A snapshot whose large fields are already JSON, and how many bytes those take."""
+
+    snapshot: Snapshot
+    size: int
+
+
+class Boards:
+    """`pending` is the move to the state given, while its entrants or amendment are not yet stored."""
+
+    def __init__(self, repository: TournamentRepository) -> None:
+        self._repository = repository
+        self._store = repository.store
+        self._closed: Cache[Standings] = Cache(20_000, lambda each: 1 + len(each.standings))
+        self._snapshots: Cache[_Encoded] = Cache(8 * MIB, lambda each: each.size)
+        self._documents: Cache[bytes] = Cache(8 * MIB, len)
+
+    async def snapshot(self, plan: Plan) -> tuple[int, str]:
+        """The cursor and the JSON of a snapshot. Readers of one moment share all of it but the clock."""
+        look = await self._store.look(plan.id)
+        shared = (await self._snapshots.get(_moment(plan, look), lambda: self._snapshot(plan))).snapshot
+        return int(shared.cursor), msgspec.json.encode(
+            replace(shared, now=max(shared.now, look.now))
+        ).decode()
+
+    async def public_json(self, plan: Plan) -> bytes:
+        """The public board as it is now, encoded once for all who read it before the next event."""
+
+        async def encode() -> bytes:
+            look = await self._store.look(plan.id, progress=True)
+            return msgspec.json.encode(await self.public(plan, look.state, look.progress))
+
+        return await self._documents.get(_moment(plan, await self._store.look(plan.id)), encode)
+
+    async def _snapshot(self, plan: Plan) -> _Encoded:
+        look = await self._store.look(plan.id, progress=True)
+        snapshot = Snapshot(
+            cursor=str(look.cursor),
+            now=look.now,
+            tournament=describe(plan, look.state),
+            standings=await self.public(plan, look.state, look.progress),
+            progress=[each for each in look.progress if each.name not in look.state.disqualified],
+        )
+        large = {
+            field: Raw(msgspec.json.encode(getattr(snapshot, field)))
+            for field in ("tournament", "standings", "progress")
+        }
+        return _Encoded(replace(snapshot, **large), sum(map(len, large.values())))
+
+    async def public(
+        self, plan: Plan, state: State, progress: Sequence[Progress], pending: Move | None = None
+    ) -> Standings:
+        if pending is not None and (pending.entrants or pending.amendment):
+            closed = await self._board(plan, state, state.revealed, (), pending)
+        else:
+            # All that the board of the closed rounds depends on, so no cached one can be out of date.
+            key = (
+                plan.id,
+                state.closed,
+                state.revealed,
+                state.entrants,
+                state.disqualified,
+                state.amendments,
+            )
+            closed = await self._closed.get(key, lambda: self._board(plan, state, state.revealed, (), None))
+        if state.round == state.closed:
+            return closed
+        live = (
+            Shown(each.name, each.check_score, each.done) for each in progress if each.round == state.round
+        )
+        return with_unrevealed(closed, plan.round(state.round).drops, live)
+
+    async def true(
+        self, plan: Plan, state: State, progress: Sequence[Progress], pending: Move | None = None
+    ) -> Standings:
+        """For the host alone: every round so far, with unfinished episodes graded as if they ended now."""
+        in_play = [each for each in progress if each.round > state.closed]
+        unfinished = await self._repository.unfinished(plan, in_play)
+        return await self._board(plan, state, state.round, unfinished, pending)
+
+    async def _board(
+        self, plan: Plan, state: State, rounds: int, unfinished: Sequence[EpisodeResult], pending: Move | None
+    ) -> Standings:
+        newcomers = pending.entrants if pending else ()
+        new_amendments = [pending.amendment] if pending and pending.amendment else []
+        names = {each.number: each.name for each in (*await self._store.entrants(plan.id), *newcomers)}
+        amendments = await self._store.amendments(plan.id, len(state.amendments) - len(new_amendments))
+        recorded = await self._repository.results(plan, range(1, max(rounds, state.closed) + 1))
+        results = amended([*unfinished, *recorded], [*amendments, *new_amendments])
+        return await asyncio.to_thread(
+            board, plan, state, list(names.values())[: state.entrants], results, rounds
+        )
+
+
+def _moment(plan: Plan, look: Look) -> tuple[str, str, int, float]:
+    """Changes with all that spectators see: a move has a new revision, a step an event, an outage a debt."""
+    return plan.id, look.revision, look.cursor, look.owed_s
