@@ -1,9 +1,11 @@
 """The class for `GRPOTrainer(environment_factory=)`. TRL offers each public method to the model as a tool."""
 
-from collections.abc import Iterable
+import copyreg
+from collections.abc import Callable, Iterable
+from functools import cache
 from os import PathLike
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from arena.client import Client
 from arena.client.player import Player
@@ -87,16 +89,38 @@ class Environment:
         return render(self._latest.observation, self._most_chars)
 
 
+class _Offering(type):
+    """The type of the classes that `environment_class` makes. Pickle finds one again by its operations."""
+
+
+def _reduce(made: _Offering) -> tuple[Callable[..., object], tuple[object, ...]] | str:
+    if "TOOLS" not in vars(made):
+        # A user's subclass, which pickle finds by its name like any other class.
+        return made.__qualname__
+    return environment_class, ([tool.name for tool in vars(made)["TOOLS"]],)
+
+
+copyreg.pickle(_Offering, _reduce)
+
+
 def environment_class(operations: Iterable[str] = OPERATIONS) -> type[Environment]:
-    """An environment whose tools are these operations and `submit`. Fewer tools make a shorter prompt."""
-    names = {*operations, "submit"}
+    """An environment whose tools are these operations and `submit`. Fewer tools make a shorter prompt.
+
+    The class can be pickled, as asynchronous trainers need. Raises `ArenaError` for an unknown operation.
+    """
+    names = frozenset({*operations, "submit"})
     if strangers := sorted(names - OPERATIONS.keys()):
         raise ArenaError(unknown("operation", strangers[0], OPERATIONS))
+    return _class_offering(names)
+
+
+@cache
+def _class_offering(names: frozenset[str]) -> type[Environment]:
     # In the order in which TRL finds methods, and so lists them in the prompt.
     offered = tuple(sorted((tool for tool in tools() if tool.name in names), key=lambda tool: tool.name))
     methods = {tool.name: method_of(tool) for tool in offered}
     members = {"TOOLS": offered, "__doc__": Environment.__doc__, "__module__": __name__}
-    return type("CleanArenaEnv", (Environment,), members | methods)
+    return cast(type[Environment], _Offering("CleanArenaEnv", (Environment,), members | methods))
 
 
 CleanArenaEnv = environment_class()
