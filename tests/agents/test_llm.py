@@ -1,27 +1,13 @@
 import json
-import time
 
 import pytest
 
 from arena import ArenaError, Local, load_agent
 from arena.agents.llm import ProviderError, Usage
-from tests.providers import HANG_UP, KEY, fails, says, serving
+from tests.providers import HANG_UP, KEY, fails, says
 
 TRIM = ("standardize", {"column": "name", "method": "trim"})
 SUBMIT = says(None, ("submit", {}))
-
-
-@pytest.fixture
-def provider(monkeypatch):
-    with serving(monkeypatch) as running:
-        yield running
-
-
-@pytest.fixture
-def waits(monkeypatch):
-    slept = []
-    monkeypatch.setattr(time, "sleep", slept.append)
-    return slept
 
 
 def play(name="llm", task="customer_contacts", **terms):
@@ -158,6 +144,9 @@ def test_hybrid_asks_the_model_once_the_rules_are_done(provider):
         ("ARENA_LLM_MODE", "chat"),
         ("ARENA_LLM_MAX_TOKENS", "0"),
         ("ARENA_LLM_TIMEOUT", "soon"),
+        ("ARENA_LLM_PARAMETERS", "top_p=1"),
+        ("ARENA_LLM_PARAMETERS", "[1]"),
+        ("ARENA_LLM_PARAMETERS", '{"stream": true}'),
     ],
 )
 def test_bad_setting_is_refused_by_name(provider, monkeypatch, name, value):
@@ -173,8 +162,7 @@ def test_there_is_no_default_endpoint(provider, monkeypatch):
         load_agent("llm")
 
 
-def test_tool_call_that_the_server_cannot_parse_is_asked_for_again(provider, waits, monkeypatch):
-    monkeypatch.setenv("ARENA_LLM_RETRIES", "1")
+def test_tool_call_that_the_server_cannot_parse_costs_a_step_and_keeps_the_tools(provider):
     provider.script(says(None, TRIM), fails(400, "tool_use_failed"), SUBMIT)
-    assert play()[1]["step_count"] == 2
+    assert play()[1]["step_count"] == 3
     assert all("tools" in request for request in provider.requests)

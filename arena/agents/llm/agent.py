@@ -1,7 +1,6 @@
 """The agents that ask a language model."""
 
-from functools import cache
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from arena.agents.llm import commands
 from arena.agents.llm.conversation import Conversation
@@ -9,7 +8,7 @@ from arena.agents.llm.provider import Provider
 from arena.agents.llm.replies import Message, Reply, TooLong, ToolsRefused, Usage
 from arena.agents.llm.settings import ModelSettings
 from arena.agents.rules import Rules
-from arena.client.prompts import SYSTEM, tools
+from arena.client.prompts import SYSTEM
 from arena.client.session import Observation
 from arena.wire.errors import ArenaError
 from arena.wire.observation import Action
@@ -44,6 +43,11 @@ class ModelAgent:
             [] if self._conversation is None else [self._system(), *self._conversation.whole(self._context)]
         )
 
+    @property
+    def mode(self) -> Literal["tools", "text"]:
+        """How the model is asked for actions. Under the setting `auto` it may change to text."""
+        return "tools" if self._with_tools else "text"
+
     def __call__(self, observation: Observation) -> Action:
         if "brief" in observation:
             self._conversation, self._refusals = Conversation(observation), 0
@@ -62,30 +66,37 @@ class ModelAgent:
         while True:
             messages = [self._system(), *conversation.window(self._context)]
             try:
-                return self.provider.ask(messages, _functions() if self._with_tools else [])
-            except ToolsRefused:
+                return self.provider.ask(messages, commands.functions() if self._with_tools else [])
+            except ToolsRefused as refusal:
                 if not self._may_fall_back:
                     raise
-                self._with_tools = self._may_fall_back = False
+                self._fall_back(refusal.message)
             except TooLong:
                 if self._context > _LEAST_CONTEXT:
                     self._context = max(self._context // 2, _LEAST_CONTEXT)
                 elif self._may_fall_back:
-                    self._with_tools = self._may_fall_back = False
+                    self._fall_back("The tools do not fit its context.")
                 else:
                     raise
 
     def _hear(self, reply: Reply, conversation: Conversation) -> None:
         self.usage += reply.usage
-        on_trial, self._may_fall_back = self._may_fall_back, False
         if reply.calls:
+            self._may_fall_back = False
             conversation.add(reply, [commands.called(call) for call in reply.calls])
             return
-        # Many servers drop the tools without a word. Such a model knows no operation, and is asked again.
-        self._with_tools &= not on_trial
-        action = commands.written(reply.text)
-        if action is not None or not on_trial:
-            conversation.add(reply, [action or commands.mistaken(reply.text)])
+        action = commands.written(reply)
+        unfinished = reply.malformed or reply.usage.cut_off or reply.usage.filtered
+        if self._may_fall_back and not unfinished:
+            # Many servers drop the tools without a word. Such a model knows no operation, and is asked again.
+            self._fall_back("Its first reply called no tool.")
+            if action is None:
+                return
+        conversation.add(reply, [action or commands.mistaken(reply)])
+
+    def _fall_back(self, reason: str) -> None:
+        self._with_tools = self._may_fall_back = False
+        self.provider.note_fallback(reason)
 
     def _system(self) -> Message:
         return {"role": "system", "content": SYSTEM if self._with_tools else commands.text_prompt()}
@@ -112,8 +123,3 @@ def provider_of(agent: object) -> Provider | None:
     """None for an agent that asks no model."""
     provider = getattr(agent, "provider", None)
     return provider if isinstance(provider, Provider) else None
-
-
-@cache
-def _functions() -> list[Message]:
-    return [tool.as_function() for tool in tools()]

@@ -3,9 +3,12 @@
 import re
 from functools import cache
 
+from msgspec.structs import replace
+
 from arena.agents.llm.completions import json_object
-from arena.agents.llm.replies import ToolCall
+from arena.agents.llm.replies import Message, Reply, ToolCall
 from arena.client.prompts import SYSTEM, Tool, tools
+from arena.wire.json_schema import Schema
 from arena.wire.observation import Action
 from arena.wire.operations import OPERATIONS
 
@@ -28,6 +31,27 @@ def text_prompt() -> str:
     )
 
 
+@cache
+def functions() -> list[Message]:
+    """The tools, as a request offers them."""
+    return [replace(tool, parameters=_one_type_each(tool.parameters)).as_function() for tool in tools()]
+
+
+def _one_type_each(schema: Schema) -> Schema:
+    """The same schema with `anyOf` for each list of types, which Gemini refuses."""
+    plain = dict(schema)
+    if "anyOf" in plain:
+        plain["anyOf"] = [_one_type_each(choice) for choice in plain["anyOf"]]
+    if "properties" in plain:
+        plain["properties"] = {name: _one_type_each(shape) for name, shape in plain["properties"].items()}
+    for key in ("items", "additionalProperties"):
+        if plain.get(key):
+            plain[key] = _one_type_each(plain[key])
+    if isinstance(plain.get("type"), list):
+        plain["anyOf"] = [{"type": name} for name in plain.pop("type")]
+    return plain
+
+
 def _synopsis(tool: Tool) -> str:
     words = [tool.name]
     for name, shape in tool.parameters["properties"].items():
@@ -45,12 +69,19 @@ def called(call: ToolCall) -> Action:
     return {**arguments, "op": call.name}
 
 
-def written(text: str) -> Action | None:
+def without_thought(text: str) -> str:
+    return _THOUGHT.sub("", text)
+
+
+def written(reply: Reply) -> Action | None:
     """The first command in a reply, or a native action as JSON. Prose such as "Submit it" is neither."""
-    text = _THOUGHT.sub("", text)
+    text = without_thought(reply.text)
     action = json_object(text[text.find("{") : text.rfind("}") + 1])
     if action is not None and action.keys() & {"op", "command"}:
         return action
+    if reply.usage.cut_off:
+        # Half a command may still be a valid one, and do something else.
+        text = text.rpartition("\n")[0]
     lines = [_ORNAMENT.sub("", line).rstrip().rstrip("`") for line in text.splitlines()]
     for line in filter(str.strip, lines):
         if line.split()[0] in OPERATIONS or line.lower() in OPERATIONS:
@@ -58,6 +89,12 @@ def written(text: str) -> Action | None:
     return None
 
 
-def mistaken(text: str) -> Action:
-    """A reply with no command in it uses a step like any other mistake, and is told what there is."""
-    return {"command": " ".join(_THOUGHT.sub("", text).split())[:_LONGEST_MISTAKE]}
+def mistaken(reply: Reply) -> Action:
+    """A reply with no command in it uses a step like any mistake, and its refusal tells the model why."""
+    if reply.malformed:
+        return {"command": "(your_tool_call_was_malformed)"}
+    if reply.usage.cut_off:
+        return {"command": "(your_reply_was_cut_off_at_the_token_limit)"}
+    if reply.usage.filtered:
+        return {"command": "(your_reply_was_filtered_by_the_provider)"}
+    return {"command": " ".join(without_thought(reply.text).split())[:_LONGEST_MISTAKE]}

@@ -3,6 +3,8 @@
 import msgspec
 from msgspec import Struct
 
+from arena.agents.llm.commands import without_thought
+from arena.agents.llm.completions import THOUGHT_FIELDS
 from arena.agents.llm.replies import Message, Reply
 from arena.client.prompts import render
 from arena.client.session import Observation
@@ -50,7 +52,10 @@ class Conversation:
         return waiting[0] if waiting else None
 
     def window(self, chars: int) -> list[Message]:
-        """The opening and as many of the latest turns as fit, in at most `chars` characters of text."""
+        """The opening and as many of the latest turns as fit, in at most `chars` characters of text.
+
+        The model's reasoning never displaces a turn: it gets the room that is left, but for the latest.
+        """
         opening = render(self._opening, chars * 2 // 5)
         for_digest = chars // 10
         room = chars - len(opening) - for_digest
@@ -58,8 +63,10 @@ class Conversation:
         forgotten = list(self._turns)
         while forgotten:
             messages = forgotten[-1].messages(chars // 3)
-            if (room := room - sum(map(_size, messages))) < 0:
+            size = sum(map(_size, messages))
+            if size > room:
                 break
+            room -= size
             kept[:0] = messages
             forgotten.pop()
         if forgotten:
@@ -67,7 +74,7 @@ class Conversation:
             opening += heading + "".join(turn.digest() for turn in forgotten)[len(heading) - for_digest :]
         if forgotten and not kept:
             opening += f"\n{render(forgotten[-1].outcomes[-1], chars // 3)}"
-        return [{"role": "user", "content": opening}, *kept]
+        return [{"role": "user", "content": opening}, *_with_thoughts_within(kept, room)]
 
     def whole(self, chars: int) -> list[Message]:
         """Every message, each as a window of `chars` first showed it."""
@@ -76,8 +83,39 @@ class Conversation:
 
 
 def _size(message: Message) -> int:
-    parts = (value for key, value in message.items() if value and key != "role")
-    return sum(len(part if isinstance(part, str) else _json(part)) for part in parts)
+    """In characters, without the model's reasoning."""
+    size = len(without_thought(message["content"] or "")) if _is_reply(message) else len(message["content"])
+    return size + len(_json(message.get("tool_calls", "")))
+
+
+def _with_thoughts_within(messages: list[Message], room: int) -> list[Message]:
+    """The latest reply keeps its reasoning, and earlier ones keep theirs while it fits in `room`."""
+    # DeepSeek refuses a history in which any reply lacks this field, and sometimes leaves it out itself.
+    required = {"reasoning_content": ""} if any("reasoning_content" in each for each in messages) else {}
+    places = [place for place, message in enumerate(messages) if _is_reply(message)]
+    fitted = list(messages)
+    for place in reversed(places):
+        whole = required | messages[place]
+        brief = _without_thoughts(whole)
+        if place != places[-1]:
+            room -= len(_json(whole)) - len(_json(brief))
+        fitted[place] = whole if room >= 0 else brief
+    return fitted
+
+
+def _without_thoughts(reply: Message) -> Message:
+    """Reasoning as text is emptied. Other forms are signed, and must go back as they came."""
+    brief = dict(reply)
+    for name in THOUGHT_FIELDS:
+        if isinstance(reply.get(name), str):
+            brief[name] = ""
+    if reply["content"]:
+        brief["content"] = without_thought(reply["content"]) or "…"
+    return brief
+
+
+def _is_reply(message: Message) -> bool:
+    return bool(message["role"] == "assistant")
 
 
 def _json(value: object) -> str:

@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass, field, fields
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 import msgspec
@@ -12,6 +12,8 @@ from arena.wire.errors import ArenaError, quoted
 
 # These change how long an answer is waited for, and never the answer.
 _PATIENCE = ("timeout", "retries")
+# The agent writes these parts of a request, and could not read a streamed reply.
+_OUR_PARAMETERS = ("model", "messages", "tools", "stream")
 _ENDPOINT = ("base_url", "model", "api_key")
 
 
@@ -21,7 +23,10 @@ def key_in_environment() -> str | None:
 
 @dataclass(frozen=True, kw_only=True)
 class ModelSettings:
-    """There is no default address: tables and keys go only where the user has said."""
+    """There is no default address: tables and keys go only where the user has said.
+
+    `parameters` are added to the body of every request as they are, and are recorded with the results.
+    """
 
     base_url: str = field(repr=False)
     model: str
@@ -33,6 +38,7 @@ class ModelSettings:
     temperature: Annotated[float, Meta(ge=0, le=2)] | None = None
     timeout: Annotated[float, Meta(gt=0, le=86_400)] = 300
     retries: Annotated[int, Meta(ge=0)] = 10
+    parameters: dict[str, Any] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         if not _is_address(self.base_url):
@@ -40,6 +46,9 @@ class ModelSettings:
         # The HTTP library would refuse such a header with a message that quotes it.
         if not all("!" <= character <= "~" for character in self.api_key or ""):
             raise ArenaError("The API key holds a space or a character that is not ASCII. Copy it again.")
+        for name in _OUR_PARAMETERS:
+            if name in self.parameters:
+                raise ArenaError(f"ARENA_LLM_PARAMETERS cannot set {name!r}: the agent decides that itself.")
 
     @classmethod
     def from_environment(cls, model: str | None = None) -> Self:
@@ -54,8 +63,9 @@ class ModelSettings:
             name = f"ARENA_LLM_{limit.name.upper()}"
             if limit.name not in _ENDPOINT and (text := _variable(name)):
                 try:
-                    limits[limit.name] = msgspec.convert(text, limit.type, strict=False)
-                except msgspec.ValidationError as error:
+                    value = msgspec.json.decode(text) if limit.name == "parameters" else text
+                    limits[limit.name] = msgspec.convert(value, limit.type, strict=False)
+                except msgspec.DecodeError as error:
                     hint = "Choose from: auto, tools, text" if limit.name == "mode" else error
                     raise ArenaError(f"{name} cannot be {quoted(text)}. {hint}.") from None
         return cls(base_url=base_url, model=model, api_key=key_in_environment(), **limits)
@@ -69,7 +79,9 @@ class ModelSettings:
     def published(self) -> dict[str, str]:
         """All that bears on a score, and nothing secret."""
         shown = {name: value for name, value in vars(self).items() if name not in _PATIENCE}
-        shown |= {"base_url": self.address, "api_key": None}
+        shown |= {"base_url": self.address, "api_key": None, "parameters": None}
+        if self.parameters:
+            shown["parameters"] = msgspec.json.encode(self.parameters, order="sorted").decode()
         return {name: str(value) for name, value in shown.items() if value is not None}
 
 
