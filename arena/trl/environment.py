@@ -93,7 +93,7 @@ class _Offering(type):
     """The type of the classes that `environment_class` makes. Pickle finds one again by its operations."""
 
 
-def _reduce(made: _Offering) -> tuple[Callable[..., object], tuple[object, ...]] | str:
+def _reduce(made: _Offering) -> tuple[Callable[..., Any], tuple[object, ...]] | str:
     if "TOOLS" not in vars(made):
         # A user's subclass, which pickle finds by its name like any other class.
         return made.__qualname__
