@@ -84,15 +84,40 @@ def test_data_sets_share_no_seed():
     assert not set(train["seed"]) & set(test["seed"])
 
 
+def dictate_two_rollouts(monkeypatch, tokenizer):
+    """In each group the first rollout must repair a column and the second must give up; the rest are sampled.
+
+    A model this small may sample four rollouts that earn the same, and GRPO learns only from a difference.
+    """
+    repair = {"name": "convert_type", "arguments": {"column": "age", "to": "int"}}
+    submit = {"name": "submit", "arguments": {}}
+    scripts = []
+    for calls in ([repair, submit], [submit]):
+        text = "\n".join(f"<tool_call>\n{json.dumps(call)}\n</tool_call>" for call in calls)
+        scripts.append(tokenizer.encode(text + tokenizer.eos_token, add_special_tokens=False))
+    generate = Qwen2ForCausalLM.generate
+
+    def generate_as_dictated(model, input_ids, **options):
+        is_first_turn = tokenizer.decode(input_ids[0]).count("<|im_start|>assistant") == 1
+
+        def allowed(rollout, tokens):
+            place = len(tokens) - input_ids.shape[1]
+            if is_first_turn and rollout < len(scripts) and place < len(scripts[rollout]):
+                return [scripts[rollout][place]]
+            return list(range(len(tokenizer)))
+
+        return generate(model, input_ids=input_ids, prefix_allowed_tokens_fn=allowed, **options)
+
+    monkeypatch.setattr(Qwen2ForCausalLM, "generate", generate_as_dictated)
+
+
 def test_grpo_after_a_supervised_start_calls_tools_on_a_server_and_is_paid(tmp_path, server, monkeypatch):
     set_seed(0)
     torch.set_num_threads(1)
     chats = tmp_path / "chats.jsonl"
-    # Two teachers, so that the rollouts of a group differ and GRPO has something to learn from.
     taught = export(chats, "--agent", "rules", "--seeds", "20", *SMALL)
-    taught += export(chats, "--agent", "idle", "--seeds", "10", "--min-score", "0", *SMALL)
-    chats.write_text("\n".join(map(json.dumps, taught)))
     save_tiny_model(tmp_path / "tiny", taught)
+    dictate_two_rollouts(monkeypatch, AutoTokenizer.from_pretrained(tmp_path / "tiny"))
     paid, calculate = [], GRPOTrainer._calculate_rewards
 
     def watch(trainer, inputs, prompts, completions, *rest):
@@ -113,6 +138,7 @@ def test_grpo_after_a_supervised_start_calls_tools_on_a_server_and_is_paid(tmp_p
 
     steps = [line for line in trainer.state.log_history if "grad_norm" in line]
     assert len(steps) == 4 and any(step["grad_norm"] > 0 for step in steps)
+    assert all(step["reward_std"] > 0 for step in steps)
     assert len(paid) == 20 and max(reward for *_, reward in paid) > 0
     for row, completion, key, reward in paid:
         assert reward == pytest.approx(earned(row, completion, steps_taken(server, key)), abs=1e-6)
