@@ -4,6 +4,8 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 UNFINISHED := .venv/.unfinished
 INTEGRATIONS := .venv/integrations
+VERIFIERS := .venv/verifiers
+LOWEST := .venv/lowest
 PIP_INSTALL := -m pip install -qq --disable-pip-version-check
 
 # $(call new_venv,FOLDER): an empty virtual environment, from the first of PYTHON that is new enough.
@@ -20,7 +22,7 @@ done; \
 "$$python" -m venv --clear $(1)
 endef
 
-.PHONY: install demo test test-slow test-integrations chaos bench lint protocol constraints
+.PHONY: install demo test test-slow test-lowest test-integrations chaos bench lint protocol constraints
 
 install: $(INSTALLED)
 
@@ -33,9 +35,16 @@ test: $(INSTALLED)
 test-slow: $(INSTALLED)
 	$(BIN)/pytest -n 2 -m slow
 
-# These need torch and download a small model, so they get an environment of their own.
-test-integrations: $(INTEGRATIONS)/.installed
-	$(INTEGRATIONS)/bin/pytest tests/integrations
+# These need torch and download a small model, so they get an environment of their own. So does verifiers, whose
+# version of mcp holds openenv back.
+test-integrations: $(INTEGRATIONS)/.installed $(VERIFIERS)/.installed
+	@.ci/install nginx=nginx-light
+	$(INTEGRATIONS)/bin/pytest tests/integrations --timeout 1200 --ignore tests/integrations/test_verifiers.py
+	$(VERIFIERS)/bin/pytest tests/integrations/test_verifiers.py
+
+# The tests with every dependency at the lowest version that pyproject.toml allows.
+test-lowest: $(LOWEST)/.installed
+	$(LOWEST)/bin/pytest -n 2 $(ARGS)
 
 chaos: $(INSTALLED)
 	$(BIN)/python -m chaos $(ARGS)
@@ -76,4 +85,16 @@ $(INTEGRATIONS)/.installed: pyproject.toml | $(INSTALLED)
 	@$(call new_venv,$(INTEGRATIONS))
 	@echo "Installing torch and the trainers into $(INTEGRATIONS); this takes several minutes." >&2
 	@$(INTEGRATIONS)/bin/python $(PIP_INSTALL) -e '.[dev,integrations]'
+	@touch $@
+
+$(VERIFIERS)/.installed: pyproject.toml | $(INSTALLED)
+	@$(call new_venv,$(VERIFIERS))
+	@$(BIN)/uv pip install -q -p $(VERIFIERS) -e . 'verifiers[openenv]==0.4.0' uv pytest pytest-asyncio pytest-timeout
+	@touch $@
+
+$(LOWEST)/.installed: pyproject.toml | $(INSTALLED)
+	@$(call new_venv,$(LOWEST))
+	@$(BIN)/uv pip compile -q -p $(LOWEST) --resolution lowest-direct --extra llm --extra gym --extra openenv \
+		pyproject.toml -o $(LOWEST)/pins
+	@$(BIN)/uv pip install -q -p $(LOWEST) -c $(LOWEST)/pins -e '.[dev]'
 	@touch $@

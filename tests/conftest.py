@@ -1,6 +1,13 @@
+import signal
+
 import pytest
 
 from tests.servers import Server
+
+
+def pytest_configure():
+    # A shell's background job ignores SIGINT, and so would every process that a test starts and interrupts.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
