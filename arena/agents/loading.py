@@ -25,20 +25,24 @@ BUILT_IN = {
     "detective": "arena.agents.detective:Detective",
 }
 _WITH_A_MODEL = ("llm", "hybrid")
-_FORMS = "Name your own as module:callable or path/to/file.py:callable."
+_FORMS = "Name your own as module:callable, path/to/file.py:callable or 'cmd:python solve.py {dir}'."
 
 
 def load_agent(name: str) -> Agent:
-    """A built-in agent, `module:callable` or `path/to/file.py:callable`. Raises `ArenaError` otherwise.
+    """A built-in agent, `module:callable`, `path/to/file.py:callable` or `cmd:COMMAND`.
 
     `llm` and `hybrid` take `:MODEL`. A module is looked for among the installed packages, and then in the
-    current folder.
+    current folder. A command is run on a drop folder. Raises `ArenaError` for any other name.
     """
-    kind, _, model = name.partition(":")
+    kind, _, rest = name.partition(":")
+    if kind == "cmd":
+        from arena.folders.agent import CommandAgent
+
+        return CommandAgent.using(rest)
     if kind in _WITH_A_MODEL:
         from arena.agents.llm import Hybrid, ModelAgent, ModelSettings
 
-        return (Hybrid if kind == "hybrid" else ModelAgent).using(ModelSettings.from_environment(model))
+        return (Hybrid if kind == "hybrid" else ModelAgent).using(ModelSettings.from_environment(rest))
     source, _, attribute = BUILT_IN.get(name, name).rpartition(":")
     if not source or not attribute:
         raise ArenaError(f"{unknown('agent', name, [*BUILT_IN, *_WITH_A_MODEL])} {_FORMS}")

@@ -5,7 +5,10 @@ from typing import Annotated
 
 from typer import Option
 
-AGENT_HELP = "A built-in name such as rules, llm:MODEL, hybrid:MODEL, module:callable or file.py:callable."
+AGENT_HELP = (
+    "A built-in name such as rules, llm:MODEL, hybrid:MODEL, module:callable, file.py:callable, "
+    "or a program that edits a folder: 'cmd:python solve.py {dir}'."
+)
 
 Json = Annotated[bool, Option("--json", help="Print JSON and nothing else.")]
 TaskFolders = Annotated[

@@ -61,9 +61,18 @@ def print_standings(standings: Standings, remark: str = "") -> None:
 
 @contextmanager
 def showing_agent_faults() -> Iterator[None]:
-    """Print an agent's exception from the agent's own frame on, as Python would: with no locals."""
+    """Print an agent's exception from the agent's own frame on, as Python would: with no locals.
+
+    Of a program that fails, print the cause and the end of its output.
+    """
+    from arena.folders.contents import ProgramFailed
+
     try:
         yield
+    except ProgramFailed as failure:
+        for line in f"arena: {failure.message}".splitlines():
+            say(line)
+        raise Exit(1) from None
     except (ArenaError, BrokenPipeError):
         raise
     except Exception as error:

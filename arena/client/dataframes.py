@@ -1,10 +1,10 @@
-"""Between a table as it was viewed and a pandas DataFrame. Nothing here touches a socket or a step."""
+"""Whole tables: viewing one, making a pandas DataFrame of it, and the actions that edit it."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from msgspec import Struct
@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 INDEX = "arena_row"
 _ACTION_BYTES = LARGEST_MESSAGE // 4
 
+_Yielded = TypeVar("_Yielded")
+_Sent = TypeVar("_Sent")
+
 
 class Viewed(Struct, frozen=True):
     """A whole table. Its rows are `[id, cell, ...]`, as `view` gives them."""
@@ -29,6 +32,19 @@ class Viewed(Struct, frozen=True):
     name: str
     columns: list[str]
     rows: list[list[Cell]]
+
+
+def view_pages(
+    name: str, view: Callable[[Action], Generator[_Yielded, _Sent, Mapping[str, Any]]]
+) -> Generator[_Yielded, _Sent, Viewed]:
+    """Read a whole table. `view` takes one step and gives its result."""
+    rows: list[list[Cell]] = []
+    offset: int | None = 0
+    while offset is not None:
+        page = yield from view({"op": "view", "table": name, "offset": offset})
+        rows += page["rows"]
+        offset = page.get("next_offset")
+    return Viewed(name, page["columns"], rows)
 
 
 def require_pandas() -> None:
@@ -61,9 +77,15 @@ def to_actions(table: Viewed, frame: "DataFrame", most_bytes: int = _ACTION_BYTE
         old = [rows[row][at] for row in ids]
         cells += ([row, name, new] for row, new in _changes(ids, old, frame[name]))
     kept = set(ids)
-    gone: list[Any] = [row for row in rows if row not in kept]
+    return edit_actions(table.name, cells, [row for row in rows if row not in kept], most_bytes)
+
+
+def edit_actions(
+    table: str, cells: list[list[Cell]], gone: list[Cell], most_bytes: int = _ACTION_BYTES
+) -> list[Action]:
+    """Actions of at most about `most_bytes` that set `cells`, each `[id, column, value]`, and drop `gone`."""
     return [
-        {"op": op, "table": table.name, field: batch}
+        {"op": op, "table": table, field: batch}
         for op, field, items in (("set_cells", "cells", cells), ("drop_rows", "rows", gone))
         for batch in _batches(items, most_bytes)
     ]

@@ -1,6 +1,6 @@
 """Reading a whole table into a DataFrame and applying one, by ordinary steps: the same for every shell."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from arena.client.io_requests import Script
 from arena.client.session import Session, StepResult
@@ -54,19 +54,17 @@ class Tables:
         return table or names[0]
 
     def _view(self, name: str) -> Script["Viewed"]:
-        from arena.client.dataframes import Viewed
+        from arena.client.dataframes import view_pages
 
         if self._as_of is not self._session.latest:
             self._viewed.clear()
         if name not in self._viewed:
-            rows, offset = [], 0
-            while offset is not None:
-                result = yield from self._take({"op": "view", "table": name, "offset": offset})
-                page = result.observation["result"]
-                rows += page["rows"]
-                offset = page.get("next_offset")
-            self._viewed[name] = Viewed(name, page["columns"], rows)
+            self._viewed[name] = yield from view_pages(name, self._page)
         return self._viewed[name]
+
+    def _page(self, action: Action) -> Script[dict[str, Any]]:
+        page: dict[str, Any] = (yield from self._take(action)).observation["result"]
+        return page
 
     def _take(self, action: Action) -> Script[StepResult]:
         # A step whose answer never comes may have been applied.

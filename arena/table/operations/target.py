@@ -57,7 +57,7 @@ class Target(Struct, frozen=True):
         for value, count in self.table.tally(column):
             if (new := rewritten(value)) is value:
                 continue
-            if new is None or _why_unstorable(value, new):
+            if new is None or why_unstorable(value, new):
                 unreadable += count
             elif differ(new, value):
                 pairs.append((value, new))
@@ -155,7 +155,7 @@ def _table(tables: Tables, name: str | None, columns: Sequence[str]) -> Table:
 
 def _take(room: int, old: Cell, new: Cell) -> int:
     """The characters that a step may still add. A cell that cannot be stored is refused as it is made."""
-    if reason := _why_unstorable(old, new):
+    if reason := why_unstorable(old, new):
         raise BadAction(reason)
     room -= (len(new) if type(new) is str else 0) - (len(old) if type(old) is str else 0)
     if room < 0:
@@ -163,7 +163,8 @@ def _take(room: int, old: Cell, new: Cell) -> int:
     return room
 
 
-def _why_unstorable(old: Cell, new: Cell) -> str | None:
+def why_unstorable(old: Cell, new: Cell) -> str | None:
+    """Why a cell that holds `old` cannot be given `new`, or None if it can."""
     if type(new) is str:
         # A real table may be dealt with a longer cell, which must not block work on its column.
         if len(new) > MAX_CELL_LENGTH and not (type(old) is str and len(new) <= len(old)):
