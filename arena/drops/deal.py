@@ -1,6 +1,6 @@
 """Dealing: from a task and a seed to a drop."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence, Set
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -54,27 +54,35 @@ def deal_together(task: Task, wanted: Sequence[tuple[int, int | None]]) -> list[
         raise ArenaError(f"`rows` must be from 1 to {MAX_ROWS:,}.")
     if not task.is_fixed:
         return [_deal_faults(task, seed, rows, None)[0] for seed, rows in wanted]
-    shares = zip((seed for seed, _ in wanted), _shares(task, wanted), strict=True)
+    shares = zip((seed for seed, _ in wanted), share_rows(task, wanted), strict=True)
+    return [deal_share(task, seed, share) for seed, share in shares]
+
+
+def deal_share(task: Task, seed: int, share: Sequence[int]) -> Drop:
+    """The drop that shows these of a fixed table's `records`, and no others."""
     if task.deals_faults:
-        return [_deal_faults(task, seed, len(share), share)[0] for seed, share in shares]
-    return [_real_drop(task, seed, share) for seed, share in shares]
+        return _deal_faults(task, seed, len(share), share)[0]
+    return _real_drop(task, seed, share)
 
 
 def deal_with_evidence(task: Task, seed: int, rows: int | None = None) -> Dealing:
     """Deal a task that `deals_faults`."""
-    share = _shares(task, [(seed, rows)])[0] if task.is_fixed else None
+    share = share_rows(task, [(seed, rows)])[0] if task.is_fixed else None
     drop, variant, clues = _deal_faults(task, seed, rows if share is None else len(share), share)
     return Dealing(drop, {table.name: table.full_rules() for table in variant.tables}, list(clues))
 
 
-def _shares(task: Task, wanted: Sequence[tuple[int, int | None]]) -> list[list[int]]:
-    """Which rows of a fixed table each drop takes."""
+def share_rows(
+    task: Task, wanted: Sequence[tuple[int, int | None]], excluded: Set[int] = frozenset()
+) -> list[list[int]]:
+    """Which of a fixed table's `records` each `(seed, rows)` takes. Raises `ArenaError` if they run out."""
     sizes, total = [rows for _, rows in wanted], task.info().rows
     wrong: Container[int] = real_rows.wrong_rows(task.pair) if task.pair else range(total)
     if task.checks_only and sizes != [None]:
         whole = _real_drop(task, 0, range(total))
         wrong = {row for check in whole.checklist.checks for row in check.failing(whole.tables).tolist()}
-    return real_rows.share_out(task.id, total, wrong, sizes, Stream(task.id, task.version, wanted[0][0]))
+    order = Stream(task.id, task.version, wanted[0][0]).shuffled(range(total))
+    return real_rows.share_out(task.id, [row for row in order if row not in excluded], wrong, sizes)
 
 
 def _real_drop(task: Task, seed: int, share: Sequence[int]) -> Drop:

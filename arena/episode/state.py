@@ -1,6 +1,6 @@
 """The state of an episode, and what a profile must provide to show and reward it."""
 
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from msgspec import Struct
 
@@ -82,12 +82,14 @@ class Position:
 
 
 class Place(Struct, frozen=True):
-    """Where in a tournament an episode is played."""
+    """Where in a tournament an episode is played. Only a warm-up has attempts, or reveals anything."""
 
     round: int
     drop: int
     drops: int
     deadline: float
+    attempt: int | None = None
+    reveals: Literal["nothing", "score", "grade"] = "nothing"
 
 
 class Identity(Struct, frozen=True):
@@ -105,6 +107,7 @@ class Episode(Struct, frozen=True, kw_only=True):
     limits: Limits = Limits()
     step_count: int = 0
     cell_edits: int = 0
+    edits: int = 0
     selected: str | None = None
     done: bool = False
     last: Entry | None = None

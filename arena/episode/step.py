@@ -61,6 +61,7 @@ def replay(episode: Episode, entry: Entry) -> Episode:
         position=position,
         step_count=episode.step_count + 1,
         cell_edits=episode.cell_edits + entry.cell_edits,
+        edits=episode.edits + entry.edits,
         selected=entry.select or episode.selected,
         done=entry.done,
         last=entry,
@@ -102,10 +103,14 @@ def _perform(episode: Episode, action: Action) -> tuple[Entry, Result]:
     operations = translate(action, episode)
     cell_edits = episode.limits.charge(operations, episode.cell_edits)
     if len(operations) == 1 and not isinstance(operations[0], (op.Edit, op.ApplyFormula)):
-        return _perform_other(episode, action, operations[0])
-    change = change_of(episode, operations)
-    result = report(change)
-    entry = Entry(action=action, effects=change.effects, cell_edits=cell_edits, result=result, reward=0.0)
+        entry, result = _perform_other(episode, action, operations[0])
+    else:
+        change = change_of(episode, operations)
+        result = report(change)
+        entry = Entry(action=action, effects=change.effects, cell_edits=cell_edits, result=result, reward=0.0)
+    if episode.limits.max_edits is not None:
+        names = [str(operation.__struct_config__.tag) for operation in operations]
+        entry = replace(entry, edits=episode.limits.charge_edits(names, result, episode.edits))
     return entry, result
 
 

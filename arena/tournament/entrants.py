@@ -7,12 +7,9 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from arena.tournament.plan import Plan
-from arena.tournament.state import Entrant, Move, State
+from arena.tournament.state import MOST_BY_CODE, Entrant, Move, State
 from arena.wire.errors import ArenaError, quoted
 from arena.wire.hosting import Act
-
-# A code that has got out cannot fill the store. The host may invite more.
-MOST_BY_CODE = 1000
 
 
 def enrol(state: State, newcomers: Sequence[tuple[str, str]], now: float) -> Move:
@@ -27,17 +24,11 @@ def enrol(state: State, newcomers: Sequence[tuple[str, str]], now: float) -> Mov
     return Move(replace(state, entrants=state.entrants + len(entrants)), acts, entrants)
 
 
-def takes_join_code(plan: Plan, state: State) -> bool:
-    """By default not after the start: a second name would be a second attempt at the same drops."""
-    in_time = state.phase == "waiting" or (plan.late_joining and not state.has_ended)
-    return state.join_code_hash is not None and in_time and state.entrants < MOST_BY_CODE
-
-
 def join(plan: Plan, state: State, code_hash: str, newcomer: tuple[str, str], now: float) -> Move:
     _require_not_ended(state)
     if not hmac.compare_digest(code_hash, state.join_code_hash or ""):
         raise ArenaError("That is not the join code of this tournament.", "UNAUTHORIZED")
-    if not takes_join_code(plan, state):
+    if not state.takes_join_code(plan):
         cause = "is full" if state.entrants >= MOST_BY_CODE else "has started"
         raise ArenaError(f"This tournament {cause}. Ask its host for an invitation.", "CONFLICT")
     return enrol(state, [newcomer], now)

@@ -1,6 +1,5 @@
 """What everyone is told of a tournament and its moves."""
 
-from arena.tournament.entrants import takes_join_code
 from arena.tournament.plan import Plan
 from arena.tournament.state import Move, State
 from arena.wire import feed
@@ -26,7 +25,7 @@ def describe(plan: Plan, state: State) -> TournamentInfo:
         remaining_s=state.remaining_s,
         frozen_rounds=plan.frozen_rounds,
         revealed=state.revealed,
-        join_code_offered=takes_join_code(plan, state),
+        join_code_offered=state.takes_join_code(plan),
         private=plan.private,
         published=state.is_published(plan),
         disqualified=state.disqualified,

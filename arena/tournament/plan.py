@@ -2,21 +2,19 @@
 
 import secrets
 from collections import defaultdict
+from collections.abc import Iterable, Set
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.drops.deal import deal_together
 from arena.drops.drop import Drop
-from arena.drops.random_stream import SEED_BITS
 from arena.drops.tasks.catalogue import Catalogue
 from arena.episode.profiles import NATIVE
-from arena.episode.round_limits import Limits
-from arena.episode.state import Episode, begin
+from arena.episode.state import Episode, Place, begin
 from arena.referee.grading import SCORING_VERSION
-from arena.wire.errors import ArenaError, unknown
+from arena.tournament.dealing import deal_task
+from arena.tournament.rounds import limits_of, naming_key, settle_rounds
 from arena.wire.hosting import RoundSpec, TournamentSpec
-from arena.wire.operations import OPERATIONS
 from arena.wire.records import FORMAT, DropRecord, digest
 
 # A round and a drop within it, both from 1.
@@ -35,47 +33,64 @@ class Plan(Struct, frozen=True, kw_only=True):
     created_at: float
     frozen_rounds: int = 0
     late_joining: bool = False
+    private_rounds: tuple[int, ...] = ()
+    description: str = ""
+    series: str | None = None
+    # False in a tournament of the first release, whose export has a checksum of the names themselves.
+    hashes_names: bool = False
 
     def round(self, number: int) -> RoundSpec:
         return self.rounds[number - 1]
 
     def episode_on(self, slot: Slot, drop: Drop) -> Episode:
         """An entrant's episode before its first step."""
-        return replace(begin(drop, NATIVE, "checks"), limits=_limits(self.round(slot[0])))
+        return replace(begin(drop, NATIVE, "checks"), limits=limits_of(self.round(slot[0])))
+
+    def place(self, slot: Slot, attempt: int, deadline: float) -> Place:
+        """What an episode is told of where it is played, and may be told of its grade."""
+        spec = self.round(slot[0])
+        place = Place(*slot, spec.drops, deadline)
+        if not spec.is_warmup:
+            return place
+        return replace(place, attempt=attempt, reveals="score" if slot[0] in self.private_rounds else "grade")
 
 
 def slots(rounds: tuple[RoundSpec, ...]) -> list[Slot]:
     return [(number, drop) for number, spec in enumerate(rounds, 1) for drop in range(1, spec.drops + 1)]
 
 
-def draw_up(spec: TournamentSpec, catalogue: Catalogue, now: float) -> tuple[Plan, dict[Slot, DropRecord]]:
-    """Deal every drop from fresh secret seeds, and commit to them."""
-    if spec.frozen_rounds > len(spec.rounds):
-        raise ArenaError(f"`frozen_rounds` can be at most the number of rounds, {len(spec.rounds)}.")
-    rounds = tuple(_settled(each, spec, catalogue) for each in spec.rounds)
-    by_task: dict[str, list[Slot]] = defaultdict(list)
-    for slot in slots(rounds):
-        by_task[rounds[slot[0] - 1].task].append(slot)
-    drops: dict[Slot, DropRecord] = {}
-    for task, its_slots in by_task.items():
-        wanted = [(secrets.randbits(SEED_BITS), rounds[number - 1].rows) for number, _ in its_slots]
-        dealt = deal_together(catalogue.get(task), wanted)
-        drops |= {
-            slot: _record(drop, rounds[slot[0] - 1]) for slot, drop in zip(its_slots, dealt, strict=True)
-        }
+def draw_up(
+    spec: TournamentSpec, catalogue: Catalogue, now: float, used: Set[str] = frozenset()
+) -> tuple[Plan, dict[Slot, DropRecord]]:
+    """Deal every drop from fresh secret seeds, and commit to them.
+
+    `used` has the digests of the records that the series has dealt. Raises `ArenaError` for a bad setting.
+    """
+    rounds = settle_rounds(spec, catalogue)
+    drops = _deal(rounds, catalogue, used)
+    private_rounds = [number for number, each in enumerate(rounds, 1) if catalogue.get(each.task).private]
     salt = secrets.token_hex(16)
     plan = Plan(
         id=secrets.token_hex(6),
         name=spec.name,
         rounds=rounds,
-        private=any(catalogue.get(task).private for task in by_task),
+        private=bool(private_rounds),
         salt=salt,
         commitment=commitment(salt, rounds, [digest(drops[slot]) for slot in slots(rounds)]),
         created_at=now,
         frozen_rounds=spec.frozen_rounds,
         late_joining=spec.late_joining,
+        private_rounds=tuple(private_rounds),
+        description=spec.description,
+        series=spec.series,
+        hashes_names=True,
     )
     return plan, drops
+
+
+def records_in(drops: Iterable[DropRecord]) -> set[str]:
+    """The digests of the fixed tables' records that some drops hold."""
+    return {record for drop in drops for record in drop.records}
 
 
 def commitment(salt: str, rounds: object, drop_digests: list[str]) -> str:
@@ -83,47 +98,32 @@ def commitment(salt: str, rounds: object, drop_digests: list[str]) -> str:
 
 
 def warnings(plan: Plan, catalogue: Catalogue) -> tuple[str, ...]:
-    """What a host should know before trusting this tournament's scores."""
-    tasks = map(catalogue.get, dict.fromkeys(each.task for each in plan.rounds))
-    return tuple(
-        f"Task {task.id} is one fixed table and is public, so an entrant can learn its answers by practising."
-        for task in tasks
-        if task.is_fixed and not task.private
-    )
+    """What a host should know before trusting this tournament's scores, or planning the next."""
+    found = []
+    for each in plan.rounds:
+        task = catalogue.get(each.task)
+        if task.is_fixed and not task.private:
+            found.append(
+                f"Task {task.id} is one fixed table and is public, so an entrant can learn its answers by "
+                "practising."
+            )
+        if task.is_fixed and plan.series is not None and each.rows is None:
+            found.append(
+                f"A round of {task.id} has no `rows`, so this tournament takes the rest of the table, "
+                "and no later one in the series can use it."
+            )
+    return tuple(dict.fromkeys(found))
 
 
-def _settled(own: RoundSpec, spec: TournamentSpec, catalogue: Catalogue) -> RoundSpec:
-    """A round with its task's version pinned and the tournament's limits filled in."""
-    task, operations = catalogue.get(own.task), own.operations or spec.operations
-    if task.checks_only:
-        raise ArenaError(
-            f"Task {task.id} has no truth, so it is for practice only: its checks can be passed without "
-            "repairing anything. For a tournament, import a clean table, or the dirty one with --truth."
-        )
-    for name in operations or ():
-        if name not in OPERATIONS:
-            raise ArenaError(unknown("operation", name, OPERATIONS))
-    return replace(
-        own,
-        task=task.key,
-        max_steps=own.max_steps or spec.max_steps,
-        operations=operations,
-        max_cell_edits=spec.max_cell_edits if own.max_cell_edits is None else own.max_cell_edits,
-    )
-
-
-def _limits(spec: RoundSpec) -> Limits:
-    return Limits(spec.operations, spec.max_cell_edits)
-
-
-def _record(drop: Drop, spec: RoundSpec) -> DropRecord:
-    """The drop under a round's limits. They are part of what the agent sees, and so of the fingerprint."""
-    record, words = drop.record(), _limits(spec).in_words()
-    if spec.max_steps is not None:
-        words.append(f"The step budget is {spec.max_steps}. Reading and refused actions use steps too.")
-    if not words:
-        return record
-    brief = replace(drop.brief, instructions=(*drop.brief.instructions, *words))
-    return Drop(
-        drop.task, drop.version, drop.seed, spec.max_steps or drop.max_steps, brief, record.tables
-    ).record()
+def _deal(rounds: tuple[RoundSpec, ...], catalogue: Catalogue, used: Set[str]) -> dict[Slot, DropRecord]:
+    by_task: dict[str, list[Slot]] = defaultdict(list)
+    for slot in slots(rounds):
+        by_task[rounds[slot[0] - 1].task].append(slot)
+    drops: dict[Slot, DropRecord] = {}
+    for task, its_slots in by_task.items():
+        its_rounds = [rounds[number - 1] for number, _ in its_slots]
+        with naming_key(f"rounds[{its_slots[-1][0] - 1}].rows"):
+            dealt = deal_task(catalogue.get(task), its_rounds, used)
+        drops.update(zip(its_slots, dealt, strict=True))
+        used = {*used, *records_in(dealt)}
+    return drops

@@ -10,6 +10,9 @@ from arena.tournament.plan import Plan, Slot, slots
 from arena.wire.errors import ArenaError
 from arena.wire.hosting import Act, AmendmentInfo, AmendmentSpec, Phase
 
+# A code that has got out cannot fill the store. The host may invite more.
+MOST_BY_CODE = 1000
+
 _STANDS: dict[Phase, str] = {
     "waiting": "has not started",
     "open": "is running",
@@ -62,6 +65,11 @@ class State(Struct, frozen=True, kw_only=True):
 
     def is_paused(self, round_: int) -> bool:
         return self.phase == "paused" and self.round == round_
+
+    def takes_join_code(self, plan: Plan) -> bool:
+        """By default not after the start: a second name would be a second attempt at the same drops."""
+        in_time = self.phase == "waiting" or (plan.late_joining and not self.has_ended)
+        return self.join_code_hash is not None and in_time and self.entrants < MOST_BY_CODE
 
     def is_published(self, plan: Plan) -> bool:
         return self.phase == "over" and not plan.private
@@ -139,8 +147,10 @@ def note_outage(state: State, seconds: float, now: float) -> Move:
 
 
 def episodes_due(plan: Plan, state: State) -> int:
-    """How many episodes it takes for every entrant to finish the open round."""
-    return state.competing * plan.round(state.round).drops if state.phase == "open" else 0
+    """How many finished episodes close the open round early. 0 if only its deadline or the host does."""
+    if state.phase != "open" or plan.round(state.round).is_warmup or state.takes_join_code(plan):
+        return 0
+    return state.competing * plan.round(state.round).drops
 
 
 def due(plan: Plan, state: State, finished: int, now: float) -> Move | None:

@@ -4,11 +4,12 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from arena.wire.announcements import Announcement
 from arena.wire.hosting import Act, Standings, TournamentInfo
 
 
-class Progress(Struct, frozen=True, kw_only=True):
-    """How far one entrant has come on one drop."""
+class Progress(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """How far one entrant has come on one drop; in a warm-up, in its latest attempt."""
 
     name: str
     round: int
@@ -17,6 +18,8 @@ class Progress(Struct, frozen=True, kw_only=True):
     max_steps: int
     check_score: float
     done: bool
+    attempt: int = 1
+    at: Annotated[float | None, Meta(description="In a snapshot: its last step, in Unix seconds")] = None
 
 
 class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="type"):
@@ -30,6 +33,7 @@ class Snapshot(Event, frozen=True, kw_only=True, tag="snapshot"):
     tournament: TournamentInfo
     standings: Standings
     progress: Annotated[list[Progress], Meta(description="In the round in play")]
+    announcements: tuple[Announcement, ...] = ()
 
 
 class Moved(Event, frozen=True, kw_only=True):
@@ -74,6 +78,24 @@ class TournamentChanged(Moved, frozen=True, kw_only=True, tag="tournament_change
     tournament: TournamentInfo
 
 
+class Announced(Moved, frozen=True, kw_only=True, tag="announcement"):
+    announcement: Announcement
+
+
+class Updated(Moved, frozen=True, kw_only=True, tag="tournament_updated"):
+    """A change that is no part of the history, such as an unlisting."""
+
+    tournament: TournamentInfo
+
+
 FeedEvent = (
-    Snapshot | EntrantJoined | RoundOpened | Progressed | RoundSealed | RoundClosed | TournamentChanged
+    Snapshot
+    | EntrantJoined
+    | RoundOpened
+    | Progressed
+    | RoundSealed
+    | RoundClosed
+    | TournamentChanged
+    | Announced
+    | Updated
 )

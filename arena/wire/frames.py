@@ -4,6 +4,7 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from msgspec import Meta, Struct
 
+from arena.wire.announcements import Announcement
 from arena.wire.errors import Code
 from arena.wire.observation import Action, Observation
 
@@ -32,6 +33,10 @@ class Reset(Struct, frozen=True, kw_only=True, omit_defaults=True):
     tournament: Label | None = None
     token: Label | None = None
     drop: Annotated[int, Meta(ge=1)] | None = None
+    again: Annotated[bool, Meta(description="In a warm-up: begin the next attempt")] | None = None
+    heard: (
+        Annotated[int, Meta(ge=0, description="When refused, send the announcements after so many")] | None
+    ) = None
 
 
 class ResetRequest(Struct, frozen=True, tag="reset"):
@@ -67,11 +72,12 @@ class State(Struct, frozen=True):
     done: bool
 
 
-class Problem(Struct, frozen=True):
+class Problem(Struct, frozen=True, omit_defaults=True):
     """The data of an error frame, and the body of an HTTP error."""
 
     message: str
     code: Code
+    announcements: Annotated[tuple[Announcement, ...], Meta(description="For a reset with `heard`")] = ()
 
 
 class ObservationFrame(Struct, Generic[ObservationT], frozen=True, tag="observation"):

@@ -1,13 +1,16 @@
 """The documents of the hosting routes."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 from msgspec.structs import force_setattr
 
+from arena.wire.announcements import Announcement
 from arena.wire.cells import Cell
 from arena.wire.observation import ChecksOnly
+
+T = TypeVar("T")
 
 Title = Annotated[str, Meta(min_length=1, max_length=100)]
 Number = Annotated[int, Meta(ge=1)]
@@ -16,6 +19,9 @@ Moment = Annotated[datetime, Meta(tz=True, description="RFC 3339, with its zone"
 StepBudget = Annotated[int, Meta(ge=1, le=10_000, description="For each drop, in place of the task's")]
 Allowed = Annotated[tuple[str, ...], Meta(min_length=1, description="Native operations; `submit` always is")]
 CellEdits = Annotated[int, Meta(ge=0, description="How many cells `set_cells` may set in one episode")]
+Edits = Annotated[int, Meta(ge=0, description="Cells changed and rows dropped in one episode, by any means")]
+FreeOperations = Annotated[tuple[str, ...], Meta(description="These use none of `max_edits`")]
+SeriesId = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$")]
 Phase = Annotated[
     Literal["waiting", "open", "paused", "sealed", "frozen", "over", "cancelled"],
     Meta(
@@ -26,7 +32,11 @@ Phase = Annotated[
 
 
 class RoundSpec(Struct, frozen=True, forbid_unknown_fields=True):
-    """A limit that is null here is the tournament's."""
+    """A limit that is null or absent here is the tournament's.
+
+    The first release's client refuses a round with a key that it does not know, so the later keys are absent
+    wherever they are not used.
+    """
 
     task: str
     drops: Annotated[int, Meta(ge=1, le=200)] = 1
@@ -35,6 +45,29 @@ class RoundSpec(Struct, frozen=True, forbid_unknown_fields=True):
     max_steps: StepBudget | None = None
     operations: Allowed | None = None
     max_cell_edits: CellEdits | None = None
+    max_edits: Edits | UnsetType | None = UNSET
+    free_operations: FreeOperations | UnsetType | None = UNSET
+    warmup: Annotated[bool, Meta(description="Graded at once, and in no standings")] | UnsetType = UNSET
+    attempts: Annotated[int, Meta(ge=1, description="At each drop of a warm-up")] | UnsetType | None = UNSET
+    attempts_per_day: (
+        Annotated[int, Meta(ge=1, description="At each drop of a warm-up, in any 24 hours")]
+        | UnsetType
+        | None
+    ) = UNSET
+
+    @property
+    def is_warmup(self) -> bool:
+        return self.warmup is True
+
+    def as_first_released(self) -> "RoundSpec":
+        """Without the keys that the first release's client refuses."""
+        limits = self.max_steps, self.operations, self.max_cell_edits
+        return RoundSpec(self.task, self.drops, self.duration_s, self.rows, *limits)
+
+
+def given(setting: T | UnsetType | None) -> T | None:
+    """A round's setting, or None if it is absent."""
+    return None if setting is UNSET else setting
 
 
 class TournamentSpec(Struct, frozen=True, forbid_unknown_fields=True):
@@ -47,6 +80,15 @@ class TournamentSpec(Struct, frozen=True, forbid_unknown_fields=True):
     frozen_rounds: Annotated[int, Meta(ge=0, description="The last so many wait for the host's reveal")] = 0
     join_code: Annotated[bool, Meta(description="Offer a code with which anyone may enter")] = False
     late_joining: Annotated[bool, Meta(description="The join code also works after the start")] = False
+    max_edits: Edits | None = None
+    free_operations: FreeOperations | None = None
+    description: Annotated[str, Meta(max_length=20_000, description="The rules, in Markdown")] = ""
+    unlisted: Annotated[bool, Meta(description="Only the host sees it in the list of tournaments")] = False
+    series: Annotated[SeriesId, Meta(description="Made on first use; shares its entrants")] | None = None
+    drop_worst: (
+        Annotated[int, Meta(ge=0, description="How many of an entrant's results the series leaves out")]
+        | None
+    ) = None
 
 
 class Created(Struct, frozen=True):
@@ -64,6 +106,10 @@ class Roster(Struct, frozen=True, forbid_unknown_fields=True):
     """Entrants who are invited together: all of them, or none."""
 
     names: Annotated[tuple[Title, ...], Meta(min_length=1, max_length=5000)]
+    columns: Annotated[
+        dict[Title, tuple[Annotated[str, Meta(max_length=1000)], ...]],
+        Meta(max_length=50, description="By heading, a cell for each name. Only the host sees them"),
+    ] = {}
 
 
 class Joining(Struct, frozen=True, forbid_unknown_fields=True):
@@ -149,6 +195,7 @@ class Act(Struct, frozen=True, omit_defaults=True):
     round: int | None = None
     name: Annotated[str | None, Meta(description="The entrant concerned")] = None
     seconds: Annotated[float | None, Meta(description="How far the deadline moved")] = None
+    reason: Annotated[str | None, Meta(description="Of a disqualification")] = None
 
 
 class History(Struct, frozen=True):
@@ -174,6 +221,24 @@ class TournamentInfo(Struct, frozen=True, kw_only=True):
     published: Annotated[bool, Meta(description="Anyone may have its seeds, replays and export")] = False
     disqualified: Annotated[tuple[str, ...], Meta(description="They are in no standings")] = ()
     amendments: tuple[AmendmentInfo, ...] = ()
+    series: str | None = None
+    unlisted: bool = False
+
+
+class TournamentDetails(TournamentInfo, frozen=True, kw_only=True):
+    """A tournament with the texts that are too long to repeat in every list and event."""
+
+    description: Annotated[str, Meta(description="As the host wrote it, in Markdown")] = ""
+    description_html: Annotated[str, Meta(description="Safe to put into a page")] = ""
+    announcements: tuple[Announcement, ...] = ()
+
+
+class Listing(Struct, frozen=True, forbid_unknown_fields=True):
+    unlisted: bool
+
+
+class Deleted(Struct, frozen=True):
+    deleted: Annotated[str, Meta(description="The id")]
 
 
 class TournamentList(Struct, frozen=True):

@@ -97,6 +97,14 @@ class Grade(Struct, frozen=True, kw_only=True, omit_defaults=True):
     quality: Quality
 
 
+_SCORE_ALONE = {
+    "type": "object",
+    "properties": {"score": {"type": "number"}},
+    "required": ["score"],
+    "additionalProperties": False,
+}
+
+
 class BaseObservation(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The fields that every profile's observation has."""
 
@@ -120,11 +128,19 @@ class Observation(BaseObservation, frozen=True, kw_only=True, omit_defaults=True
     check_score: float
     quality: Quality
     result: Result
-    grade: Annotated[Grade | None, Meta(description="When a practice episode is done")] = None
+    grade: Annotated[
+        Grade | None,
+        Meta(
+            description="When an episode of practice or of a warm-up is done. "
+            "In a warm-up on a private task it has only `score`",
+            extra_json_schema={"anyOf": [_SCORE_ALONE]},
+        ),
+    ] = None
     round: Annotated[int | None, Meta(description="In a tournament; from 1")] = None
     drop: Annotated[int | None, Meta(description="In a tournament; from 1")] = None
     drops: Annotated[int | None, Meta(description="How many drops the round has")] = None
     deadline: Annotated[float | None, Meta(description="Of the round, in Unix seconds")] = None
+    attempt: Annotated[int | None, Meta(description="In a warm-up; from 1")] = None
 
 
 # An action as it arrives, in any dialect. A wrong one still uses a step, so it is read inside the step.

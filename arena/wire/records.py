@@ -42,6 +42,9 @@ class DropRecord(Struct, frozen=True, kw_only=True, omit_defaults=True):
     brief: Brief
     tables: list[TableRecord]
     checks_only: ChecksOnly = False
+    records: Annotated[
+        tuple[str, ...], Meta(description="In a tournament: a digest of each row taken from a fixed table")
+    ] = ()
 
 
 class Flag(Struct, frozen=True):
@@ -61,10 +64,14 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
     flag: Flag | None = None
     select: Annotated[str | None, Meta(description="The table that the step selected")] = None
     cell_edits: Annotated[int, Meta(description="What it used of a cap on single-cell edits")] = 0
+    edits: Annotated[int, Meta(description="What it used of `max_edits`")] = 0
     result: Annotated[Result, Meta(description="Without what was read, which the tables give again")]
     reward: float
     reward_parts: Annotated[dict[str, float] | None, Meta(description="Where the profile names them")] = None
     done: bool = False
+    at: Annotated[float | None, Meta(description="In a tournament: when it was stored, in Unix seconds")] = (
+        None
+    )
 
 
 def canonical(document: object) -> bytes:

@@ -38,6 +38,14 @@ def test_late_entrant_keeps_the_round_open():
     assert moves.due(PLAN, state, finished=2, now=1001) is None
 
 
+def test_round_stays_open_for_as_long_as_its_join_code_works():
+    plan, state = replace(PLAN, late_joining=True), replace(opened(1), join_code_hash="hash")
+    assert moves.due(plan, state, finished=2, now=1001) is None
+    assert moves.due(plan, state, finished=2, now=1060) is not None
+    assert moves.due(plan, replace(state, join_code_hash=None), finished=2, now=1001) is not None
+    assert moves.due(PLAN, state, finished=2, now=1001) is not None
+
+
 def test_next_round_gets_its_whole_time_however_long_the_closing_took():
     sealed = moves.due(PLAN, opened(1), 0, 1060).state
     assert (sealed.revealed, sealed.takes_steps(1, 1000)) == (0, False)

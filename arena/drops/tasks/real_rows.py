@@ -3,7 +3,6 @@
 from collections.abc import Container, Sequence
 from itertools import islice
 
-from arena.drops.random_stream import Stream
 from arena.drops.tasks.spec import Pair
 from arena.wire.cells import as_text
 from arena.wire.errors import ArenaError
@@ -14,10 +13,10 @@ FAMILY = "imported"
 
 
 def share_out(
-    task: str, total: int, wrong: Container[int], sizes: Sequence[int | None], stream: Stream
+    task: str, order: Sequence[int], wrong: Container[int], sizes: Sequence[int | None]
 ) -> list[list[int]]:
-    """Disjoint sets of rows in order, each with a `wrong` one. Those with no size split the rest."""
-    order = stream.shuffled(range(total))
+    """Disjoint, sorted sets of the shuffled rows, each with a `wrong` one. Unsized ones split the rest."""
+    total = len(order)
     starters = list(islice((row for row in order if row in wrong), len(sizes)))
     if len(starters) < len(sizes):
         raise ArenaError(

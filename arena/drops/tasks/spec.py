@@ -126,6 +126,11 @@ class Task(Struct, frozen=True, kw_only=True, dict=True, forbid_unknown_fields=T
         return self.tables[0].sheet is not None
 
     @property
+    def records(self) -> Sheet | None:
+        """The true rows of a fixed table, which its drops share out."""
+        return self.pair.truth if self.pair else self.tables[0].sheet
+
+    @property
     def deals_faults(self) -> bool:
         """Whether each seed has its own faults. If not, the errors are real, and no seed changes them."""
         return self.pair is None and not self.checks_only

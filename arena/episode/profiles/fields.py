@@ -3,10 +3,9 @@
 from typing import Any
 
 import msgspec
-from msgspec.structs import asdict
 
 from arena.drops.random_stream import write_seed
-from arena.episode.state import Episode, Identity
+from arena.episode.state import Episode, Identity, Place
 from arena.wire.observation import Grade, Result, TableSummary
 
 
@@ -30,17 +29,30 @@ def native_fields(episode: Episode, identity: Identity, result: Result, opening:
         "check_score": position.check_score,
         "quality": report.quality,
         "result": result,
-        "grade": revealed_grade(episode, identity),
-        **(asdict(identity.place) if identity.place else {}),
+        "grade": _grade_field(episode, identity),
+        **_place_fields(identity.place),
     }
 
 
+def _place_fields(place: Place | None) -> dict[str, Any]:
+    if place is None:
+        return {}
+    return {name: getattr(place, name) for name in ("round", "drop", "drops", "deadline", "attempt")}
+
+
+def _grade_field(episode: Episode, identity: Identity) -> Grade | dict[str, float] | None:
+    if episode.done and identity.place is not None and identity.place.reveals == "score":
+        return {"score": episode.position.grade.score}
+    return revealed_grade(episode, identity)
+
+
 def revealed_grade(episode: Episode, identity: Identity) -> Grade | None:
-    return episode.position.grade if episode.done and identity.place is None else None
+    is_shown = identity.place is None or identity.place.reveals == "grade"
+    return episode.position.grade if episode.done and is_shown else None
 
 
 def grade_info(episode: Episode, identity: Identity) -> dict[str, Any]:
-    grade = revealed_grade(episode, identity)
+    grade = _grade_field(episode, identity)
     return {} if grade is None else {"grade": msgspec.to_builtins(grade)}
 
 

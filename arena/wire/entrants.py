@@ -1,0 +1,60 @@
+"""The documents by which a host looks after entrants."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from arena.wire.hosting import Invitation, Title
+
+Activity = Annotated[
+    Literal["waiting", "absent", "playing", "stuck", "finished", "disqualified"],
+    Meta(
+        description="In the round in play. `waiting`: there is none yet. `absent`: has begun no drop. "
+        "`stuck`: has drops left, and has taken no step for `idle_s`"
+    ),
+]
+
+
+class Disqualification(Struct, frozen=True, forbid_unknown_fields=True):
+    name: Title
+    reason: Annotated[str, Meta(min_length=1, max_length=500, description="Shown to everyone")] | None = None
+
+
+class Renaming(Struct, frozen=True, forbid_unknown_fields=True):
+    name: Title
+    new_name: Title
+
+
+class Renamed(Struct, frozen=True):
+    name: Annotated[str, Meta(description="What the entrant is called from now on")]
+
+
+class UploadedFile(Struct, frozen=True, forbid_unknown_fields=True):
+    name: Annotated[str, Meta(min_length=1, max_length=255, description="With its ending")]
+    content: Annotated[bytes, Meta(description="In base64")]
+
+
+class RosterFile(Struct, frozen=True, forbid_unknown_fields=True):
+    file: UploadedFile
+    column: Annotated[str | None, Meta(description="Of the names, if its heading does not say so")] = None
+
+
+class RosterTokens(Struct, frozen=True):
+    invitations: list[Invitation]
+    csv: Annotated[str, Meta(description="The file's rows with a `token` column, to save")]
+
+
+class EntrantStatus(Struct, frozen=True, kw_only=True):
+    name: str
+    columns: Annotated[dict[str, str], Meta(description="The roster's other columns")]
+    activity: Activity
+    drops_begun: int
+    drops_finished: int
+    last_seen: Annotated[float | None, Meta(description="Its last step in this round, in Unix seconds")]
+    reason: Annotated[str | None, Meta(description="Why it is disqualified")]
+
+
+class Attendance(Struct, frozen=True, kw_only=True):
+    round: Annotated[int, Meta(description="The round in play, or the last; 0 before the start")]
+    now: float
+    entrants: Annotated[list[EntrantStatus], Meta(description="In the order of joining")]
