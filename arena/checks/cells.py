@@ -52,7 +52,7 @@ def _rules_of_values(rule: ColumnRule, as_written: bool) -> Iterator[tuple[str, 
     if rule.trimmed:
         yield "trimmed", "consistency", lambda cell: type(cell) is str and text.trim(cell) != cell
     if rule.case is not None:
-        cased = text.METHODS[rule.case]
+        cased = text.CASES[rule.case]
         yield "case", "consistency", lambda cell: type(cell) is str and cased(cell) != cell
 
 

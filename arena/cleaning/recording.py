@@ -12,7 +12,8 @@ from arena.episode.dialects import translate
 from arena.episode.state import Episode
 from arena.table.operations import Target, edit
 from arena.table.table import Table
-from arena.table.values.text import repair_encoding, trim
+from arena.table.values.mojibake import repair_encoding
+from arena.table.values.text import trim
 from arena.wire import operations as op
 from arena.wire.cells import Cell
 from arena.wire.effects import CellsSet, ValuesMapped

@@ -2,7 +2,8 @@ from datetime import date
 
 import pytest
 
-from arena.table.values.dates import day_first_evidence, is_iso_date, read_date
+from arena.table.values.date_column import DateColumn
+from arena.table.values.dates import is_iso_date, read_date
 
 
 def read(cell, day_first=False, latest=None, serials=True):
@@ -75,13 +76,14 @@ def test_incomplete_or_impossible_date_is_refused(cell):
     [
         (["04/03/2021", "27/03/2021"], True),
         (["04/03/2021", "03/27/21 10:15"], False),
-        (["27/03/2021", "28/03/2021", "03/29/2021"], True),
-        (["27/03/2021", "03/29/2021"], None),
+        (["27/03/2021", "03/29/2021", *(f"28/{month}/2021" for month in range(1, 11))], True),
         (["04/03/2021", "2021-03-27", "27 March 2021", "31/02/2021", 45000, None], None),
     ],
 )
 def test_column_order_follows_its_unambiguous_values(cells, day_first):
-    assert day_first_evidence(cells) is day_first
+    for usual in (True, False):
+        found = DateColumn(cells, usual_day_first=usual).read("04/03/2021", serials=False)
+        assert found == {True: "2021-03-04", False: "2021-04-03"}[usual if day_first is None else day_first]
 
 
 def test_iso_date_is_a_real_day_in_exactly_one_spelling():

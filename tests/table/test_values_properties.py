@@ -7,7 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena.table.values import contacts, dates, numbers
-from arena.table.values.text import METHODS, name_case, shape, trim
+from arena.table.values.date_column import DateColumn
+from arena.table.values.methods import METHODS
+from arena.table.values.text import name_case, shape, trim
 from arena.wire.cells import MAX_CELL_LENGTH
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
@@ -26,7 +28,9 @@ def assert_read_well_or_refused(cell, mark=".", latest=None):
         assert number is None or type(number) is int or (type(number) is float and math.isfinite(number))
     assert numbers.decimal_mark([cell], mark) in (".", ",")
     assert numbers.read_boolean(cell) in (None, True, False)
-    assert dates.day_first_evidence([cell]) in (None, True, False)
+    column = DateColumn([cell, "0001-01-01", "1/2/03"], usual_day_first=True, latest=latest)
+    day = column.read(cell, serials=True)
+    assert day is None or dates.is_iso_date(day)
     day = dates.read_date(cell, day_first=mark == ",", latest=latest, serials=True)
     assert day is None or dates.is_iso_date(day)
     phone = contacts.read_phone(cell, "US")
@@ -34,7 +38,7 @@ def assert_read_well_or_refused(cell, mark=".", latest=None):
     if isinstance(cell, str):
         email = contacts.read_email(cell)
         assert email is None or contacts.is_email(email)
-        assert all(isinstance(method(cell), str) for method in (*METHODS.values(), shape))
+        assert all(isinstance(method(cell), str) for method in (*METHODS.values(), name_case, shape))
 
 
 @seeded

@@ -1,6 +1,7 @@
 import pytest
 
-from arena.table.values.text import METHODS, name_case, repair_encoding, shape, title_case, trim
+from arena.table.values.mojibake import repair_encoding
+from arena.table.values.text import CASES, name_case, shape, title_case, trim
 
 
 @pytest.mark.parametrize(
@@ -86,7 +87,7 @@ def test_repair_encoding_leaves_good_text_alone(text):
     [("lowercase", " ab  c "), ("uppercase", " AB  C "), ("title_case", " Ab  C "), ("name", " Ab  C ")],
 )
 def test_casing_does_not_trim(method, expected):
-    assert METHODS[method](" aB  c ") == expected
+    assert CASES[method](" aB  c ") == expected
 
 
 @pytest.mark.parametrize(

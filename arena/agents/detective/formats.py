@@ -9,7 +9,8 @@ from arena.agents import guesses
 from arena.agents.detective.evidence import RECURRING, is_silent
 from arena.agents.rules.columns import map_values, mender_of
 from arena.agents.rules.planner import Rehearsal
-from arena.table.values import dates, numbers, text
+from arena.table.values import numbers, text
+from arena.table.values.date_column import DateColumn
 from arena.wire.brief import TableBrief
 from arena.wire.cells import Cell, as_text
 
@@ -62,7 +63,7 @@ def _case(counts: Counts) -> Rewrites:
     """Values wholly in one case, in a column that is mostly in another."""
     worded = Counter({old: rows for old, rows in counts.items() if old.lower() != old.upper()})
     for method in ("lowercase", "uppercase", "name", "title_case"):
-        recase = text.METHODS[method]
+        recase = text.CASES[method]
         if _is_majority(worded, (old for old in worded if recase(old) == old)):
             odd = (old for old in worded if recase(old) != old and (old.isupper() or old.islower()))
             found: Rewrites = {old: recase(old) for old in odd if counts[old] <= max(1, counts[recase(old)])}
@@ -93,14 +94,13 @@ def _number_writer(plain: Iterable[str]) -> Callable[[int | float], str]:
 
 
 def _dates(counts: Counts) -> Rewrites:
-    day_first = dates.day_first_evidence(counts)
     if not _is_majority(counts, (old for old in counts if _PUNCTUATED.fullmatch(old) and len(old) == 10)):
         return {}
+    column = DateColumn(counts, usual_day_first=False)
     read = {
         old: date.fromisoformat(iso)
         for old in counts
-        if ":" not in old
-        and (iso := dates.read_date(old, day_first=bool(day_first), latest=None, serials=True))
+        if ":" not in old and (iso := column.read(old, serials=True))
     }
     for layout in _DATE_LAYOUTS:
         if _is_majority(counts, (old for old, day in read.items() if day.strftime(layout) == old)):

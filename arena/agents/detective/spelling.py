@@ -16,7 +16,7 @@ from arena.agents import guesses
 from arena.agents.detective.evidence import RECURRING, Field, explained, fields_of
 from arena.agents.rules.columns import map_values
 from arena.agents.rules.planner import Rehearsal
-from arena.table.values.text import repair_encoding
+from arena.table.values.mojibake import repair_encoding
 from arena.wire.brief import TableBrief
 
 _RARER = 5

@@ -7,7 +7,9 @@ from functools import cached_property
 from arena.agents import guesses
 from arena.checks.cells import cell_rules
 from arena.table.ranges import compare
-from arena.table.values import contacts, dates, numbers, text
+from arena.table.values import contacts, numbers, text
+from arena.table.values.date_column import DateColumn
+from arena.table.values.mojibake import repair_encoding
 from arena.wire.brief import Brief, ColumnRule
 from arena.wire.cells import Cell, as_text, is_number
 
@@ -31,9 +33,9 @@ class Mender:
         return numbers.decimal_mark(self._values, self._locale.decimal)
 
     @cached_property
-    def _day_first(self) -> bool:
-        evidence = dates.day_first_evidence(self._values)
-        return self._locale.day_first if evidence is None else evidence
+    def _dates(self) -> DateColumn:
+        latest = date.fromisoformat(self.rule.max) if isinstance(self.rule.max, str) else None
+        return DateColumn(self._values, usual_day_first=self._locale.day_first, latest=latest)
 
     def keeps(self, cell: Cell) -> bool:
         return not any(breaks(cell) for _, _, breaks in self._tests)
@@ -63,7 +65,7 @@ class Mender:
         folded = guesses.folded(cell)
         yield self._meanings.get(folded)
         yield self._typed(cell)
-        yield self._tidied(text.repair_encoding(as_text(cell)))
+        yield self._tidied(repair_encoding(as_text(cell)))
         if self.rule.pattern is not None:
             yield from self._as_codes(text.trim(as_text(cell)))
         if self.rule.allowed and self.rule.type in (None, "text") and not guesses.is_placeholder(cell):
@@ -90,15 +92,14 @@ class Mender:
             case "integer":
                 return numbers.read_integer(guesses.number_within(cell, self._mark), self._mark)
             case "date":
-                latest = date.fromisoformat(self.rule.max) if isinstance(self.rule.max, str) else None
-                return dates.read_date(cell, day_first=self._day_first, latest=latest, serials=True)
+                return self._dates.read(cell, serials=True)
         return None
 
     def _tidied(self, written: str) -> Cell:
         trimmed = text.trim(written)
         if self.rule.case is None:
             return trimmed or None
-        cased = text.METHODS[self.rule.case](trimmed)
+        cased = text.CASES[self.rule.case](trimmed)
         # In real data, mixed case such as `Portland OR` points to another fault, which recasing would hide.
         doubtful = self._as_written and not (trimmed.isupper() or trimmed.islower() or cased in self._values)
         return (trimmed if doubtful else cased) or None

@@ -15,7 +15,7 @@ from arena.checks.formula import Formula, parse_formula
 from arena.drops.random_stream import Stream
 from arena.table.memo import for_short_texts
 from arena.table.values.dates import is_iso_date
-from arena.table.values.text import METHODS
+from arena.table.values.text import CASES
 from arena.wire.cells import MAX_CELL_LENGTH, Cell, as_text, by_value
 from arena.wire.errors import ArenaError, quoted
 
@@ -179,7 +179,7 @@ class Template(Derived, frozen=True, kw_only=True, tag="template"):
                 f"The template {quoted(self.text)} makes cells of over {MAX_CELL_LENGTH:,} characters."
             )
         texts = map("".join, zip(*parts, strict=True))
-        return list(texts if self.case is None else map(cache(METHODS[self.case]), texts))
+        return list(texts if self.case is None else map(cache(CASES[self.case]), texts))
 
 
 class Reference(Generator, frozen=True, kw_only=True, tag="reference"):

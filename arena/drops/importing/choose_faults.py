@@ -16,7 +16,7 @@ from arena.drops.generate.faults.text import Case, Mojibake, Whitespace
 from arena.drops.generate.faults.typos import Typo
 from arena.drops.importing.rules_from_truth import infer_rule, texts_in
 from arena.drops.tasks.spec import Sheet, TableSpec, column_specs
-from arena.table.values.text import repair_encoding
+from arena.table.values.mojibake import repair_encoding
 from arena.wire.brief import ColumnRule
 from arena.wire.cells import Cell
 

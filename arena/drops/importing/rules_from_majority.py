@@ -24,7 +24,8 @@ from arena.drops.importing.rules_from_truth import (
 )
 from arena.drops.tasks.spec import Sheet
 from arena.table.files.grid import counted, quoted
-from arena.table.values.text import repair_encoding, trim
+from arena.table.values.mojibake import repair_encoding
+from arena.table.values.text import trim
 from arena.wire.brief import ColumnRule
 from arena.wire.cells import Cell
 

@@ -84,7 +84,7 @@ class _Reader:
             return cell
         if self._rule.allowed and cell not in self._rule.allowed:
             return _only((value for value in self._rule.allowed if _folded(value) == _folded(cell)), cell)
-        return text.METHODS[self._rule.case](cell) if self._rule.case else cell
+        return text.CASES[self._rule.case](cell) if self._rule.case else cell
 
     def _nearest(self, cell: Cell) -> Cell:
         allowed = self._rule.allowed or ()

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from unicodedata import normalize
 
 from arena.table.memo import for_short_texts
 from arena.table.operations.target import Change, Target
@@ -18,12 +19,12 @@ def normalize_category(target: Target, operation: op.NormalizeCategory) -> Chang
     rule = target.rule(operation.column)
     listed = {value: value for value in rule.allowed or () if isinstance(value, str)} | (rule.aliases or {})
     meanings = _unambiguous(listed.items())
-    tidy = text.METHODS[rule.case or "trim"]
+    tidy = text.CASES[rule.case] if rule.case else str
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for value, count in target.table.tally(operation.column):
         if isinstance(value, str) and not listed:
             spellings[_key(value)][tidy(text.trim(value))] += count
-    meanings |= {key: min(votes, key=lambda each: (-votes[each], each)) for key, votes in spellings.items()}
+    meanings |= {key: _commonest(votes) for key, votes in spellings.items()}
 
     def meant(cell: Cell) -> Cell:
         if not isinstance(cell, str):
@@ -31,6 +32,14 @@ def normalize_category(target: Target, operation: op.NormalizeCategory) -> Chang
         return listed[cell] if cell in listed else meanings.get(_key(cell))
 
     return target.rewrite(operation.column, meant)
+
+
+def _commonest(votes: Counter[str]) -> str:
+    """Spellings that differ only in how an accent is stored count as one, and the composed one wins."""
+    composed: Counter[str] = Counter()
+    for spelling, count in votes.items():
+        composed[normalize("NFC", spelling)] += count
+    return min(votes, key=lambda each: (-composed[normalize("NFC", each)], each not in composed, each))
 
 
 def _unambiguous(spellings: Iterable[tuple[str, Cell]]) -> dict[str, Cell]:
@@ -42,4 +51,4 @@ def _unambiguous(spellings: Iterable[tuple[str, Cell]]) -> dict[str, Cell]:
 
 @for_short_texts
 def _key(spelling: str) -> str:
-    return _SEPARATOR.sub("", text.trim(spelling).casefold())
+    return _SEPARATOR.sub("", normalize("NFC", normalize("NFD", text.trim(spelling)).casefold()))

@@ -6,7 +6,10 @@ from functools import partial
 
 from arena.table.operations.target import Change, Target
 from arena.table.patterns import substitution
-from arena.table.values import contacts, dates, numbers, text
+from arena.table.values import contacts, dates, numbers
+from arena.table.values.date_column import DateColumn
+from arena.table.values.methods import METHODS
+from arena.table.values.mojibake import column_repair
 from arena.wire import operations as op
 from arena.wire.cells import Cell, as_text, by_value
 from arena.wire.errors import BadAction, quoted
@@ -15,7 +18,9 @@ _LARGEST_EXACT_FLOAT = 2**53
 
 
 def standardize(target: Target, operation: op.Standardize) -> Change:
-    method = text.METHODS[operation.method]
+    method = METHODS[operation.method]
+    if operation.method == "repair_encoding":
+        method = column_repair(target.values(operation.column))
     return target.replace(operation.column, partial(_on_text, method))
 
 
@@ -33,21 +38,20 @@ def convert_type(target: Target, operation: op.ConvertType) -> Change:
 
 
 def parse_date(target: Target, operation: op.ParseDate) -> Change:
-    values = target.values(operation.column)
     rule = target.rule(operation.column)
-    day_first = operation.day_first
-    if day_first is None:
-        day_first = dates.day_first_evidence(values)
-    if day_first is None:
-        day_first = target.brief.locale.day_first
     if operation.latest is not None and not dates.is_iso_date(operation.latest):
         raise BadAction(f"`latest` must be a date such as 2026-01-01, not {quoted(operation.latest)}.")
     bound = operation.latest or rule.max
     latest = date.fromisoformat(bound) if isinstance(bound, str) else None
-    read = partial(dates.read_date, day_first=day_first, latest=latest)
+    column = DateColumn(
+        target.values(operation.column),
+        usual_day_first=target.brief.locale.day_first,
+        day_first=operation.day_first,
+        latest=latest,
+    )
     # A bare number is a spreadsheet's date only among dates: elsewhere it is a salary or a postcode.
-    among_dates = rule.type == "date" or any(read(value, serials=False) for value in values)
-    return target.rewrite(operation.column, partial(read, serials=among_dates))
+    among_dates = rule.type == "date" or column.has_dates
+    return target.rewrite(operation.column, partial(column.read, serials=among_dates))
 
 
 def standardize_format(target: Target, operation: op.StandardizeFormat) -> Change:

@@ -20,6 +20,7 @@ from arena.table.table import tally_of
 from arena.table.values import contacts, numbers
 from arena.table.values import text as texts
 from arena.table.values.dates import is_iso_date, read_date
+from arena.table.values.methods import METHODS
 from arena.wire.cells import Cell, as_text, is_number
 from arena.wire.errors import BadAction, quoted, unknown
 
@@ -134,11 +135,11 @@ def _regexp_replace(budget: Budget, text: str, pattern: str, replacement: str) -
 
 
 def _standardize(budget: Budget, text: str, method: str) -> str:
-    if method not in texts.METHODS:
-        raise BadAction(unknown("method", method, texts.METHODS))
+    if method not in METHODS:
+        raise BadAction(unknown("method", method, METHODS))
     if method == "repair_encoding" and not text.isascii():
         budget.spend(100 * len(text))
-    return texts.METHODS[method](text)
+    return METHODS[method](text)
 
 
 def _unaccent(text: str) -> str:

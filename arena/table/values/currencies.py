@@ -17,9 +17,15 @@ _CODES = frozenset(_ISO_CODES.split())
 # Many codes are also words (`2 cup`, `top 10`), so only these count in any letter case.
 _NAMES = (
     "usd eur gbp jpy cny chf cad aud nzd inr brl mxn sek nok dkk pln "
-    "dollar dollars euro euros kr kr. fr. rs rs. zł kč 円 元"
+    "dollar dollars euro euros kr kr. fr. rs rs. zł kč rp rp. đ 円 元 원"
 )
 _ANY_CASE = frozenset(_NAMES.split())
+# Currencies that have no cents, or none in use. `¥` is left out, since it is also the yuan's sign.
+_WHOLE_CODES = "BIF CLP COP DJF GNF HUF IDR IRR ISK JPY KMF KRW LAK PYG RWF UGX UZS VND VUV XAF XOF XPF"
+_WHOLE_CURRENCY = re.compile(
+    rf"(?<![a-z])(?:{'|'.join(_WHOLE_CODES.split())}|rp)(?![a-z])|JP¥|[₫đ₩￦원円₲₭]", re.IGNORECASE
+)
+_ONE_GROUP = re.compile(r"[^0-9]*[1-9][0-9]{0,2}([.,])[0-9]{3}(?![.,]?[0-9])")
 
 # The cent sign is left out: 50¢ is not 50 of the column's unit.
 _SIGN = re.compile(r"\b(?:US|AU|CA|HK|MX|NT|NZ|[ACRS])\$|\b(?:CN|JP)¥|[$£¤¥֏৳฿៛\u20a0-\u20c0＄￡￥￦]")
@@ -41,6 +47,16 @@ def without_currency(text: str) -> str:
         return text
     before, _, after = _WORD.sub("", margins).partition("0")
     return before.lstrip() + digits + after.rstrip()
+
+
+def thousands_mark(text: str) -> str | None:
+    """The dot of `IDR 25.000`: before three digits, in a currency without cents, it is no decimal mark."""
+    group = _ONE_GROUP.match(text)
+    return group[1] if group and is_in_whole_currency(text) else None
+
+
+def is_in_whole_currency(text: str) -> bool:
+    return _WHOLE_CURRENCY.search(text) is not None
 
 
 def _is_code(word: str) -> bool:

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from datetime import date, timedelta
 
+from msgspec import Struct
+
+from arena.table.memo import for_cells
 from arena.table.values.date_words import MONTHS, WEEKDAYS
 from arena.table.values.plain import plain
 from arena.wire.cells import Cell, as_text, is_number
@@ -55,6 +57,39 @@ _FIXED_ORDER = (
 _ACCENT = re.compile("[\u0300-\u036f]")
 
 
+class WrittenDate(Struct, frozen=True):
+    """The digits of a date. Without a `separator` the form fixes the order, and `first` is the month."""
+
+    first: str
+    second: str
+    year: str
+    separator: str | None = None
+
+    @property
+    def has_short_year(self) -> bool:
+        return len(self.year) == 2
+
+    def month_first(self, latest: date | None = None) -> date | None:
+        return _calendar_date(self.year, int(self.first), int(self.second), latest)
+
+    def day_first(self, latest: date | None = None) -> date | None:
+        if self.separator is None:
+            return None
+        return _calendar_date(self.year, int(self.second), int(self.first), latest)
+
+    def year_first(self, latest: date | None = None) -> date | None:
+        """`23-06-16` as 16 June 2023."""
+        if self.separator is None or len(self.first) != 2 or not self.has_short_year:
+            return None
+        return _calendar_date(self.first, int(self.second), int(self.year), latest)
+
+    def read(self, day_first: bool, latest: date | None = None) -> date | None:
+        """In the order asked for, or in the other if only that gives a real date."""
+        if day_first:
+            return self.day_first(latest) or self.month_first(latest)
+        return self.month_first(latest) or self.day_first(latest)
+
+
 def is_iso_date(cell: Cell) -> bool:
     """Whether the cell is a real calendar date, written exactly as YYYY-MM-DD."""
     if not isinstance(cell, str) or len(cell) != 10 or cell[4] != "-" or cell[7] != "-":
@@ -66,65 +101,52 @@ def is_iso_date(cell: Cell) -> bool:
     return True
 
 
-def day_first_evidence(cells: Iterable[Cell]) -> bool | None:
-    """The order of most of the values that are dates in one order only; None if none are, or on a tie."""
-    lead_of_day = 0
-    for cell in cells:
-        if not isinstance(cell, str) or is_iso_date(cell):
-            continue
-        if parts := _EITHER_ORDER.fullmatch(_date_text(cell)):
-            day_first, month_first = _both_orders(parts, None)
-            lead_of_day += (day_first is not None) - (month_first is not None)
-    return lead_of_day > 0 if lead_of_day else None
-
-
 def read_date(cell: Cell, *, day_first: bool, latest: date | None, serials: bool) -> str | None:
-    """The date as ISO text.
+    """The date as ISO text, going by this cell alone. `DateColumn` also goes by the cells around it.
 
     `day_first` settles values that are dates in both orders, `latest` bounds two-digit years only,
     and `serials` allows the day numbers of spreadsheets.
     """
-    if is_number(cell) and 0 < cell < 10**14:
-        cell = as_text(cell)
-    if not isinstance(cell, str):
-        return None
-    if is_iso_date(cell):
+    if isinstance(cell, str) and is_iso_date(cell):
         return cell
-    text = _date_text(cell)
-    if serial := _SERIAL.fullmatch(text):
-        found = _serial_date(int(serial[1])) if serials else None
-    else:
-        found = _written_date(text, day_first, latest)
+    found = None
+    if written := written_date(cell):
+        found = written.read(day_first, latest)
+    elif serials:
+        found = _serial_date(_date_text(cell))
     return None if found is None else found.isoformat()
 
 
-def _date_text(cell: str) -> str:
-    """The cell in lower case, without accents or time of day."""
+@for_cells
+def written_date(cell: Cell) -> WrittenDate | None:
+    """The parts of a cell that has the form of a date, whether or not the calendar has such a day."""
+    text = _date_text(cell)
+    if parts := _EITHER_ORDER.fullmatch(text):
+        return WrittenDate(parts[1], parts[3], parts["year"], separator=parts[2].strip() or " ")
+    for form in _FIXED_ORDER:
+        if parts := form.fullmatch(text):
+            month = MONTHS.get(parts["month"], parts["month"])
+            return WrittenDate(str(month), parts["day"], parts["year"])
+    return None
+
+
+def _date_text(cell: Cell) -> str:
+    """The cell in lower case, without accents or time of day. Empty if it cannot be a date."""
+    if is_number(cell) and 0 < cell < 10**14:
+        cell = as_text(cell)
+    if not isinstance(cell, str):
+        return ""
     text = plain(cell).lower()
     if not text.isascii():
         text = _ACCENT.sub("", unicodedata.normalize("NFD", text)).replace("º", "o")
     return _TIME.sub("", text, count=1) if " " in text or ":" in text else text
 
 
-def _serial_date(serial: int) -> date | None:
-    return _SERIAL_ZERO + timedelta(days=serial) if serial in _SERIALS else None
-
-
-def _written_date(text: str, day_first: bool, latest: date | None) -> date | None:
-    if parts := _EITHER_ORDER.fullmatch(text):
-        by_day, by_month = _both_orders(parts, latest)
-        return (by_day or by_month) if day_first else (by_month or by_day)
-    for form in _FIXED_ORDER:
-        if parts := form.fullmatch(text):
-            month = MONTHS.get(parts["month"]) or int(parts["month"])
-            return _calendar_date(parts["year"], month, int(parts["day"]), latest)
-    return None
-
-
-def _both_orders(parts: re.Match[str], latest: date | None) -> tuple[date | None, date | None]:
-    """The value read day first, and read month first."""
-    first, second, year = int(parts[1]), int(parts[3]), parts["year"]
-    return _calendar_date(year, second, first, latest), _calendar_date(year, first, second, latest)
+def _serial_date(text: str) -> date | None:
+    serial = _SERIAL.fullmatch(text)
+    if serial is None or int(serial[1]) not in _SERIALS:
+        return None
+    return _SERIAL_ZERO + timedelta(days=int(serial[1]))
 
 
 def _calendar_date(written_year: str, month: int, day: int, latest: date | None) -> date | None:

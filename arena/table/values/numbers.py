@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cache
 
 from arena.table.memo import for_short_texts
-from arena.table.values.currencies import without_currency
+from arena.table.values.currencies import is_in_whole_currency, thousands_mark, without_currency
 from arena.table.values.number_words import read_number_words
 from arena.table.values.plain import plain
 from arena.wire.cells import Cell, is_number
@@ -39,7 +39,8 @@ _BOOLEANS = dict.fromkeys(_TRUE, True) | dict.fromkeys(_FALSE, False)
 
 def decimal_mark(cells: Iterable[Cell], default: str) -> str:
     """The mark that most of the unambiguous values use; `default` if there are none, or on a tie."""
-    lead_of_point = sum([_vote_for_point(cell) for cell in cells if isinstance(cell, str)])
+    texts = [cell for cell in cells if isinstance(cell, str)]
+    lead_of_point = sum(map(_vote_for_point, texts)) or _lead_in_whole_currency(texts)
     if lead_of_point == 0:
         return default
     return "." if lead_of_point > 0 else ","
@@ -54,6 +55,24 @@ def _vote_for_point(cell: str) -> int:
     return _fits(digits, ".") - _fits(digits, ",")
 
 
+def _lead_in_whole_currency(texts: list[str]) -> int:
+    """`IDR 25.000` shows how to read a bare `7.500` beside it, unless the column has other currencies."""
+    marks = list(map(_thousands_mark, texts))
+    lead = marks.count(",") - marks.count(".")
+    if lead and any(map(_is_in_currency_with_cents, map(plain, texts))):
+        return 0
+    return lead
+
+
+@for_short_texts
+def _thousands_mark(cell: str) -> str | None:
+    return thousands_mark(plain(cell))
+
+
+def _is_in_currency_with_cents(text: str) -> bool:
+    return without_currency(text) != text and not is_in_whole_currency(text)
+
+
 def read_number(cell: Cell, mark: str) -> int | float | None:
     """A finite number, without currency or unit. Whole numbers keep every digit."""
     return _read(cell, mark, str)
@@ -61,6 +80,8 @@ def read_number(cell: Cell, mark: str) -> int | float | None:
 
 def read_currency(cell: Cell, mark: str) -> int | float | None:
     """An amount, with or without a currency sign or an ISO code."""
+    if isinstance(cell, str) and _thousands_mark(cell) == mark:
+        mark = _OTHER_MARK[mark]
     return _read(cell, mark, without_currency)
 
 

@@ -8,12 +8,14 @@ from arena.table.values.text import trim
 MAX_PLAIN_LENGTH = 100
 
 _FOREIGN_DIGIT = re.compile(r"[^\D0-9]")
+# Phones and spreadsheets wrap a number in these to keep it left to right.
+_DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _PUNCTUATION = str.maketrans("−‐‑‒–—－＋’ʼ，．／：（）％٪", "-------+'',./:()%%")
 
 
 def plain(text: str) -> str:
     """Trimmed, with ASCII digits and punctuation; empty if too long to be a number, a date or a phone."""
-    text = trim(text)
+    text = trim(text if text.isascii() else _DIRECTION_MARKS.sub("", text))
     if len(text) > MAX_PLAIN_LENGTH:
         return ""
     if text.isascii():

@@ -1,4 +1,4 @@
-"""Tidying text: spaces, letter case and mojibake."""
+"""Tidying text: spaces and letter case."""
 
 import re
 import unicodedata
@@ -15,7 +15,7 @@ _VIRAMA_CLASS = 9
 
 _APOSTROPHES = "'’‘ʼ`´"
 _ACCENTS = "\u0300-\u036f\u0483-\u0489\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff\ufe20-\ufe2f"
-_WORD = re.compile(rf"[^\W_](?:[^\W_]|[{_ACCENTS}\u00ad\u200b-\u200d\u2060]|[{_APOSTROPHES}](?=[^\W_]))*")
+WORD = re.compile(rf"[^\W_](?:[^\W_]|[{_ACCENTS}\u00ad\u200b-\u200d\u2060]|[{_APOSTROPHES}](?=[^\W_]))*")
 _TWO_LETTERS = rf"[^\W\d_][{_ACCENTS}]*[^\W\d_]"
 _NAME_PREFIX = re.compile(rf"(?:(?:[dlmno]|dell|dall|sant)[{_APOSTROPHES}]|mc)(?={_TWO_LETTERS})")
 # Vi and Xi are names more often than they are numerals.
@@ -44,16 +44,24 @@ def _needed_joiners(run: re.Match[str]) -> str:
 @for_short_texts
 def title_case(text: str) -> str:
     """A capital at the start of each word, but none after an apostrophe or a digit."""
-    return _WORD.sub(lambda word: _capitalize(word[0]), text.lower())
+    return WORD.sub(lambda word: _capitalize(word[0]), text.lower())
 
 
 @for_short_texts
 def name_case(text: str) -> str:
-    """Title case for names. It depends only on the case-folded text, so `ß` comes out as `ss`."""
-    folded = text.casefold().lower()
-    if "σ" in folded:
-        folded = _FINAL_SIGMA.sub("ς", folded)
-    return _WORD.sub(_name_word, folded)
+    """The one spelling that the rule `case = "name"` accepts. Tasks are dealt and checked by it.
+
+    It depends only on the case-folded text, so `ß` comes out as `ss`. To mend a name, use `recase_name`.
+    """
+    return capitalize_name(text.casefold())
+
+
+def capitalize_name(text: str) -> str:
+    """Title case with the prefixes and numerals of names, whatever case the text had."""
+    lower = text.lower()
+    if "σ" in lower:
+        lower = _FINAL_SIGMA.sub("ς", lower)
+    return WORD.sub(_name_word, lower)
 
 
 def _name_word(match: re.Match[str]) -> str:
@@ -72,22 +80,12 @@ def _capitalize(word: str) -> str:
     return word[0].title() + rest
 
 
-def repair_encoding(text: str) -> str:
-    """Undo mojibake, such as `JosÃ©`. Quotes, ligatures and entities stay as they are."""
-    if text.isascii():
-        return text
-    import ftfy
-
-    return ftfy.fix_encoding(text)
-
-
-METHODS: dict[str, Callable[[str], str]] = {
-    "trim": trim,
+# What each value of a rule's `case` means. Tasks are dealt and checked by these, so they never change.
+CASES: dict[str, Callable[[str], str]] = {
     "lowercase": str.lower,
     "uppercase": str.upper,
     "title_case": title_case,
     "name": name_case,
-    "repair_encoding": repair_encoding,
 }
 
 

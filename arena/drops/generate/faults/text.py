@@ -8,7 +8,7 @@ from arena.drops.evidence import Evidence
 from arena.drops.generate.draft import Draft, Layer
 from arena.drops.generate.faults.base import Disguise
 from arena.table.memo import for_short_texts
-from arena.table.values.text import METHODS, trim
+from arena.table.values.text import CASES, trim
 from arena.wire.cells import Cell
 
 
@@ -59,7 +59,7 @@ def recased(text: str, rule: Rule) -> Sequence[str]:
     """The text in capitals and without, where that loses nothing, as it would between ß and ss."""
     if rule.allowed:
         return () if text.lower() in rule.told_apart_by_case else _other_cases(text)
-    cased = METHODS[rule.case or "lowercase"]
+    cased = CASES[rule.case or "lowercase"]
     return [way for way in _other_cases(text) if cased(way) == cased(text)]
 
 
