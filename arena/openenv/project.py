@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-from collections import defaultdict
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, distribution, version
 from pathlib import Path
@@ -73,7 +72,8 @@ def this_project() -> Project:
 
 def _installed() -> Project:
     installed = distribution(_NAME)
-    by_extra: dict[str, list[str]] = defaultdict(list)
+    by_extra: dict[str, list[str]] = {extra: [] for extra in installed.metadata.get_all("Provides-Extra", [])}
+    by_extra[""] = []
     for requirement in installed.requires or ():
         wanted, _, extra = requirement.partition("; extra == ")
         by_extra[extra.strip("'\"")].append(wanted)
