@@ -1,17 +1,10 @@
 """The agent that learns from the table what the brief leaves unsaid. It knows no data set."""
 
-from arena.agents.detective import (
-    calendars,
-    composites,
-    formats,
-    lookups,
-    misplaced,
-    sources,
-    spelling,
-    sums,
-    voting,
-)
+from arena.agents import evidence
+from arena.agents.detective import lookups
+from arena.agents.detective.stages import EvidenceStage
 from arena.agents.rules import POLICIES, READING, Rules
+from arena.agents.rules.stages import BriefStage
 
 __all__ = ["Detective"]
 
@@ -20,18 +13,9 @@ class Detective(Rules):
     """`rules`, with the table's own evidence heard before each of the brief's last resorts."""
 
     stages = (
-        spelling.repair_encodings,
-        misplaced.swap_back,
-        misplaced.swap_back_by_kind,
-        misplaced.split_off,
-        formats.follow_majority,
+        *map(EvidenceStage, evidence.FORMATS),
         *READING,
-        calendars.turn_dates,
-        sources.reconcile,
-        voting.vote,
-        spelling.respell,
-        lookups.look_up,
-        sums.complete_sums,
-        composites.recompose,
+        *map(EvidenceStage, evidence.CONTENTS),
+        BriefStage("lookups", "The table that the row refers to has another value", lookups.look_up),
         *POLICIES,
     )

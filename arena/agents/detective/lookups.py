@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from arena.agents.detective.evidence import ENOUGH_ROWS, Field, count, fields_of, set_cells
+from arena.agents.detective.stages import fields_in, set_cells
+from arena.agents.evidence.fields import ENOUGH_ROWS, Field, count
 from arena.agents.rules.planner import Rehearsal
 from arena.table.column import Mask
-from arena.wire.brief import TableBrief
+from arena.wire.brief import ColumnRule, TableBrief
 from arena.wire.cells import Cell
 
 _MOSTLY = 0.6
@@ -33,11 +34,10 @@ class _Copy:
 
 def look_up(rehearsal: Rehearsal, table: TableBrief) -> None:
     """Fill a copy's gaps. Overrule it only where a second row bears out the other table."""
-    fields = fields_of(rehearsal, table)
+    fields = fields_in(rehearsal, table).values()
     for key in fields:
-        tried = (
-            _Copy(field, told) for told in _told_by(rehearsal, key) for field in fields if field is not key
-        )
+        columns = _told_by(rehearsal, key, table.rule(key.name))
+        tried = (_Copy(field, told) for told in columns for field in fields if field is not key)
         copies = [copy for copy in tried if copy.holds]
         # Where two copies are both wrong, the key is the likelier fault.
         is_keyed = np.sum([copy.differs for copy in copies], axis=0) < 2
@@ -48,10 +48,10 @@ def look_up(rehearsal: Rehearsal, table: TableBrief) -> None:
             set_cells(rehearsal, table.name, cells)
 
 
-def _told_by(rehearsal: Rehearsal, key: Field) -> Iterator[list[Cell]]:
+def _told_by(rehearsal: Rehearsal, key: Field, rule: ColumnRule) -> Iterator[list[Cell]]:
     """For each column of the table that `key` refers to, what it holds for each row of ours."""
-    if key.rule.references is not None:
-        other, column = rehearsal.tables[key.rule.references[0]], key.rule.references[1]
+    if rule.references is not None:
+        other, column = rehearsal.tables[rule.references[0]], rule.references[1]
         for name in other.columns:
             by_key = dict(zip(other.cells(column), other.cells(name), strict=True)) | {None: None}
             yield [by_key.get(key.values[place]) for place in key.held.tolist()]

@@ -1,6 +1,6 @@
 """The agent that does what the brief says. It knows no task and no column by name."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import msgspec
 
@@ -8,24 +8,32 @@ from arena.agents.rules import cross_column, policies
 from arena.agents.rules.columns import mend_columns
 from arena.agents.rules.planner import Rehearsal
 from arena.agents.rules.reader import Survey
+from arena.agents.rules.stages import BriefStage, Stage, scopes_of
 from arena.client.session import Observation
 from arena.wire import operations as op
-from arena.wire.brief import Brief, TableBrief
+from arena.wire.brief import Brief
 from arena.wire.errors import ArenaError
 from arena.wire.observation import Action
 
-Stage = Callable[[Rehearsal, TableBrief], None]
-
-READING: tuple[Stage, ...] = (cross_column.uncross, mend_columns, policies.rejoin_keys)
+READING: tuple[Stage, ...] = (
+    BriefStage("crossed_cells", "Two cells each keep only the other's column rule", cross_column.uncross),
+    BriefStage("column_rule", "The value breaks its column's rule", mend_columns, per_column=True),
+    BriefStage("key_spelling", "The reference is a key in other case or spacing", policies.rejoin_keys),
+)
 # Each relies on those before it: a median, for one, is taken once every surplus row is gone.
 POLICIES: tuple[Stage, ...] = (
-    policies.settle_references,
-    policies.infer_determined,
-    cross_column.order_dates,
-    cross_column.work_out_formulas,
-    policies.drop_beyond_mending,
-    policies.merge_duplicates,
-    policies.fill_gaps,
+    BriefStage("references", "The reference leads nowhere", policies.settle_references),
+    BriefStage(
+        "determined_by",
+        "The rules say that other columns settle this one",
+        policies.infer_determined,
+        per_column=True,
+    ),
+    BriefStage("date_order", "The dates are not in the order that the rules ask", cross_column.order_dates),
+    BriefStage("formulas", "The number breaks a formula of the rules", cross_column.work_out_formulas),
+    BriefStage("invalid_rows", "The rules drop a row with such a value", policies.drop_beyond_mending),
+    BriefStage("duplicate_keys", "The rules allow one row for each key", policies.merge_duplicates),
+    BriefStage("gaps", "The rules say how to fill a gap here", policies.fill_gaps, per_column=True),
 )
 
 
@@ -52,7 +60,8 @@ class Rules:
         rehearsal = Rehearsal(self._brief, survey.tables(), whole=not survey.unfinished)
         for stage in self.stages:
             for table in self._brief.tables:
-                stage(rehearsal, table)
+                for scope in scopes_of(stage, table):
+                    stage.run(rehearsal, scope)
         return rehearsal.plan(_steps_left(observation))
 
 

@@ -1,5 +1,6 @@
 """Trying operations on the agent's own copy of the tables, and fitting them into the steps that are left."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
@@ -17,6 +18,8 @@ T = TypeVar("T")
 
 # Well inside the largest frame that a server takes.
 _ACTION_BYTES = 200_000
+# A score gains from any change that is more likely right than wrong.
+_LIKELY = 0.51
 
 
 class Move(Struct, frozen=True):
@@ -27,9 +30,16 @@ class Move(Struct, frozen=True):
 
 
 class Rehearsal:
-    """`whole` is false if the copy holds only the rows that there were steps to read."""
+    """`whole` is false if the copy holds only the rows that there were steps to read.
 
-    def __init__(self, brief: Brief, tables: Tables, *, whole: bool) -> None:
+    A stage applies what it is `least_confidence` sure of, and counts the `typos` that it finds in each table.
+    """
+
+    def __init__(
+        self, brief: Brief, tables: Tables, *, whole: bool, least_confidence: float = _LIKELY
+    ) -> None:
+        self.least_confidence = least_confidence
+        self.typos: Counter[str] = Counter()
         self.brief = brief
         self.whole = whole
         self.tables = tables

@@ -4,27 +4,14 @@ So many cells are wrong there that no dependency stands out. The layout gives it
 and subject, and values that agree within a subject far more often than by chance.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from arena.agents import guesses
-from arena.agents.detective.evidence import (
-    NOTHING,
-    RECURRING,
-    Field,
-    Floats,
-    Poll,
-    agreement,
-    count,
-    fields_of,
-    set_cells,
-)
-from arena.agents.rules.planner import Rehearsal
-from arena.wire.brief import TableBrief
+from arena.agents.evidence.fields import NOTHING, RECURRING, Field, Floats, Poll, agreement, count
+from arena.agents.evidence.proposals import Context, Proposal
 
-_NAMES_A_SOURCE = re.compile(r"(?<![a-z])(?:source|src|feed)(?![a-z])", re.I)
 _LEAST_REPORTS = 3
 _NEARLY_ALL = 0.9
 # Two reports agree a fifth of the time if each is right a little under half of the time.
@@ -35,8 +22,9 @@ _UNEQUAL = 4
 _ROUNDS = 5
 
 
-def reconcile(rehearsal: Rehearsal, table: TableBrief) -> None:
-    fields = fields_of(rehearsal, table)
+def disputed_values(context: Context) -> Iterator[Proposal]:
+    """The value that the more reliable sources report. Sources may also differ with none of them wrong."""
+    fields = context.fields
     layouts = [(source, _disputes(subject, source, fields)) for subject, source in _crossings(fields)]
     source, polls = max(layouts, key=lambda layout: _accord(layout[1]), default=(None, []))
     if source is None:
@@ -45,8 +33,10 @@ def reconcile(rehearsal: Rehearsal, table: TableBrief) -> None:
         poll = _weighed(poll, source)
         field = poll.field
         wanted = (poll.winner != NOTHING) & (field.codes != poll.winner) & ((poll.lead > 1) | ~field.known)
-        rows = np.flatnonzero(wanted).tolist()
-        set_cells(rehearsal, table.name, [(row, field.name, field.values[poll.winner[row]]) for row in rows])
+        for row in np.flatnonzero(wanted).tolist():
+            evidence = f"{poll.evidence(row)}, and each {source.name} counts by its record"
+            confidence = 0.5 + 0.35 * float(poll.lead[row] / poll.voters[row])
+            yield Proposal(field.name, (row,), field.values[int(poll.winner[row])], evidence, confidence)
 
 
 def _accord(polls: Sequence[Poll]) -> int:
@@ -67,21 +57,17 @@ def _crossings(fields: Sequence[Field]) -> Iterator[tuple[Field, Field]]:
 def _could_be_a_source(field: Field) -> bool:
     """Years, dates and other numbers order a history, in which values change without being wrong."""
     labels = [text for text, rows in zip(field.texts, field.counts.tolist(), strict=True) if rows]
-    is_history = 2 * sum(map(guesses.is_time_or_number, labels)) > len(labels)
-    return bool(_NAMES_A_SOURCE.search(field.name)) or not is_history
+    return 2 * sum(map(guesses.is_time_or_number, labels)) <= len(labels)
 
 
 def _disputes(subject: Field, source: Field, fields: Sequence[Field]) -> list[Poll]:
-    """Shops differ on a price with none of them wrong, so one column proves nothing of an unnamed source."""
+    """Shops differ on a price with none of them wrong, so one column proves nothing."""
     polls = [
         Poll(subject, field)
         for field in fields
         if field not in (subject, source) and _is_about(subject, field)
     ]
-    signs = sum(_sources_differ(poll, source) for poll in polls)
-    if _NAMES_A_SOURCE.search(source.name):
-        signs += 1 + (sum(count(poll.outvoted) >= RECURRING for poll in polls) > 1)
-    return polls if signs > 1 else []
+    return polls if sum(_sources_differ(poll, source) for poll in polls) > 1 else []
 
 
 def _is_about(subject: Field, field: Field) -> bool:

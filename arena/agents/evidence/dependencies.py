@@ -1,12 +1,11 @@
 """Finding the columns that determine others, and telling their errors from their exceptions."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Sequence
 
 import numpy as np
 
 from arena.agents import guesses
-from arena.agents.detective.evidence import ENOUGH_ROWS, RECURRING, Field, Poll, agreement, count, explained
+from arena.agents.evidence.fields import ENOUGH_ROWS, RECURRING, Field, Poll, agreement, count, explained
 from arena.table.column import Mask
 
 # Agreement beyond chance. A true dependency keeps this much while a tenth of its cells are wrong.
@@ -21,53 +20,58 @@ _OUTNUMBERED = 3
 
 
 class Dependency:
-    """A poll in which rows with one key nearly always agree."""
+    """A poll in which rows with one key nearly always agree, if it `holds`."""
 
-    def __init__(self, poll: Poll, fields: Sequence[Field]) -> None:
+    def __init__(self, poll: Poll) -> None:
         self.poll = poll
-        self._others = [each for each in fields if each is not poll.field and each is not poll.key]
         self.misspelt = _misspelt(poll)
         within, chance = agreement(poll.key, poll.field, poll.voting & ~self.misspelt)
         self.strength = (within - chance) / (1 - chance) if chance < 1 else 0.0
-        is_damaged = (
-            count(self.misspelt | poll.field.is_lost) >= RECURRING and chance <= _MOST_CHANCE_IF_DAMAGED
-        )
+        damage = count(self.misspelt | poll.field.is_lost)
+        is_damaged = damage >= RECURRING and chance <= _MOST_CHANCE_IF_DAMAGED
         self.holds = self.strength >= (_LEAST_STRENGTH_IF_DAMAGED if is_damaged else _LEAST_STRENGTH)
         self.support = count(poll.compared)
         self.dissent = count(poll.outvoted) / self.support
 
-    @cached_property
-    def exceptions(self) -> Mask:
-        return explained(self.poll.outvoted, self.poll.compared, self._others)
+    def exceptions(self, fields: Sequence[Field]) -> Mask:
+        """The rows of any kind that follows a rule of its own."""
+        others = [each for each in fields if each not in (self.poll.field, self.poll.key)]
+        return explained(self.poll.outvoted, self.poll.compared, others)
 
-    @cached_property
-    def slips(self) -> Mask:
+    def slips(self, exceptions: Mask) -> Mask:
         """Rows with a wholly different value, if such rows are scattered as errors would be.
 
         A value that a group holds more often than chance allows is a rival: a namesake, or a true change.
         """
         poll, codes = self.poll, self.poll.field.codes
-        differing = poll.outvoted & ~self.misspelt & ~self.exceptions
+        differing = poll.outvoted & ~self.misspelt & ~exceptions
         strays = np.bincount(codes[differing], minlength=len(poll.field.values))[codes]
         by_chance = poll.voters * strays / self.support
         rivals = differing & (poll.votes > 1 + by_chance + 2 * np.sqrt(by_chance))
         lone = (poll.votes == 1) & (poll.lead > 1) & (2 * poll.lead > poll.voters)
         slips: Mask = differing & ~rivals & (lone | (poll.lead >= _OUTNUMBERED * poll.votes))
-        return slips & (_OUTNUMBERED * count(rivals | (self.exceptions & poll.outvoted)) <= count(slips))
+        return slips & (_OUTNUMBERED * count(rivals | (exceptions & poll.outvoted)) <= count(slips))
 
 
-def dependencies_of(field: Field, fields: Sequence[Field]) -> Iterator[Dependency]:
-    for key in fields:
-        if key is field or min(key.repeats, field.repeats) < ENOUGH_ROWS:
-            continue
-        within, chance = agreement(key, field, key.known & field.known)
-        if within < _LEAST_RAW_AGREEMENT or within <= chance:
-            continue
-        poll = Poll(key, field)
-        if count(poll.compared) >= ENOUGH_ROWS:
-            dependency = Dependency(poll, fields)
-            if dependency.holds:
-                yield dependency
+def dependency(key: Field, field: Field) -> Dependency | None:
+    """The dependency of `field` on `key`, if it has one."""
+    if key not in field.cache:
+        field.cache[key] = _dependency(key, field)
+    found: Dependency | None = field.cache[key]
+    return found
+
+
+def _dependency(key: Field, field: Field) -> Dependency | None:
+    if key is field or min(key.repeats, field.repeats) < ENOUGH_ROWS:
+        return None
+    within, chance = agreement(key, field, key.known & field.known)
+    if within < _LEAST_RAW_AGREEMENT or within <= chance:
+        return None
+    poll = Poll(key, field)
+    if count(poll.compared) < ENOUGH_ROWS:
+        return None
+    found = Dependency(poll)
+    return found if found.holds else None
 
 
 def _misspelt(poll: Poll) -> Mask:

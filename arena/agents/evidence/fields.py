@@ -1,63 +1,56 @@
-"""A table as the detective weighs it: columns of coded values, and polls of one column by another."""
+"""Columns as the finders read them, and the counting that several finders share."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from arena.agents import guesses
-from arena.agents.rules.columns import mender_of
-from arena.agents.rules.planner import Rehearsal
-from arena.table.column import Indexes, Mask
-from arena.wire.brief import ColumnRule, TableBrief
+from arena.table.column import Column, Indexes, Mask
+from arena.table.files.grid import quoted
 from arena.wire.cells import Cell, as_text
 
 Floats = NDArray[np.float64]
 NOTHING = -1
 # One or two oddities may be true. This many of a kind point to a fault in how the table was made.
 RECURRING = 5
-# Fewer rows than this show no law.
+# Fewer rows than this show no relation between columns.
 ENOUGH_ROWS = 20
 _LEAST_OF_A_KIND = 3
 _MOSTLY = 0.8
-_LEAST_KINDS, _MOST_KINDS = 3, 30
-_DIGIT = re.compile(r"\d")
 
 
 class Field:
-    """A column's remaining rows. `held` and `codes` give the place of each row's value among `values`.
+    """One column. `held` and `codes` give the place of each row's value among `values`.
 
-    A cell that is blank or invalid is not `known`, and its code is `NOTHING`. It `is_lost` unless the
-    brief lets it be blank.
+    A cell that is blank, or that `is_invalid`, is not `known`, and its code is `NOTHING`. It `is_lost`
+    if it is invalid, or if the column is `required`.
     """
 
-    def __init__(self, rehearsal: Rehearsal, table: str, rule: ColumnRule) -> None:
-        copy = rehearsal.tables[table]
-        column = copy.columns[rule.name]
-        is_invalid = mender_of(rehearsal, table, rule).is_invalid
-        silent = column.memo(
-            "silent", lambda: column.where(lambda cell: guesses.is_surely_blank(cell) or is_invalid(cell))
-        )
-        self.rule = rule
-        self.name = rule.name
+    def __init__(
+        self,
+        name: str,
+        column: Column,
+        *,
+        required: bool = False,
+        is_invalid: Callable[[Cell], bool] = lambda _: False,
+    ) -> None:
+        self.name = name
         self.values = column.values
-        self.known: Mask = ~silent[copy.rows]
-        self.blank: Mask = column.memo("blank", lambda: column.where(guesses.is_surely_blank))[copy.rows]
-        self.is_lost: Mask = ~self.known & (~self.blank | bool(rule.required or rule.if_missing))
-        self.held: Indexes = column.codes[copy.rows]
+        self.held: Indexes = column.codes
+        self.blank: Mask = column.where(guesses.is_surely_blank)
+        self.known: Mask = ~self.blank & ~column.where(is_invalid)
+        self.is_lost: Mask = ~self.known & (~self.blank | required)
         self.codes: Indexes = np.where(self.known, self.held, NOTHING)
         self.counts: Indexes = np.bincount(self.codes[self.known], minlength=len(self.values))
+        self.cache: dict[Hashable, Any] = {}
 
     @cached_property
     def texts(self) -> list[str]:
         return list(map(as_text, self.values))
-
-    @cached_property
-    def words(self) -> list[str]:
-        """Each value without regard to case or stray spaces; empty where it has a digit."""
-        return ["" if _DIGIT.search(text) else guesses.folded(text) for text in self.texts]
 
     @cached_property
     def places(self) -> dict[Cell, int]:
@@ -65,14 +58,38 @@ class Field:
 
     @cached_property
     def frequent(self) -> dict[Cell, int]:
-        """The values that recur, and in how many rows."""
+        """The known values that recur, and in how many rows."""
         places = np.flatnonzero(self.counts >= RECURRING).tolist()
         return {self.values[place]: int(self.counts[place]) for place in places}
+
+    @cached_property
+    def text_counts(self) -> Counter[str]:
+        """How many rows hold each value that is text, whether it is known or not."""
+        tally = zip(self.values, np.bincount(self.held, minlength=len(self.values)).tolist(), strict=True)
+        return Counter({value: rows for value, rows in tally if rows and type(value) is str})
 
     @property
     def repeats(self) -> int:
         """How many rows share their value with another."""
         return int(self.counts[self.counts > 1].sum())
+
+    def text_at(self, row: int) -> str:
+        return self.texts[int(self.held[row])]
+
+    def rows_with(self, value: Cell) -> tuple[int, ...]:
+        order, starts = self._rows_by_value
+        place = self.places[value]
+        return tuple(order[starts[place] : starts[place + 1]].tolist())
+
+    @cached_property
+    def _rows_by_value(self) -> tuple[Indexes, Indexes]:
+        order = np.argsort(self.held, kind="stable")
+        return order, np.searchsorted(self.held[order], np.arange(len(self.values) + 1))
+
+
+def fields_of(columns: Mapping[str, Sequence[Cell]]) -> list[Field]:
+    """A field for each of some columns of equal length, with no rule about any of them."""
+    return [Field(name, Column.of(cells)) for name, cells in columns.items()]
 
 
 class Poll:
@@ -104,6 +121,13 @@ class Poll:
         self.outvoted: Mask = self.voting & (field.codes != self.winner)
         self.compared: Mask = self.voting & (self.voters > 1)
 
+    def evidence(self, row: int) -> str:
+        key, winner = self.key.text_at(row), self.field.texts[int(self.winner[row])]
+        return (
+            f"{self.lead[row]} of the {self.voters[row]} rows whose {self.key.name} is {quoted(key)} "
+            f"have {quoted(winner)}"
+        )
+
 
 def agreement(key: Field, field: Field, rows: Mask) -> tuple[float, float]:
     """How often two of `rows` agree on `field` if they share a key, and how often any two of them do."""
@@ -127,28 +151,6 @@ def explained(odd: Mask, among: Mask, others: Iterable[Field]) -> Mask:
         )
         found |= ((odd_rows >= _LEAST_OF_A_KIND) & (odd_rows >= _MOSTLY * rows))[other.codes] & other.known
     return found
-
-
-def kinds_of(fields: Iterable[Field]) -> Iterator[Mask]:
-    """The rows of each value of the columns that have only a few, as one that names a source has."""
-    for field in fields:
-        if _LEAST_KINDS <= len(field.frequent) <= _MOST_KINDS:
-            yield from (field.held == field.places[value] for value in field.frequent)
-
-
-def is_silent(table: TableBrief) -> bool:
-    """Whether the brief gives no rule for any column. One that gives some allows what it does not forbid."""
-    return all(rule == ColumnRule(name=rule.name, description=rule.description) for rule in table.columns)
-
-
-def fields_of(rehearsal: Rehearsal, table: TableBrief) -> list[Field]:
-    return [Field(rehearsal, table.name, rule) for rule in table.columns]
-
-
-def set_cells(rehearsal: Rehearsal, table: str, cells: Iterable[tuple[int, str, Cell]]) -> None:
-    """Set cells that are given by their place among the remaining rows."""
-    ids = rehearsal.tables[table].rows.tolist()
-    rehearsal.set_cells(table, ((ids[place], column, value) for place, column, value in cells))
 
 
 def count(mask: Mask) -> int:

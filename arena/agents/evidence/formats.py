@@ -1,0 +1,232 @@
+"""Learning how a column is written from its majority, and rewriting the rest in that way."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date
+
+from arena.agents import guesses
+from arena.agents.evidence.fields import RECURRING, Field
+from arena.agents.evidence.proposals import Context, Proposal, replacing
+from arena.table.files.grid import quoted
+from arena.table.values import dates, numbers, text
+from arena.wire.cells import as_text
+
+Counts = Counter[str]
+
+_MAJORITY = 0.6
+_RARER = 3
+# The confidence in a rewrite that is more likely right than wrong, but that only the owner can vouch for.
+_DOUBTFUL = 0.7
+# Some names are truly in capitals. A share this large is taken for a fault.
+_SYSTEMATIC = 0.05
+_LEAST_DIGITS = 4
+_LONGEST_ABBREVIATION = 4
+_DIGIT = re.compile("[0-9]")
+_PUNCTUATED = re.compile(r"\(?[0-9][0-9 ()./-]*")
+_NUMERAL = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?", re.I)
+_NOT_A_UNIT = re.compile(r"[-+0-9.,'()\s]")
+_DATE_LAYOUTS = ("%Y-%m-%d", "%Y/%m/%d", *(f"%{a}{s}%{b}{s}%Y" for a, b in ("dm", "md") for s in "/.-"))
+
+
+def garbled_text(field: Field, context: Context) -> Iterator[Proposal]:
+    """Text that was decoded in the wrong encoding, as `JosÃ©` was."""
+    for old in field.text_counts:
+        if (new := text.repair_encoding(old)) != old:
+            yield replacing(field, old, new, f"{quoted(old)} is {quoted(new)} in the wrong encoding", 0.99)
+
+
+def variants(field: Field, context: Context) -> Iterator[Proposal]:
+    """Rare values that differ from a common one in case and spaces alone."""
+    counts = field.text_counts + Counter(context.memory.values)
+    usual: dict[str, str] = {}
+    found: dict[str, str] = {}
+    for old, rows in counts.most_common():
+        new = usual.setdefault(guesses.folded(old), old)
+        if counts[new] >= _RARER * rows and new == text.trim(new) and old in field.text_counts:
+            found[old] = new
+    for old, new in found.items():
+        evidence = f"{quoted(new)} is in {counts[new]} rows and {quoted(old)} in {counts[old]}"
+        yield replacing(field, old, new, evidence, context.recurrence(len(found)))
+
+
+def stray_spaces(field: Field, context: Context) -> Iterator[Proposal]:
+    """Outer and doubled spaces. They are surely a fault where the same values also occur without them."""
+    counts = field.text_counts + Counter(context.memory.values)
+    untidy = {old: new for old in field.text_counts if (new := text.trim(old)) != old}
+    if not _is_majority(counts, counts.keys() - untidy):
+        return
+    strays = {old: new for old, new in untidy.items() if counts[old] <= max(1, counts[new])}
+    twins = sum(new in counts for new in strays.values())
+    is_systematic = _rows(counts, strays) >= max(RECURRING, _SYSTEMATIC / 2 * counts.total())
+    confidence = max(context.recurrence(twins), _DOUBTFUL if is_systematic else 0.5)
+    evidence = _share(counts, counts.keys() - untidy, "have no such spaces")
+    for old, new in strays.items():
+        yield replacing(field, old, new or None, evidence, confidence)
+
+
+def letter_case(field: Field, context: Context) -> Iterator[Proposal]:
+    """Values wholly in one case, in a column that is mostly in another. Any of them may be an acronym."""
+    worded = Counter({old: rows for old, rows in field.text_counts.items() if old.lower() != old.upper()})
+    for method in ("lowercase", "uppercase", "name", "title_case"):
+        recase = text.METHODS[method]
+        usual = [old for old in worded if recase(old) == old]
+        if _is_majority(worded, usual):
+            break
+    else:
+        return
+    odd = [old for old in worded if recase(old) != old and (old.isupper() or old.islower())]
+    odd = [old for old in odd if worded[old] <= max(1, worded[recase(old)])]
+    odd = [old for old in odd if old.islower() or len(old) > _LONGEST_ABBREVIATION]
+    is_systematic = _rows(worded, odd) >= max(RECURRING, _SYSTEMATIC * worded.total())
+    evidence = _share(worded, usual, f"are written like {quoted(usual[0])}")
+    for old in odd:
+        yield replacing(field, old, recase(old), evidence, _DOUBTFUL if is_systematic else 0.3)
+
+
+def placeholders(field: Field, context: Context) -> Iterator[Proposal]:
+    """Words for "no value" among numbers or dates. The word may say why there is none."""
+    counts = field.text_counts
+    blanks = [old for old in counts if guesses.is_placeholder(old)]
+    if not blanks:
+        return
+    typed = [old for old in counts if guesses.is_plain_number(old) or _looks_like_a_date(old)]
+    if _is_majority(counts, typed):
+        evidence = _share(counts, typed, "are numbers or dates")
+        for old in blanks:
+            yield replacing(field, old, None, evidence, _DOUBTFUL)
+
+
+def decorated_numbers(field: Field, context: Context) -> Iterator[Proposal]:
+    """Among plain numbers: those with a sign, a unit or a separator, if they then fall among the rest."""
+    examples = _examples(field, context)
+    plain = {old: float(old) for old in examples if guesses.is_plain_number(old)}
+    if not _is_majority(examples, plain):
+        return
+    odd = [old for old in field.text_counts if not _NUMERAL.fullmatch(old.strip())]
+    mark = numbers.decimal_mark(odd, ".")
+    sizes = [*plain.values(), *(float(old) for old in field.text_counts if guesses.is_plain_number(old))]
+    low, high = min(sizes) - abs(min(sizes)) / 2, max(sizes) + abs(max(sizes))
+    read = {old: guesses.number_within(old, mark) for old in odd}
+    found = {old: new for old, new in read.items() if new is not None and low <= new <= high}
+    units = {old: _NOT_A_UNIT.sub("", old) for old in found}
+    are_alike = len(set(units.values()) - {""}) <= 1
+    has_large_plain = max(map(abs, sizes)) >= 1000
+    recurrence = context.recurrence(_rows(field.text_counts, found))
+    evidence = _share(examples, plain, "are plain numbers")
+    write = _number_writer(plain)
+    for old, new in found.items():
+        # A word may change the meaning, as in `under 5`, and two currencies are not one amount.
+        is_sure = are_alike and not any(map(str.isalpha, units[old]))
+        is_sure = is_sure and (has_large_plain or abs(new) < 1000)
+        yield replacing(field, old, write(new), evidence, recurrence * (1 if is_sure else _DOUBTFUL))
+
+
+def _number_writer(plain: Iterable[str]) -> Callable[[int | float], str]:
+    """Fixed decimals if all the plain numbers have as many, and else the shortest text."""
+    places = {len(old.partition(".")[2]) for old in plain}
+    fixed = max(places) if len(places) == 1 else 0
+
+    def write(number: int | float) -> str:
+        return f"{number:.{fixed}f}" if fixed and round(number, fixed) == number else as_text(number)
+
+    return write
+
+
+def date_layouts(field: Field, context: Context) -> Iterator[Proposal]:
+    """Dates that are written in another layout than most of their column."""
+    examples = _examples(field, context)
+    if not _is_majority(examples, filter(_looks_like_a_date, examples)):
+        return
+    for layout in _DATE_LAYOUTS:
+        usual = [old for old in examples if _is_written_as(old, layout)]
+        if _is_majority(examples, usual):
+            break
+    else:
+        return
+    odd = [old for old in field.text_counts if ":" not in old and not _is_written_as(old, layout)]
+    readings = _date_readings([*field.text_counts, *context.memory.values], odd)
+    recurrence = context.recurrence(_rows(field.text_counts, readings))
+    evidence = _share(examples, usual, f"are written like {quoted(usual[0])}")
+    for old, (day, is_sure) in readings.items():
+        if is_sure:
+            yield replacing(field, old, day.strftime(layout), evidence, recurrence)
+        else:
+            doubt = f"{evidence}, but nothing shows whether this has the day or the month first"
+            yield replacing(field, old, day.strftime(layout), doubt, recurrence * 0.6)
+
+
+def _date_readings(column: list[str], odd: list[str]) -> dict[str, tuple[date, bool]]:
+    """The date of each odd value that has one, and whether the column settles its order."""
+    day_first = dates.day_first_evidence(column)
+    found = {}
+    for old in odd:
+        one, other = (
+            dates.read_date(old, day_first=first, latest=None, serials=True)
+            for first in (bool(day_first), not day_first)
+        )
+        if one is not None:
+            found[old] = date.fromisoformat(one), day_first is not None or one == other
+    return found
+
+
+def _looks_like_a_date(written: str) -> bool:
+    return len(written) == 10 and not written.isdigit() and _PUNCTUATED.fullmatch(written) is not None
+
+
+def _is_written_as(written: str, layout: str) -> bool:
+    if not _looks_like_a_date(written):
+        return False
+    iso = dates.read_date(written, day_first=layout.startswith("%d"), latest=None, serials=False)
+    return iso is not None and date.fromisoformat(iso).strftime(layout) == written
+
+
+def code_layouts(field: Field, context: Context) -> Iterator[Proposal]:
+    """Among codes of one layout: the same digits with other punctuation, or without their leading zeros."""
+    examples = _examples(field, context)
+    layouts = {old: _DIGIT.sub("9", old) for old in examples if _PUNCTUATED.fullmatch(old)}
+    if not layouts:
+        return
+    [(layout, _)] = Counter(layouts.values()).most_common(1)
+    usual = [old for old in layouts if layouts[old] == layout]
+    width = layout.count("9")
+    if width < _LEAST_DIGITS or not _is_majority(examples, usual):
+        return
+    odd = [old for old in field.text_counts if _PUNCTUATED.fullmatch(old) and _DIGIT.sub("9", old) != layout]
+    found: dict[str, str] = {}
+    if layout.isdigit() and _have_lost_zeros(field.text_counts + Counter(context.memory.values), layout, odd):
+        found = {old: old.zfill(width) for old in odd if old.isdigit() and len(old) < width}
+    elif not guesses.is_plain_number(layout) and not any(map(guesses.is_time_or_number, usual[:RECURRING])):
+        for old in odd:
+            if len(digits := _DIGIT.findall(old)) == width:
+                found[old] = layout.replace("9", "{}").format(*digits)
+    evidence = _share(examples, usual, f"are written like {quoted(usual[0])}")
+    confidence = context.recurrence(_rows(field.text_counts, found))
+    for old, new in found.items():
+        yield replacing(field, old, new, evidence, confidence)
+
+
+def _have_lost_zeros(counts: Counts, layout: str, odd: list[str]) -> bool:
+    """Counting numbers have many short values and at most a stray leading zero."""
+    led_by_zero = [old for old in counts if old.startswith("0") and len(old) == len(layout)]
+    return _rows(counts, led_by_zero) >= max(RECURRING, _rows(counts, odd) / 2)
+
+
+def _examples(field: Field, context: Context) -> Counts:
+    """The values that show the right format: those of an earlier table, where there was one."""
+    return Counter(context.memory.values) or field.text_counts
+
+
+def _share(counts: Counts, values: Iterable[str], predicate: str) -> str:
+    return f"{_rows(counts, values)} of {counts.total()} values {predicate}"
+
+
+def _is_majority(counts: Counts, values: Iterable[str]) -> bool:
+    rows = _rows(counts, values)
+    if rows < RECURRING:
+        return False
+    return rows >= _MAJORITY * (counts.total() - _rows(counts, filter(guesses.is_placeholder, counts)))
+
+
+def _rows(counts: Counts, values: Iterable[str]) -> int:
+    return sum(map(counts.__getitem__, values))
