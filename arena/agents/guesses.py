@@ -1,6 +1,7 @@
 """Guesses at what a damaged value was. Each gives None rather than a doubtful answer."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 
 from rapidfuzz import process
@@ -22,8 +23,8 @@ _CHANGES_THE_NUMBER = re.compile(r"\b(?:k|bn|dozen|hundred|thousand|[mb]illion|m
 
 
 def folded(cell: Cell) -> str:
-    """The cell's text without regard to case or stray spaces."""
-    return trim(as_text(cell)).casefold()
+    """The cell's text without regard to case, stray spaces, or how its accents are encoded."""
+    return unicodedata.normalize("NFC", trim(as_text(cell))).casefold()
 
 
 def is_placeholder(cell: Cell) -> bool:

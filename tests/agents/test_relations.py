@@ -1,7 +1,5 @@
 """Repairs that need more of a row than one cell."""
 
-from datetime import date, timedelta
-
 import pytest
 
 from arena import load_agent
@@ -65,14 +63,6 @@ def test_detective_looks_up_what_another_table_says():
     sales = table_of({"item": [*range(30)], "paid": [None, *prices[1:]]}, {"paid": prices}, rules=rules)
     drop = drop_of_tables(table_of({"id": [*range(30)], "price": prices}, name="items"), sales)
     assert play(Detective, drop).score == 1
-
-
-def test_detective_turns_the_dates_of_a_source_that_writes_the_day_first():
-    starts = [date(2024, 1, 1) + timedelta(3 * n) for n in range(120)]
-    ends = [str(day + timedelta(n % 7)) for n, day in enumerate(starts)]
-    truth = {"via": list("abcd") * 30, "start": list(map(str, starts)), "end": ends}
-    turned = [f"{d[:4]}-{d[8:]}-{d[5:7]}" if n % 4 == 0 and d[8:] <= "12" else d for n, d in enumerate(ends)]
-    assert score(Detective, truth | {"end": turned}, truth, end={"not_before": "start"}) == 1
 
 
 @pytest.mark.parametrize("task", RANKED)

@@ -22,6 +22,7 @@ _SHORTEST_PART = 2
 _LEAST_FOLLOWING = 0.4
 # A value that more rows than a row and its duplicate hold is no slip.
 _MOST_ALIKE = 2
+_COMMONER = 5
 _SURE = 0.95
 
 
@@ -70,9 +71,9 @@ def _blamed(field: Field, template: Template, row: int) -> tuple[Field, str] | N
         part, spell = piece
         implied = text[len(before) : len(text) - len(after)]
         rows, implied_rows = int(part.counts[part.held[row]]), part.text_counts[implied]
-        if spell is str and implied_rows > rows:
+        if spell is str and implied_rows >= _COMMONER * rows:
             return part, implied
-        if rows <= 1 + implied_rows:
+        if rows < max(2, _COMMONER * implied_rows):
             return None
     return field, _filled(template, row)
 

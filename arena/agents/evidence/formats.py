@@ -5,11 +5,15 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 
+from rapidfuzz.distance import OSA
+
 from arena.agents import guesses
 from arena.agents.evidence.fields import RECURRING, Field
 from arena.agents.evidence.proposals import Context, Proposal, replacing
 from arena.table.files.grid import quoted
-from arena.table.values import dates, numbers, text
+from arena.table.values import dates, mojibake, numbers, text
+from arena.table.values.date_column import DateColumn
+from arena.table.values.methods import METHODS
 from arena.wire.cells import as_text
 
 Counts = Counter[str]
@@ -21,6 +25,7 @@ _DOUBTFUL = 0.7
 # Some names are truly in capitals. A share this large is taken for a fault.
 _SYSTEMATIC = 0.05
 _LEAST_DIGITS = 4
+_NEAR_YEARS = 30
 _LONGEST_ABBREVIATION = 4
 _DIGIT = re.compile("[0-9]")
 _PUNCTUATED = re.compile(r"\(?[0-9][0-9 ()./-]*")
@@ -31,8 +36,9 @@ _DATE_LAYOUTS = ("%Y-%m-%d", "%Y/%m/%d", *(f"%{a}{s}%{b}{s}%Y" for a, b in ("dm"
 
 def garbled_text(field: Field, context: Context) -> Iterator[Proposal]:
     """Text that was decoded in the wrong encoding, as `JosÃ©` was."""
+    repair = mojibake.column_repair(field.text_counts)
     for old in field.text_counts:
-        if (new := text.repair_encoding(old)) != old:
+        if (new := repair(old)) != old:
             yield replacing(field, old, new, f"{quoted(old)} is {quoted(new)} in the wrong encoding", 0.99)
 
 
@@ -47,7 +53,10 @@ def variants(field: Field, context: Context) -> Iterator[Proposal]:
             found[old] = new
     for old, new in found.items():
         evidence = f"{quoted(new)} is in {counts[new]} rows and {quoted(old)} in {counts[old]}"
-        yield replacing(field, old, new, evidence, context.recurrence(len(found)))
+        # A way of writing that many rows share may be one of two right ones, as `ENG` and `eng` are.
+        is_a_rival = counts[old] >= max(RECURRING, _SYSTEMATIC * counts[new])
+        confidence = 0.5 if is_a_rival else context.recurrence(len(found))
+        yield replacing(field, old, new, evidence, confidence)
 
 
 def stray_spaces(field: Field, context: Context) -> Iterator[Proposal]:
@@ -69,7 +78,7 @@ def letter_case(field: Field, context: Context) -> Iterator[Proposal]:
     """Values wholly in one case, in a column that is mostly in another. Any of them may be an acronym."""
     worded = Counter({old: rows for old, rows in field.text_counts.items() if old.lower() != old.upper()})
     for method in ("lowercase", "uppercase", "name", "title_case"):
-        recase = text.METHODS[method]
+        recase = METHODS[method]
         usual = [old for old in worded if recase(old) == old]
         if _is_majority(worded, usual):
             break
@@ -145,29 +154,25 @@ def date_layouts(field: Field, context: Context) -> Iterator[Proposal]:
     else:
         return
     odd = [old for old in field.text_counts if ":" not in old and not _is_written_as(old, layout)]
-    readings = _date_readings([*field.text_counts, *context.memory.values], odd)
+    if not odd:
+        return
+    column = [*field.text_counts, *context.memory.values]
+    orders = [DateColumn(column, usual_day_first=day_first) for day_first in (False, True)]
+    readings = {old: iso for old in odd if (iso := orders[0].read(old, serials=True))}
+    years = [int(iso[:4]) for old in usual if (iso := orders[0].read(old, serials=False))]
+    near_years = range(min(years, default=0) - _NEAR_YEARS, max(years, default=0) + _NEAR_YEARS)
     recurrence = context.recurrence(_rows(field.text_counts, readings))
-    evidence = _share(examples, usual, f"are written like {quoted(usual[0])}")
-    for old, (day, is_sure) in readings.items():
-        if is_sure:
-            yield replacing(field, old, day.strftime(layout), evidence, recurrence)
-        else:
-            doubt = f"{evidence}, but nothing shows whether this has the day or the month first"
-            yield replacing(field, old, day.strftime(layout), doubt, recurrence * 0.6)
-
-
-def _date_readings(column: list[str], odd: list[str]) -> dict[str, tuple[date, bool]]:
-    """The date of each odd value that has one, and whether the column settles its order."""
-    day_first = dates.day_first_evidence(column)
-    found = {}
-    for old in odd:
-        one, other = (
-            dates.read_date(old, day_first=first, latest=None, serials=True)
-            for first in (bool(day_first), not day_first)
-        )
-        if one is not None:
-            found[old] = date.fromisoformat(one), day_first is not None or one == other
-    return found
+    share = _share(examples, usual, f"are written like {quoted(usual[0])}")
+    for old, iso in readings.items():
+        new = date.fromisoformat(iso).strftime(layout)
+        doubt = ""
+        if orders[1].read(old, serials=True) != iso:
+            doubt = ", but nothing shows whether this has the day or the month first"
+        elif int(iso[:4]) not in near_years:
+            doubt = ", but this year is far from theirs"
+        elif len(old) < len(new) and OSA.distance(old, new) == 1:
+            doubt = ", but this may have lost a digit other than 0"
+        yield replacing(field, old, new, share + doubt, recurrence * (_DOUBTFUL if doubt else 1))
 
 
 def _looks_like_a_date(written: str) -> bool:

@@ -4,6 +4,7 @@ Nearness alone proves nothing, as `Marie` is near `Maria`. So each near miss is 
 true values of the same column are that near one another, and against how typos fall in that column.
 """
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from os.path import commonprefix
@@ -92,11 +93,13 @@ def near_misses(counts: Mapping[str, int], most_edits: int = _MOST_EDITS) -> dic
     of_kind = Counter(edit.kind for edit in best.values())
     found = {}
     for text, edit in best.items():
+        if edit.right in best:
+            continue
         rivals = sum(counts[each.right] for each in candidates[text] if each.right not in best)
-        confidence = counts[edit.right] / max(rivals, counts[edit.right])
+        confidence = counts[edit.right] / rivals
         confidence *= max(0.0, 1 - by_chance.get(edit.kind, 0) / of_kind[edit.kind])
         confidence *= 1 - plausibility[text] * unexplained / (unexplained + plain_typos)
-        confidence *= 1 - 0.2 * counts[text] / counts[edit.right]
+        confidence *= 1 - 0.1 * counts[text] / counts[edit.right]
         found[text] = NearMiss(edit.right, confidence)
     return found
 
@@ -168,7 +171,8 @@ def _expected_by_chance(
     sample = texts[:: 1 + len(texts) // _CROWDING_SAMPLE]
     suspects = [text for text in sample if not guesses.is_plain_number(text)]
     near = Counter(edit.kind for edit in _nearest(suspects, sample, most_edits))
-    rare = 1 + sum(counts[text] < _RARER and not guesses.is_plain_number(text) for text in texts)
+    rare = 1 + sum(counts[text] <= _RARER and not guesses.is_plain_number(text) for text in texts)
     targets = sum(counts[text] > 1 for text in texts)
     pairs = max(1, len(suspects) * (len(sample) - 1))
-    return {kind: rare * targets * found / pairs for kind, found in near.items()}
+    # The rare texts here are those that chance left with no neighbour: a share of e ** -neighbours.
+    return {kind: rare * math.expm1(min(targets * found / pairs, 10)) for kind, found in near.items()}

@@ -171,4 +171,5 @@ def _peculiar_to_a_kind(misses: Mapping[str, NearMiss], field: Field, context: C
     """The spellings that nearly all the rows of some kind use, and that are therefore theirs."""
     odd = np.isin(field.held, [field.places[text] for text in misses])
     true = odd & explained(odd, field.known, context.others(field))
-    return [field.texts[place] for place in np.unique(field.held[true]).tolist()]
+    places = np.setdiff1d(field.held[true], field.held[odd & ~true])
+    return [field.texts[place] for place in places.tolist()]

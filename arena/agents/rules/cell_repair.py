@@ -102,6 +102,8 @@ class Mender:
         cased = text.CASES[self.rule.case](trimmed)
         # In real data, mixed case such as `Portland OR` points to another fault, which recasing would hide.
         doubtful = self._as_written and not (trimmed.isupper() or trimmed.islower() or cased in self._values)
+        # Nor may recasing cost a letter, as `ß` to `ss` would.
+        doubtful |= self._as_written and len(cased) != len(trimmed)
         return (trimmed if doubtful else cased) or None
 
     def _within_range(self, value: Cell) -> Cell:
