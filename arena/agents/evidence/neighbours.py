@@ -7,13 +7,12 @@ true values of the same column are that near one another, and against how typos 
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from os.path import commonprefix
 from typing import Literal, Self
 
 import numpy as np
 from msgspec import Struct
 from rapidfuzz import process
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 
 from arena.agents import guesses
 from arena.agents.evidence.fields import RECURRING
@@ -43,7 +42,7 @@ class Edit(Struct, frozen=True):
 
     @classmethod
     def between(cls, text: str, right: str, distance: int) -> Self:
-        at = len(commonprefix([text, right]))
+        at = Prefix.similarity(text, right)
         if distance > 1:
             return cls(text, right, "several", at, text[at : at + 1])
         if len(text) > len(right):
