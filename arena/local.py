@@ -14,7 +14,17 @@ from arena.client.session import Session
 from arena.drops.deal import deal
 from arena.drops.tasks.catalogue import DEFAULT_TASK, Catalogue
 from arena.episode import replies
-from arena.episode.reset import fork_point, new_label, settle_terms
+from arena.episode.reset import (
+    Enter,
+    Fork,
+    New,
+    ResetKind,
+    Resume,
+    fork_point,
+    new_label,
+    parse_reset,
+    resolve_terms,
+)
 from arena.episode.state import Episode, Identity
 from arena.episode.step import step
 from arena.wire import frames
@@ -55,7 +65,7 @@ class Local(Player):
 
     def _answer(self, request: frames.Request) -> frames.Response:
         if isinstance(request, frames.ResetRequest):
-            game = self._current = self._open(request.data or frames.Reset())
+            game = self._current = self._open(parse_reset(request.data or frames.Reset()))
             return frames.ObservationFrame(replies.opening_reply(game.states[-1], game.identity))
         assert self._current is not None
         identity, states = self._current.identity, self._current.states
@@ -66,19 +76,20 @@ class Local(Player):
             return frames.ObservationFrame(replies.step_reply(episode, identity, outcome))
         return frames.StateFrame(replies.state(states[-1], identity))
 
-    def _open(self, reset: frames.Reset) -> _Game:
-        if reset.tournament is not None:
-            raise ArenaError("A tournament is played on a server. Use Client(url).")
-        if reset.fork is not None:
-            states = self._find(reset.fork).states
-            return self._keep(
-                new_label(reset.episode_id), states[: fork_point(reset.at, len(states) - 1) + 1]
-            )
-        if reset.resume not in (None, False):
-            return self._find(reset.resume if isinstance(reset.resume, str) else reset.episode_key or "")
-        terms = settle_terms(reset, self._catalogue, DEFAULT_TASK)
-        drop = deal(self._catalogue.get(terms.task), int(terms.seed, 16), terms.rows)
-        return self._keep(terms.label, [terms.begin(drop)])
+    def _open(self, asked: ResetKind) -> _Game:
+        match asked:
+            case New():
+                terms = resolve_terms(asked, self._catalogue, DEFAULT_TASK)
+                drop = deal(self._catalogue.get(terms.task), int(terms.seed, 16), terms.rows)
+                return self._keep(terms.label, [terms.begin(drop)])
+            case Resume():
+                return self._find(asked.key)
+            case Fork():
+                states = self._find(asked.key).states
+                steps = fork_point(asked.at, len(states) - 1)
+                return self._keep(new_label(asked.label), states[: steps + 1])
+            case Enter():
+                raise ArenaError("A tournament is played on a server. Use Client(url).")
 
     def _find(self, key: str) -> _Game:
         if key not in self._games:

@@ -18,13 +18,21 @@ def server(tmp_path_factory):
     running.stop()
 
 
+@pytest.fixture(scope="session")
+def timed_server(tmp_path_factory):
+    """As `server`, but its tournaments' time passes only by `timed_server.clock.advance(seconds)`."""
+    running = Server(tmp_path_factory.mktemp("timed"), manual_clock=True).start()
+    yield running
+    running.stop()
+
+
 @pytest.fixture
 def start_server(tmp_path_factory):
     """Start servers of this test's own: `start_server("--workers", "2", env={...}, data_dir=...)`."""
     servers = []
 
-    def start(*flags, env=None, data_dir=None):
-        servers.append(Server(tmp_path_factory.mktemp("server"), *flags, env=env, data_dir=data_dir))
+    def start(*flags, **options):
+        servers.append(Server(tmp_path_factory.mktemp("server"), *flags, **options))
         return servers[-1].start()
 
     yield start

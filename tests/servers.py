@@ -10,6 +10,8 @@ from contextlib import suppress
 
 import httpx
 
+from tests.clock import ManualClock
+
 ARENA = [sys.executable, "-P", "-m", "arena"]
 
 
@@ -29,11 +31,12 @@ def arena(*arguments, cwd=None, env=None, timeout=120):
 class Server:
     """`arena serve` on a free port. After `stop()` or `kill()`, `start()` brings it back on the same one."""
 
-    def __init__(self, folder, *flags, env=None, data_dir=None):
+    def __init__(self, folder, *flags, env=None, data_dir=None, manual_clock=False):
         self.data_dir = data_dir or folder / "data"
         self.log = folder / "server.log"
         self.flags = [str(flag) for flag in flags]
         self.env = environment(**env or {})
+        self.clock = ManualClock.starting_now(folder / "clock") if manual_clock else None
         self.port = 0
         self.process = None
 
@@ -50,7 +53,8 @@ class Server:
         return self.env.get("ARENA_HOST_TOKEN") or (self.data_dir / "host-token").read_text().strip()
 
     def start(self):
-        command = [*ARENA, "serve", "--port", str(self.port), "--data-dir", str(self.data_dir), *self.flags]
+        arena = self.clock.command() if self.clock else ARENA
+        command = [*arena, "serve", "--port", str(self.port), "--data-dir", str(self.data_dir), *self.flags]
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
                 command, env=self.env, stdout=log, stderr=log, start_new_session=True

@@ -98,6 +98,12 @@ class Hosted:
         query = "" if since is None else f"?since={since}"
         return connect(f"{self.server.ws_url}/tournaments/{self.id}/feed{query}", proxy=None)
 
+    async def until(self, **fields):
+        """Wait for the server to bring the tournament to, say, `phase="open", round=2`."""
+        async with asyncio.timeout(60):
+            while not fields.items() <= self.public().json().items():  # noqa: ASYNC110
+                await asyncio.sleep(0.02)
+
     async def until_final(self):
         async with asyncio.timeout(60):
             while not self.standings()["final"]:  # noqa: ASYNC110

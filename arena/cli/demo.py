@@ -30,8 +30,7 @@ def demo(
     import asyncio
 
     from arena.cli import demo_tournament
-    from arena.server import run
-    from arena.server.api import auth
+    from arena.server import run, tokens
     from arena.server.settings import Settings
     from arena.store.embedded.process import embedded_redis
     from arena.store.keys import secret_hash
@@ -39,7 +38,7 @@ def demo(
     folders = tuple(tasks or ())
     rounds = demo_tournament.rounds_for(task, folders)
     watched = sys.stdout.isatty() and not as_json
-    token = auth.new_token("host")
+    token = tokens.new_token("host")
     exit_in_good_order_on_sigterm()
     with ExitStack() as stack:
         try:

@@ -95,8 +95,7 @@ def serve(
 ) -> None:
     """Run the server."""
     from arena.drops.tasks.catalogue import DEFAULT_TASK, Catalogue
-    from arena.server import run
-    from arena.server.api import auth
+    from arena.server import run, tokens
     from arena.store.keys import secret_hash
 
     if not all(map(math.isfinite, (practice_lifetime, *limits.values()))):
@@ -126,7 +125,7 @@ def serve(
         settings = stack.enter_context(preparing)
         given = run.given_host_token()
         say(f"Clean Arena is serving at {run.address_of(listener)}")
-        say(f"The host token is in {'ARENA_HOST_TOKEN' if given else data_dir / auth.TOKEN_FILE}")
+        say(f"The host token is in {'ARENA_HOST_TOKEN' if given else data_dir / tokens.TOKEN_FILE}")
         if workers > 1:
             # The workers are started afresh, and the library reads this as they import it.
             folder = stack.enter_context(TemporaryDirectory(prefix="arena-metrics-"))

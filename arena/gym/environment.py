@@ -16,7 +16,7 @@ from arena.drops.deal import deal
 from arena.drops.random_stream import write_seed
 from arena.drops.tasks.catalogue import Catalogue
 from arena.episode.profiles.gym import ACTION_SIZES, ACTIONS, FEATURE_COUNT, action_mask, features
-from arena.episode.reset import settle_terms
+from arena.episode.reset import New, resolve_terms
 from arena.episode.splits import seeds_of
 from arena.episode.state import Episode
 from arena.episode.step import step
@@ -59,7 +59,8 @@ class CleanArenaEnv(gymnasium.Env[Features, Vector]):
         except msgspec.ValidationError as error:
             raise ArenaError(f"{one_line(error).replace('$.', '')}.") from None
         catalogue = Catalogue([] if tasks is None else [Path(tasks)])
-        self._terms = settle_terms(reset, catalogue, task)
+        new = New(rows=reset.rows, feedback=reset.feedback, profile=reset.profile)
+        self._terms = resolve_terms(new, catalogue, task)
         self._task = catalogue.get(self._terms.task)
         self._seeds = seeds_of(split)
         self._episode: Episode | None = None

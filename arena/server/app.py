@@ -2,13 +2,13 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext, suppress
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 
-from arena.server.api.bodies import error_response
+from arena.server.api.errors import error_response
 from arena.server.api.mcp import http as mcp
 from arena.server.api.middleware import RequestMiddleware
 from arena.server.api.routes import (
@@ -16,6 +16,7 @@ from arena.server.api.routes import (
     http,
     metadata,
     pages,
+    playground,
     replays,
     splits,
     tasks,
@@ -23,27 +24,27 @@ from arena.server.api.routes import (
     tournament_reads,
     websocket,
 )
-from arena.server.runtime import metrics
+from arena.server.runtime import metrics, process
 from arena.server.runtime.logs import configure_logging
-from arena.server.runtime.process import collect_rarely, tune_process
 from arena.server.services import Services
 from arena.server.settings import Settings
 from arena.wire.errors import ArenaError
 
-# `splits` is last, because its paths begin with a parameter.
-_ROUTED = (
-    websocket,
-    http,
-    mcp,
-    tournament_admin,
-    tournament_reads,
-    replays,
-    feed,
-    tasks,
-    metadata,
-    pages,
-    splits,
-)
+_ROUTES = [
+    *websocket.routes,
+    *http.routes,
+    *mcp.routes,
+    *tournament_admin.routes,
+    *tournament_reads.routes,
+    *replays.routes,
+    *feed.routes,
+    *tasks.routes,
+    *metadata.routes,
+    *playground.routes,
+    *pages.routes,
+    # Last, because its paths begin with a parameter.
+    *splits.routes,
+]
 
 
 def create_app(settings: Settings) -> Starlette:
@@ -55,28 +56,34 @@ def app_within(preparation: Callable[[], AbstractAsyncContextManager[Settings]])
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
-        async with preparation() as settings:
-            tune_process()
-            if settings.log_level is not None:
-                configure_logging(settings.log_level, settings.redis_url)
-            metrics.WORKERS.set(1)
-            services = app.state.services = Services(settings)
-            chores = [
-                asyncio.create_task(services.director.keep_time()),
-                asyncio.create_task(collect_rarely(lambda: services.limiter.connections)),
-            ]
-            try:
-                yield
-            finally:
-                for chore in chores:
-                    chore.cancel()
-                    with suppress(asyncio.CancelledError):
-                        await chore
-                await services.redis.close()
+        async with preparation() as settings, _running(settings) as services:
+            app.state.services = services
+            yield
 
     return Starlette(
-        routes=[route for module in _ROUTED for route in module.ROUTES],
+        routes=_ROUTES,
         exception_handlers=dict.fromkeys((ArenaError, HTTPException, Exception), error_response),
         middleware=[Middleware(RequestMiddleware)],
         lifespan=lifespan,
     )
+
+
+@asynccontextmanager
+async def _running(settings: Settings) -> AsyncIterator[Services]:
+    process.raise_open_file_limit()
+    if settings.log_level is not None:
+        configure_logging(settings.log_level, settings.redis_url)
+    metrics.WORKERS.set(1)
+    services = Services(settings)
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(services.redis.close)
+        if settings.owns_process:
+            await stack.enter_async_context(process.tuned(lambda: services.limiter.connections))
+        stack.push_async_callback(_cancel, asyncio.create_task(services.director.watch_deadlines()))
+        yield services
+
+
+async def _cancel(task: asyncio.Task[None]) -> None:
+    task.cancel()
+    with suppress(asyncio.CancelledError):
+        await task

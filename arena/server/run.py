@@ -1,4 +1,4 @@
-"""Running workers on a port."""
+"""Starting a server: its port, its Redis, its host token and its workers."""
 
 import asyncio
 import errno
@@ -18,14 +18,14 @@ from pathlib import Path
 from typing import Any
 
 import uvicorn
-from sse_starlette.sse import AppStatus
+from msgspec.structs import replace
 from starlette.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
 
-from arena.server.api import broadcast, uvicorn_protocols
-from arena.server.api.auth import kept_host_token
+from arena.server.api import uvicorn_protocols
 from arena.server.app import create_app
 from arena.server.settings import MIB, Settings
+from arena.server.tokens import kept_host_token
 from arena.store.embedded.process import embedded_redis
 from arena.store.keys import secret_hash
 from arena.store.redis.client import opened
@@ -35,7 +35,7 @@ logger = logging.getLogger("arena.store")
 
 _BACKLOG = 4096
 # A client that is busy generating text may not answer a ping for minutes.
-_PONG_PATIENCE_S = 900
+_PONG_TIMEOUT_S = 900
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -78,8 +78,8 @@ def check_redis(url: str) -> None:
 
 
 def serve(settings: Settings, listener: socket.socket, workers: int) -> None:
-    """Serve until a signal says to stop."""
-    config = _config(settings, workers)
+    """Serve until a signal says to stop. The workers tune their processes, which are theirs alone."""
+    config = _config(replace(settings, owns_process=True), workers)
     if workers > 1:
         Multiprocess(config, sockets=[listener]).run()
     else:
@@ -99,10 +99,8 @@ def serving(settings: Settings, listener: socket.socket) -> Iterator[None]:
             time.sleep(0.01)
         yield
     finally:
-        # Event streams end on a signal, and a thread gets none.
-        server.should_exit = AppStatus.should_exit = True
+        server.should_exit = True
         thread.join()
-        AppStatus.should_exit = False
 
 
 def _worker_app(settings: Settings) -> ASGIApp:
@@ -123,11 +121,11 @@ def _config(settings: Settings, workers: int) -> uvicorn.Config:
         factory=True,
         workers=workers,
         loop="uvloop",
-        http=uvicorn_protocols.Http,
-        ws=broadcast.WebSocket,
+        http=uvicorn_protocols.HttpProtocol,
+        ws=uvicorn_protocols.WebSocketProtocol,
         # Above the limit, so that a frame that is somewhat too large is answered and its socket stays open.
         ws_max_size=round(2 * settings.limits.message_mib * MIB),
-        ws_ping_timeout=_PONG_PATIENCE_S,
+        ws_ping_timeout=_PONG_TIMEOUT_S,
         # Compression would more than quadruple the memory of an idle socket.
         ws_per_message_deflate=False,
         backlog=_BACKLOG,

@@ -6,6 +6,7 @@ from typing import Annotated, get_args, get_type_hints
 
 from msgspec import Meta, Struct
 
+from arena.store.clock import Clock
 from arena.wire.cells import MAX_CELL_LENGTH
 from arena.wire.frames import LARGEST_MESSAGE
 
@@ -89,3 +90,6 @@ class Settings(Struct, frozen=True, kw_only=True):
     limits: ServerLimits = ServerLimits()
     # None leaves logging to the program that the worker runs in.
     log_level: str | None = None
+    # Only `arena serve` sets this. It lets the worker tune the interpreter and its garbage collector.
+    owns_process: bool = False
+    clock: Clock = Clock()

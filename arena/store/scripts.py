@@ -1,6 +1,7 @@
 """The Lua scripts, from `lua/`."""
 
 import hashlib
+from functools import lru_cache
 from importlib.resources import files
 
 
@@ -13,14 +14,21 @@ class Script:
 
     def __init__(self, name: str, *, only_writes: bool = False) -> None:
         folder = files("arena.store") / "lua"
-        body = (folder / "prelude.lua").read_bytes() + (folder / f"{name}.lua").read_bytes()
-        self.source = b"#!lua\n" + body if only_writes else body
-        self.sha = hashlib.sha1(self.source, usedforsecurity=False).hexdigest()
+        self._shebang = b"#!lua\n" if only_writes else b""
+        self._body = (folder / "prelude.lua").read_bytes() + (folder / f"{name}.lua").read_bytes()
+        self.with_clock = lru_cache(maxsize=1)(self._with_clock)
+
+    def _with_clock(self, clock_lua: str) -> tuple[str, bytes]:
+        """The SHA-1 and the source of the script, with `Clock.lua()` before it."""
+        source = self._shebang + clock_lua.encode() + self._body
+        return hashlib.sha1(source, usedforsecurity=False).hexdigest(), source
 
 
+CREATE_LIST = Script("create_list")
 APPEND_PRACTICE = Script("append_practice")
-APPEND_CONTEST = Script("append_contest", only_writes=True)
+APPEND_TOURNAMENT = Script("append_tournament", only_writes=True)
 MOVE = Script("move", only_writes=True)
+NOW = Script("now")
 LOOK = Script("look")
 EVENTS = Script("events")
 LAST_CURSOR = Script("last_cursor")

@@ -22,6 +22,27 @@ class Member(Struct, frozen=True):
     episode_key: str
 
 
+class SessionUse(Struct, frozen=True):
+    """The session that a step came through. It is renewed by the write that stores the step.
+
+    With an `episode_key`, the step is stored only if `name` still stands for that episode (on `task`).
+    """
+
+    name: str | None
+    shared_id: str | None = None
+    task: str | None = None
+    episode_key: str | None = None
+
+    def redis_keys(self) -> list[str]:
+        """The name's comes first."""
+        found = []
+        if self.name is not None:
+            found.append(keys.session(self.name))
+        if self.shared_id is not None:
+            found.append(keys.shared_seed(self.shared_id))
+        return found
+
+
 class SessionStore:
     def __init__(self, redis: Connection, practice_lifetime_s: float) -> None:
         self._redis = redis
@@ -38,13 +59,9 @@ class SessionStore:
         key = await self._redis.call("HGET", keys.session(name), task or "")
         return None if key is None else str(key.decode())
 
-    async def renew(self, name: str) -> None:
-        await self._redis.call("PEXPIRE", keys.session(name), self._lifetime_ms)
-
     async def share(self, session_id: str, terms: Terms) -> None:
-        header = msgspec.json.encode(terms)
         await self._redis.run(
-            scripts.APPEND_PRACTICE, [keys.shared_seed(session_id)], 0, header, self._lifetime_ms
+            scripts.CREATE_LIST, [keys.shared_seed(session_id)], self._lifetime_ms, msgspec.json.encode(terms)
         )
 
     async def shared(self, session_id: str) -> tuple[Terms, list[Member]]:
@@ -69,9 +86,6 @@ class SessionStore:
                 f"A shared session holds {MOST_MEMBERS} episodes, and this one is full. Create another.",
                 "CONFLICT",
             )
-
-    async def renew_shared(self, session_id: str) -> None:
-        await self._redis.call("PEXPIRE", keys.shared_seed(session_id), self._lifetime_ms)
 
 
 def _no_shared_session() -> ArenaError:

@@ -6,7 +6,7 @@ import pytest
 
 from arena.drops.tasks.catalogue import Catalogue
 from arena.episode.replies import opening_reply, state
-from arena.episode.reset import settle_terms
+from arena.episode.reset import New, parse_reset, resolve_terms
 from arena.episode.state import Identity, Place
 from arena.wire.errors import ArenaError
 from arena.wire.frames import Reset
@@ -156,9 +156,11 @@ def test_episodes_on_one_drop_do_not_touch_each_other():
 
 
 def test_terms_pin_the_version_and_draw_a_seed_where_none_is_given():
-    terms = settle_terms(Reset(task_name="hr_reconciliation", seed=255), Catalogue(), "customer_contacts")
+    terms = resolve_terms(
+        parse_reset(Reset(task_name="hr_reconciliation", seed=255)), Catalogue(), "customer_contacts"
+    )
     assert (terms.task, terms.seed, terms.feedback) == ("hr_reconciliation@1", "0" * 30 + "ff", "truth")
-    assert len({settle_terms(Reset(), Catalogue(), "customer_contacts").seed for _ in range(3)}) == 3
+    assert len({resolve_terms(New(), Catalogue(), "customer_contacts").seed for _ in range(3)}) == 3
 
 
 @pytest.mark.parametrize(
@@ -173,4 +175,4 @@ def test_terms_pin_the_version_and_draw_a_seed_where_none_is_given():
 )
 def test_bad_reset_says_what_would_do(reset, advice):
     with pytest.raises(ArenaError, match=advice):
-        settle_terms(reset, Catalogue(), "customer_contacts")
+        resolve_terms(parse_reset(reset), Catalogue(), "customer_contacts")

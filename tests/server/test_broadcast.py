@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 import pytest
 import uvicorn
 from starlette.websockets import WebSocket
+from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 
 from arena.server import run
 from arena.server.api import broadcast, uvicorn_protocols
@@ -49,7 +50,7 @@ async def connection_to(app, protocol):
 
 
 @pytest.mark.parametrize(
-    ("protocol", "is_plain"), [(uvicorn_protocols.WebSocket, True), (broadcast.WebSocket, False)]
+    ("protocol", "is_plain"), [(WebSocketsSansIOProtocol, True), (uvicorn_protocols.WebSocketProtocol, False)]
 )
 async def test_shared_frames_and_plain_asgi_give_the_same_bytes(protocol, is_plain):
     sent_plainly = []

@@ -8,7 +8,6 @@ from starlette.routing import Route
 
 from arena.episode.profiles import PROFILES
 from arena.episode.splits import SPLITS
-from arena.server.api.signatures import SIGNATURES
 from arena.server.app import create_app
 from arena.server.settings import Settings
 from tests.wire import SUBMIT, bearer
@@ -70,8 +69,7 @@ def test_document_is_openapi_and_has_just_the_routes_of_the_router(document):
     }
     listed = {f"{method.upper()} {path}" for path, methods in document["paths"].items() for method in methods}
     assert OpenAPI.model_validate(document).info.version.startswith("1.")
-    assert listed == served
-    assert set(SIGNATURES) == served, "Each route needs a line in arena/server/signatures.py."
+    assert listed == served, "Declare each route with `Routes.add`."
 
 
 @pytest.mark.parametrize("profile", PROFILES)

@@ -41,7 +41,7 @@ def next_message(process):
 def impatient(tmp_path_factory, monkeypatch):
     """A server in this process, with short waits and small socket buffers."""
     monkeypatch.setattr(feed, "KEEP_ALIVE_S", 0.05)
-    monkeypatch.setattr(feed, "PATIENCE_WITH_A_READER_S", 0.3)
+    monkeypatch.setattr(feed, "SEND_TIMEOUT_S", 0.3)
     with (
         run.listen("127.0.0.1", 0) as listener,
         embedded_redis(tmp_path_factory.mktemp("r"), say=print) as url,

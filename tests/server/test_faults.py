@@ -3,6 +3,7 @@
 import asyncio
 import json
 import socket
+from contextlib import ExitStack
 
 import httpx
 import redis
@@ -45,22 +46,35 @@ async def test_sigterm_answers_the_steps_in_flight_and_waits_for_no_spectator(st
     assert "timeout graceful shutdown exceeded" not in server.log.read_text()
 
 
-def test_event_stream_is_ended_when_a_server_in_a_thread_stops(tmp_path, capfd):
-    with run.listen("127.0.0.1", 0) as listener, run.prepared(None, tmp_path, print) as settings:
+def test_server_in_a_thread_ends_its_own_event_streams_and_no_others(tmp_path, capfd):
+    def follow(http, feed):
+        lines = http.send(http.build_request("GET", feed), stream=True).iter_lines()
+        next(lines)
+        return (json.loads(line.removeprefix("data:")) for line in lines if line.startswith("data:"))
+
+    with ExitStack() as stack:
+        settings = stack.enter_context(run.prepared(None, tmp_path, print))
         host = {"Authorization": f"Bearer {(tmp_path / 'host-token').read_text().strip()}"}
-        with httpx.Client(base_url=run.address_of(listener), headers=host, timeout=60) as http:
-            with run.serving(settings, listener):
-                spec = {"name": "Cup", "rounds": [{"task": "customer_contacts"}]}
-                feed = f"/tournaments/{http.post('/tournaments', json=spec).json()['id']}/feed"
-                lines = http.send(http.build_request("GET", feed), stream=True).iter_lines()
-                next(lines)
-            assert json.loads(next(lines).removeprefix("data:"))["type"] == "snapshot"
+        listeners = [stack.enter_context(run.listen("127.0.0.1", 0)) for _ in range(2)]
+        stays, stops = (
+            stack.enter_context(httpx.Client(base_url=run.address_of(each), headers=host, timeout=60))
+            for each in listeners
+        )
+        stack.enter_context(run.serving(settings, listeners[0]))
+        spec = {"name": "Cup", "rounds": [{"task": "customer_contacts"}]}
+        path = f"/tournaments/{stays.post('/tournaments', json=spec).json()['id']}"
+        kept = follow(stays, f"{path}/feed")
+        with run.serving(settings, listeners[1]):
+            ended = follow(stops, f"{path}/feed")
+        assert [event["type"] for event in ended] == ["snapshot"]
+        stays.post(f"{path}/entrants", json={"name": "Ada"})
+        assert [next(kept)["type"] for _ in range(2)] == ["snapshot", "entrant_joined"]
     assert "timeout graceful shutdown exceeded" not in capfd.readouterr().err
 
 
 async def test_full_redis_refuses_steps_says_so_and_gives_the_time_back(start_server, tmp_path_factory):
     with Redis(tmp_path_factory.mktemp("full")) as store:
-        server = start_server("--redis", store.url)
+        server = start_server("--redis", store.url, manual_clock=True)
         assert "can lose steps that were answered" in server.log.read_text()
         hosted = Hosted(server, entrants=["a"]).start()
         async with Line(server) as line:
@@ -68,7 +82,7 @@ async def test_full_redis_refuses_steps_says_so_and_gives_the_time_back(start_se
             store.do("CONFIG", "SET", "maxmemory", 1)
             health = hosted.http.get("/health")
             assert (health.status_code, "full" in health.text) == (503, True)
-            await asyncio.sleep(2.3)
+            server.clock.outage(2.3)
             refusal = await asyncio.wait_for(line.step(TRIM_NAMES, step=1), 10)
             assert (refusal["code"], "full" in refusal["message"]) == ("UNAVAILABLE", True)
             assert hosted.post("pause").status_code == 503

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import json
+import sys
 import weakref
 from types import FunctionType, SimpleNamespace
 
@@ -16,7 +17,8 @@ from arena.episode.state import Identity, begin
 from arena.episode.step import step
 from arena.server import run
 from arena.server.api import uvicorn_protocols
-from arena.server.runtime.process import uncollected
+from arena.server.app import create_app
+from arena.server.runtime.process import run_heavy, uncollected
 from arena.server.settings import Settings
 from arena.store.embedded.process import embedded_redis
 from arena.store.keys import secret_hash
@@ -64,17 +66,34 @@ def test_collections_pause_for_heavy_work_and_resume_even_if_it_fails():
     assert gc.isenabled()
 
 
+def tuning():
+    return gc.get_threshold(), gc.get_freeze_count(), sys.getswitchinterval(), run_heavy(gc.isenabled)
+
+
+@pytest.mark.parametrize("owns_process", [False, True])
+async def test_only_a_worker_that_owns_its_process_tunes_it(redis_url, owns_process):
+    before = tuning()
+    app = create_app(Settings(redis_url=redis_url, host_token_hash="", owns_process=owns_process))
+    try:
+        async with app.router.lifespan_context(app):
+            await asyncio.sleep(0)
+            assert [now != then for now, then in zip(tuning(), before, strict=True)] == [owns_process] * 4
+    finally:
+        gc.unfreeze()
+        sys.setswitchinterval(before[2])
+
+
 @pytest.mark.parametrize("hangs_up_in_a_step", [False, True])
 async def test_closed_socket_is_freed_without_a_collection(
     tmp_path_factory, monkeypatch, no_collections, hangs_up_in_a_step
 ):
-    alive, made = weakref.WeakSet(), uvicorn_protocols.WebSocket.connection_made
+    alive, made = weakref.WeakSet(), uvicorn_protocols.WebSocketProtocol.connection_made
 
     def noting(self, transport):
         alive.update((self, self.conn))
         made(self, transport)
 
-    monkeypatch.setattr(uvicorn_protocols.WebSocket, "connection_made", noting)
+    monkeypatch.setattr(uvicorn_protocols.WebSocketProtocol, "connection_made", noting)
     usual = gc.get_threshold()
     with (
         run.listen("127.0.0.1", 0) as listener,

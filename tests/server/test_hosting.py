@@ -181,9 +181,14 @@ async def test_cancelled_tournament_stops_play_and_is_never_final_or_published(s
         assert "was cancelled" in hosted.post(move).json()["message"]
 
 
-async def test_scheduled_tournament_runs_to_its_end_with_nobody_connected(server):
-    soon = datetime.now(UTC) + timedelta(seconds=1)
-    hosted = Hosted(server, {"duration_s": 0.1}, {"duration_s": 0.1}, starts_at=soon.isoformat())
+async def test_scheduled_tournament_runs_to_its_end_with_nobody_connected(timed_server):
+    clock, week = timed_server.clock, 7 * 24 * 3600
+    soon = datetime.fromtimestamp(clock.now(), UTC) + timedelta(days=1)
+    hosted = Hosted(timed_server, {"duration_s": week}, {"duration_s": week}, starts_at=soon.isoformat())
+    clock.advance(24 * 3600)
+    for number in (1, 2):
+        await hosted.until(phase="open", round=number)
+        clock.advance(week)
     await hosted.until_final()
     history = hosted.public("history").json()["history"]
     assert [act["change"] for act in history] == [

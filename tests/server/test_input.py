@@ -19,14 +19,21 @@ from arena.drops.deal import deal
 from arena.drops.tasks.catalogue import BUILT_IN, Catalogue
 from arena.drops.tasks.loader import load_task
 from arena.episode.profiles import PROFILES
+from arena.server.api.endpoint import EndpointRoute
 from arena.server.api.mcp.methods import VERSIONS
-from arena.server.api.signatures import SIGNATURES
+from arena.server.app import create_app
+from arena.server.settings import Settings
 from arena.wire.errors import ArenaError
 from arena.wire.frames import Reset
 from arena.wire.operations import OPERATIONS
 from tests.servers import Server
 from tests.wire import Hosted, bearer
 
+ENDPOINTS = {
+    f"{route.declared.method} {route.path}": route.declared
+    for route in create_app(Settings(redis_url="", host_token_hash="")).routes
+    if isinstance(route, EndpointRoute)
+}
 COLUMNS = ["name", "signup_date", "id", "email"]
 WORDS = [
     *COLUMNS,
@@ -248,11 +255,11 @@ def test_any_command_gets_an_observation_or_is_not_json(ask, command):
     assert reply["type"] == "observation" or reply["data"]["code"] == "INVALID_JSON"
 
 
-@pytest.mark.parametrize("route", SIGNATURES)
+@pytest.mark.parametrize("route", ENDPOINTS)
 @examples(3)
 @given(data=st.data())
 def test_no_request_gets_a_server_error(http, tournaments, route, data):
-    (method, pattern), signature = route.split(), SIGNATURES[route]
+    (method, pattern), endpoint = route.split(), ENDPOINTS[route]
     odd = quote(data.draw(texts)[:300], safe="", errors="replace") or "x"
     ours = {
         "id": data.draw(st.sampled_from(tournaments)),
@@ -261,8 +268,8 @@ def test_no_request_gets_a_server_error(http, tournaments, route, data):
         "session_id": odd,
     }
     path = pattern.format(**data.draw(st.sampled_from([ours, ours, dict.fromkeys(ours, odd)])))
-    query = data.draw(st.just({}) | like(signature.query)) if signature.query else {}
-    shaped = rpc | damaged(rpc) if path == "/mcp" else like(*signature.bodies or [dict])
+    query = data.draw(st.just({}) | like(endpoint.query)) if endpoint.query else {}
+    shaped = rpc | damaged(rpc) if path == "/mcp" else like(endpoint.body or dict)
     body = data.draw(shaped.map(lambda each: json.dumps(each).encode()) | raw) if method == "POST" else None
     text = "&".join(f"{name}={quote(str(value)[:5000], errors='replace')}" for name, value in query.items())
     with http.stream(method, f"{path}?{text}", content=body) as response:

@@ -5,11 +5,12 @@ import weakref
 
 import pytest
 
+from arena.episode.reset import New
+from arena.server.limits.caller import RequestContext
 from arena.server.runtime import cache
 from arena.server.services import Services
 from arena.server.settings import Settings
 from arena.store.keys import secret_hash
-from arena.wire.frames import Reset
 from tests.redises import Redis
 
 
@@ -19,7 +20,8 @@ async def dealt(tmp_path_factory):
         services = Services(Settings(redis_url=redis.url, host_token_hash=secret_hash("host")))
 
         async def drop(**fields):
-            return (await services.seat(Reset(task="sales_transactions", seed=1, **fields))).episode.drop
+            new = New(task="sales_transactions", seed=1, **fields)
+            return (await services.episodes.open(RequestContext(), new)).episode.drop
 
         yield drop
         await services.redis.close()

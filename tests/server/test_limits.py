@@ -24,8 +24,9 @@ from arena.episode import replies
 from arena.episode.profiles import NATIVE
 from arena.episode.state import Identity, begin
 from arena.episode.step import step
+from arena.server.limits.caller import RequestContext
 from arena.server.limits.memory import footprint_of
-from arena.server.limits.quotas import VISIT, Quotas, RequestContext
+from arena.server.limits.quotas import Quotas
 from arena.server.limits.threads import HEAVY, run_cpu_bound
 from arena.server.runtime.cache import Cache
 from arena.server.settings import ServerLimits, each_limit, limits_table
@@ -218,7 +219,7 @@ def test_worker_raises_its_limit_on_open_files():
     program = f"""
 import resource, arena.server.runtime.process as tuning
 resource.setrlimit(resource.RLIMIT_NOFILE, (100, {hard}))
-tuning.tune_process()
+tuning.raise_open_file_limit()
 print(resource.getrlimit(resource.RLIMIT_NOFILE)[0])"""
     raised = json.loads(subprocess.run([sys.executable, "-c", program], capture_output=True).stdout)
     assert raised >= min(10_240, hard if hard > 0 else 10_240)
@@ -228,9 +229,9 @@ async def test_heavy_jobs_of_one_caller_leave_threads_for_another():
     quotas, release = Quotas(ServerLimits()), threading.Event()
 
     async def job(address, work):
-        VISIT.set(asking := RequestContext(address))
+        asking = RequestContext(address)
         asking.charge(quotas.of("practice", address))
-        return await run_cpu_bound(HEAVY, work)
+        return await run_cpu_bound(asking, HEAVY, work)
 
     hogs = [asyncio.create_task(job("hog", release.wait)) for _ in range(50)]
     try:

@@ -4,7 +4,7 @@ import json
 import httpx
 import pytest
 
-from arena.server.api.routes.tournament_admin import ROUTES
+from arena.server.api.routes.tournament_admin import routes
 from tests.wire import CASE_NAMES, SUBMIT, TRIM_NAMES, Hosted, Line, bearer, events_until_final, next_event
 
 
@@ -72,11 +72,13 @@ async def test_second_reset_is_no_second_attempt(server):
         assert (await line.reset(**hosted.entry("a", drop=3)))["code"] == "VALIDATION_ERROR"
 
 
-async def test_deadline_grades_an_episode_as_it_stands_and_a_missed_drop_as_zero(server):
+async def test_deadline_grades_an_episode_as_it_stands_and_a_missed_drop_as_zero(timed_server):
+    server = timed_server
     hosted = Hosted(server, {"duration_s": 3}, entrants=["slow", "absent"]).start()
     async with Line(server) as line:
         key = (await line.reset(**hosted.entry("slow")))["observation"]["episode_key"]
         last = await line.step({"op": "remove_duplicates", "columns": ["id"]}, step=1)
+        server.clock.advance(3)
         await hosted.until_final()
         assert (await line.step(CASE_NAMES))["code"] == "EPISODE_OVER"
         assert await line.step({"op": "remove_duplicates", "columns": ["id"]}, step=1) == last
@@ -101,7 +103,7 @@ async def test_wrong_token_or_forged_key_opens_nothing(server):
 
 def test_only_the_host_token_hosts(server):
     hosted = Hosted(server, entrants=["a"])
-    for path in {route.path.format(id=hosted.id) for route in ROUTES if not route.path.endswith("/join")}:
+    for path in {route.path.format(id=hosted.id) for route in routes if not route.path.endswith("/join")}:
         for headers in ({}, bearer("wrong"), bearer(hosted.tokens["a"])):
             response = hosted.http.post(path, json={"name": "b"}, headers={"Authorization": ""} | headers)
             assert (response.status_code, response.json()["code"]) == (401, "UNAUTHORIZED")

@@ -1,14 +1,14 @@
-"""`/openapi.json`. The paths are the router's own, and the schemas are those of the wire types."""
+"""`/openapi.json`. It is written from the endpoints' declarations and the wire types."""
 
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from starlette.routing import BaseRoute, Route
+from starlette.routing import BaseRoute
 
 from arena.episode.profiles import PROFILES
 from arena.episode.profiles.schemas import action_types, observation_types
-from arena.server.api.signatures import SIGNATURES, Signature
+from arena.server.api.endpoint import Access, Endpoint, EndpointRoute
 from arena.wire.frames import Problem, State
 from arena.wire.http import Caller, HttpReply, HttpStep
 from arena.wire.json_schema import Definitions, Schema
@@ -16,15 +16,20 @@ from arena.wire.openenv import Metadata
 
 _JSON = "application/json"
 _HOST_TOKEN = {"type": "http", "scheme": "bearer", "description": "The host token"}
+_SECURITY: dict[Access, list[dict[str, Any]]] = {
+    "host": [{"host": []}],
+    "more_for_host": [{}, {"host": []}],
+    "published": [{}, {"host": []}],
+}
 
 
 def describe_routes(routes: Iterable[BaseRoute], about: Metadata) -> dict[str, Any]:
-    """A route that `SIGNATURES` lacks is listed all the same, without its types."""
-    writer = _Writer()
+    """Return the OpenAPI document of every declared endpoint among `routes`."""
+    endpoints = [route.declared for route in routes if isinstance(route, EndpointRoute)]
+    writer = _Writer(endpoints)
     paths: dict[str, dict[str, Any]] = {}
-    for method, path in _endpoints(routes):
-        signature = SIGNATURES.get(f"{method} {path}", Signature(""))
-        paths.setdefault(path, {})[method.lower()] = writer.operation(path, signature)
+    for endpoint in endpoints:
+        paths.setdefault(endpoint.path, {})[endpoint.method.lower()] = writer.operation(endpoint)
     return {
         "openapi": "3.1.0",
         "info": {"title": "Clean Arena", "description": about.description, "version": about.version},
@@ -33,18 +38,10 @@ def describe_routes(routes: Iterable[BaseRoute], about: Metadata) -> dict[str, A
     }
 
 
-def _endpoints(routes: Iterable[BaseRoute]) -> Iterator[tuple[str, str]]:
-    for route in routes:
-        if isinstance(route, Route):
-            yield from (
-                (method, route.path_format) for method in sorted(route.methods or ()) if method != "HEAD"
-            )
-
-
 class _Writer:
-    def __init__(self) -> None:
+    def __init__(self, endpoints: list[Endpoint]) -> None:
         actions, observations = action_types(PROFILES.values()), observation_types(PROFILES.values())
-        named = [kind for each in SIGNATURES.values() for kind in (*each.bodies, each.query, *each.replies)]
+        named = [kind for each in endpoints for kind in (each.body, each.query, each.reply)]
         self.types = Definitions(
             [*filter(None, named), *actions, *observations, Problem, Caller], "#/components/schemas/"
         )
@@ -58,30 +55,31 @@ class _Writer:
             State: {"allOf": [self.types.of(State), observation]},
         }
 
-    def operation(self, path: str, signature: Signature) -> dict[str, Any]:
-        success = self._content(signature.replies) if signature.replies else {}
-        success |= {media: {} for media in signature.media}
-        operation: dict[str, Any] = {
-            "summary": signature.summary,
-            "parameters": [*_in_path(path), *self._in_query(signature.query)],
-            "responses": {
-                "200": {"description": "Success", "content": success},
-                "default": {"description": "A refusal", "content": self._content((Problem,))},
-            },
+    def operation(self, endpoint: Endpoint) -> dict[str, Any]:
+        success = self._content(endpoint.reply) if endpoint.reply else {}
+        success |= {media: {} for media in endpoint.media}
+        responses: dict[str, dict[str, Any]] = {
+            "200": {"description": "Success", "content": success},
+            "default": {"description": "A refusal", "content": self._content(Problem)},
         }
-        for status, (description, kind) in signature.others.items():
-            content = {"content": self._content((kind,))} if kind else {}
-            operation["responses"][str(status)] = {"description": description, **content}
-        if signature.bodies:
-            required = all(self.types.inline(kind).get("required") for kind in signature.bodies)
-            operation["requestBody"] = {"required": required, "content": self._content(signature.bodies)}
-        if signature.host:
-            operation["security"] = [{"host": []}] if signature.host == "always" else [{}, {"host": []}]
+        for status, (description, kind) in endpoint.other_replies.items():
+            responses[str(status)] = {"description": description}
+            if kind:
+                responses[str(status)]["content"] = self._content(kind)
+        operation: dict[str, Any] = {
+            "summary": endpoint.summary,
+            "parameters": [*_in_path(endpoint.path), *self._in_query(endpoint.query)],
+            "responses": responses,
+        }
+        if endpoint.body and endpoint.method != "GET":
+            required = bool(self.types.inline(endpoint.body).get("required"))
+            operation["requestBody"] = {"required": required, "content": self._content(endpoint.body)}
+        if endpoint.access in _SECURITY:
+            operation["security"] = _SECURITY[endpoint.access]
         return operation
 
-    def _content(self, kinds: tuple[Any, ...]) -> dict[str, Schema]:
-        schemas = [self._wider.get(kind) or self.types.of(kind) for kind in kinds]
-        return {_JSON: {"schema": schemas[0] if len(schemas) == 1 else {"anyOf": schemas}}}
+    def _content(self, kind: Any) -> dict[str, Schema]:
+        return {_JSON: {"schema": self._wider.get(kind) or self.types.of(kind)}}
 
     def _in_query(self, kind: Any) -> Iterator[dict[str, Any]]:
         fields = self.types.inline(kind) if kind else {}

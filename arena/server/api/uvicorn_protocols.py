@@ -1,81 +1,93 @@
-"""uvicorn's connections, changed so that a stopping worker answers its players and waits for no spectator."""
+"""The only code that depends on uvicorn's internals, which is why pyproject.toml caps its version.
+
+It does three things that uvicorn has no setting for. A stopping worker answers the steps in progress, and
+waits for no spectator. A feed's messages are framed once for all its sockets. A closed socket is freed
+without a garbage collection. The application works without any of it, under any ASGI server.
+"""
 
 import asyncio
-import math
-import time
+from functools import lru_cache
 from typing import Any
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
+from websockets.frames import Frame, Opcode
+from websockets.protocol import State
 
-from arena.server.play.tournament_log import ACCEPTED_AT
+from arena.server.api import broadcast
+
+# A response without end may put a function here in its scope. It is called when the server stops.
+ON_SHUTDOWN = "arena.on_shutdown"
 
 
-class Http(HttpToolsProtocol):
+class HttpProtocol(HttpToolsProtocol):
     def shutdown(self) -> None:
-        if self.cycle and _is_a_spectator_behind(self.transport, self.cycle.scope["path"]):
+        scope: Any = self.cycle.scope if self.cycle else {}
+        if _is_slow_spectator(self.transport, scope.get("path", "")):
             self.transport.abort()
-        else:
-            super().shutdown()
+            return
+        if ON_SHUTDOWN in scope:
+            scope[ON_SHUTDOWN]()
+        super().shutdown()
 
 
-class WebSocket(WebSocketsSansIOProtocol):
-    """At shutdown uvicorn would hang up at once. This waits until the route asks for its next frame."""
-
-    _listening = False
-    _stopping = False
-    _heard_at = -math.inf
+class WebSocketProtocol(WebSocketsSansIOProtocol):
+    _is_receiving = False
+    _is_stopping = False
 
     async def run_asgi(self) -> None:
-        ACCEPTED_AT.set(time.time())
-        await super().run_asgi()
+        if self.scope["path"].endswith("/feed"):
+            self.scope["extensions"][broadcast.EXTENSION] = {"write": self._write_shared}
+        try:
+            await super().run_asgi()
+        finally:
+            # It is a reference cycle, which would keep a closed socket until a full collection.
+            self.scope["extensions"].pop(broadcast.EXTENSION, None)
 
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
         # The parser and its connection refer to each other, and would wait for a full collection.
         self.conn.parser.close()
 
-    def send_receive_event_to_app(self) -> None:
-        """uvicorn stops reading at each message, which is needless for one that the route is waiting for."""
-        self._heard_at = self.loop.time()
-        if self._listening and not self.read_paused and self.queue.empty():
-            self.read_paused = True
-            super().send_receive_event_to_app()
-            self.read_paused = False
-        else:
-            super().send_receive_event_to_app()
-
-    def send_keepalive_ping(self) -> None:
-        """A peer is asked for a sign of life only once it has been silent for the whole interval."""
-        early = self._heard_at + (self.ping_interval or 0) - self.loop.time()
-        if early > 0 and not self.close_sent:
-            self.ping_timer = self.loop.call_later(early, self.send_keepalive_ping)
-        else:
-            super().send_keepalive_ping()
-
     def shutdown(self) -> None:
+        """uvicorn would hang up at once. This waits until the route asks for its next frame."""
         if not self.handshake_complete or self.close_sent:
             super().shutdown()
-        elif _is_a_spectator_behind(self.transport, self.scope["path"]):
+        elif _is_slow_spectator(self.transport, self.scope["path"]):
             self.transport.abort()
-        elif self._listening and self.queue.empty():
+        elif self._is_receiving and self.queue.empty():
             super().shutdown()
         else:
-            self._stopping = True
+            self._is_stopping = True
 
     async def receive(self) -> Any:
-        if self._stopping and not self.transport.is_closing():
+        if self._is_stopping and not self.transport.is_closing():
             # Frames that were sent ahead could not be answered, so they are not acted on either.
             while not self.queue.empty():
                 self.queue.get_nowait()
             super().shutdown()
             self.queue.put_nowait({"type": "websocket.disconnect", "code": 1012})
-        self._listening = True
+        self._is_receiving = True
         try:
             return await super().receive()
         finally:
-            self._listening = False
+            self._is_receiving = False
+
+    def _write_shared(self, messages: tuple[str, ...]) -> bool:
+        """False, with nothing written, if they are too much at once or the socket is behind or closing."""
+        if self.conn.state is not State.OPEN or self.transport.is_closing() or not self.writable.is_set():
+            return False
+        if broadcast.is_too_much(messages):
+            return False
+        self.transport.write(_framed(messages))
+        return True
 
 
-def _is_a_spectator_behind(transport: asyncio.Transport, path: str) -> bool:
+def _is_slow_spectator(transport: asyncio.Transport, path: str) -> bool:
     return path.endswith("/feed") and transport.get_write_buffer_size() > 0
+
+
+@lru_cache(maxsize=16)
+def _framed(messages: tuple[str, ...]) -> bytes:
+    """Uncompressed, which a peer must accept even if it has agreed to compression."""
+    return b"".join(Frame(Opcode.TEXT, each.encode()).serialize(mask=False) for each in messages)

@@ -1,4 +1,4 @@
-"""What one lasting connection takes up of a worker."""
+"""Counting a socket or a feed against the worker's limit, and its episode against its caller's."""
 
 from types import TracebackType
 from typing import Literal, Self
@@ -6,7 +6,6 @@ from typing import Literal, Self
 from arena.drops.drop import Drop
 from arena.server.limits.limiter import Limiter
 from arena.server.limits.quotas import Quota
-from arena.server.play.episodes import MeteredSeat
 from arena.server.runtime import metrics
 
 
@@ -40,7 +39,7 @@ class ConnectionSlot:
         self._set_place(True)
 
     def require_room(self, quota: Quota) -> None:
-        """For one more episode of this caller's, or for one in the place of that which is held."""
+        """Raise `ArenaError` unless `quota` has room for an episode in place of this connection's last."""
         if quota.role != "entrant":
             self.require_place()
         if self._held is None or self._held[0] is not quota:
@@ -51,13 +50,12 @@ class ConnectionSlot:
         finally:
             quota.hold(*self._held[1:])
 
-    def hold(self, seat: MeteredSeat) -> None:
-        """Count a seat as this connection's, or raise and keep the one that it had."""
-        quota = self._limiter.charge_player(seat.identity)
+    def hold(self, quota: Quota, drop: Drop, size: int) -> None:
+        """Count an episode on a drop of `size` bytes as this connection's, or raise and keep the last."""
         self.require_room(quota)
         if self._held is not None:
             self._held[0].release(*self._held[1:])
-        self._held = quota, seat.episode.drop, seat.footprint.drop
+        self._held = quota, drop, size
         quota.hold(*self._held[1:])
         self._set_place(quota.role != "entrant")
 

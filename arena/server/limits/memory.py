@@ -18,6 +18,7 @@ _ROW = 16
 _VALUE = 100
 _CELL_IN_A_REPLAY = 100
 _SAMPLE = 200
+_BYTES_A_CELL = 150
 
 
 class Footprint(Struct, frozen=True):
@@ -30,6 +31,11 @@ class Footprint(Struct, frozen=True):
     @property
     def total(self) -> int:
         return self.drop + self.history
+
+    @property
+    def cost(self) -> int:
+        """The work of a step, in cells. A table of long cells counts as a larger one of short cells."""
+        return max(self.position.drop.size, self.total // _BYTES_A_CELL)
 
     def moved_to(self, position: Position) -> "Footprint":
         """After a step this reads only the columns that the step made."""

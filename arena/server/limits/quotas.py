@@ -1,9 +1,8 @@
-"""Who is asking, and how much each has asked for. A caller is an address or, in a tournament, an entrant."""
+"""How much each caller has used. A caller is an address or, in a tournament, an entrant."""
 
 import asyncio
 import time
 from collections import Counter
-from contextvars import ContextVar
 from typing import Literal
 
 from arena.drops.drop import Drop
@@ -19,19 +18,19 @@ _FEWEST_TO_SWEEP = 1000
 
 
 class TokenBucket:
-    """A token bucket. One request may overdraw it, so that no size of message is refused for ever."""
+    """One request may overdraw it, so that no size of message is refused for ever."""
 
-    __slots__ = ("_left", "_rate", "_then")
+    __slots__ = ("_left", "_rate", "_updated_at")
 
     def __init__(self, rate: int) -> None:
         self._rate = rate
         self._left = float(rate * BURST_S)
-        self._then = time.monotonic()
+        self._updated_at = time.monotonic()
 
     def take(self, amount: int) -> bool:
         now = time.monotonic()
-        self._left = min(self._left + (now - self._then) * self._rate, self._rate * BURST_S)
-        self._then = now
+        self._left = min(self._left + (now - self._updated_at) * self._rate, self._rate * BURST_S)
+        self._updated_at = now
         if self._left < 1:
             return False
         self._left -= amount
@@ -39,7 +38,7 @@ class TokenBucket:
 
     @property
     def is_full(self) -> bool:
-        return self._left + (time.monotonic() - self._then) * self._rate >= self._rate * BURST_S
+        return self._left + (time.monotonic() - self._updated_at) * self._rate >= self._rate * BURST_S
 
 
 class Quota:
@@ -50,21 +49,21 @@ class Quota:
         self.threads = asyncio.Semaphore(limits.caller_threads)
         self._limits = limits
         self._requests = TokenBucket(limits.request_rate)
-        self._beginnings = TokenBucket(limits.episode_rate)
+        self._new_episodes = TokenBucket(limits.episode_rate)
         self._drops: Counter[Drop] = Counter()
         self._episodes = self._bytes = 0
 
     @property
     def is_idle(self) -> bool:
         unused = not self._episodes and not self.threads.locked()
-        return unused and self._requests.is_full and self._beginnings.is_full
+        return unused and self._requests.is_full and self._new_episodes.is_full
 
     def pay(self, size: int) -> None:
         if not self._requests.take(1 + size // BYTES_A_REQUEST):
             raise self._refusal("request_rate", "requests a second", "Slow down, and send it again.")
 
     def begin_episode(self) -> None:
-        if not self._beginnings.take(1):
+        if not self._new_episodes.take(1):
             raise self._refusal("episode_rate", "new episodes a second", "Slow down, and send it again.")
 
     def require_room(self) -> None:
@@ -78,7 +77,8 @@ class Quota:
         """Count a connected episode. Those on one drop share its `size`."""
         self._episodes += 1
         self._drops[drop] += 1
-        self._bytes += size * (self._drops[drop] == 1)
+        if self._drops[drop] == 1:
+            self._bytes += size
 
     def release(self, drop: Drop, size: int) -> None:
         self._episodes -= 1
@@ -94,7 +94,7 @@ class Quota:
 
 
 class Quotas:
-    """Those that are back where they began are forgotten."""
+    """Every caller's quota. Idle ones are forgotten, since a new one is the same."""
 
     def __init__(self, limits: ServerLimits) -> None:
         self._limits = limits
@@ -109,36 +109,3 @@ class Quotas:
                 self._sweep_at = max(_FEWEST_TO_SWEEP, 2 * len(self._accounts))
             quota = self._accounts[role, name] = Quota(role, self._limits)
         return quota
-
-
-class RequestContext:
-    """One HTTP request, or one socket with the frame that it is at."""
-
-    __slots__ = ("address", "bearer", "cost", "is_paid", "is_rebound", "offered", "quota", "size")
-
-    def __init__(self, address: str = "", bearer: str = "", *, is_rebound: bool = False) -> None:
-        self.address = address
-        self.bearer = bearer
-        self.is_rebound = is_rebound
-        self.offered = ""
-        self.quota: Quota | None = None
-        self.begin(0)
-
-    def begin(self, size: int) -> None:
-        """`cost` is work, in cells, that the size of the table does not tell of."""
-        self.size, self.cost, self.is_paid = size, 0, False
-
-    def charge(self, quota: Quota) -> None:
-        """A request is paid for once, however many episodes it touches."""
-        self.quota = quota
-        if not self.is_paid:
-            self.is_paid = True
-            quota.pay(self.size)
-
-
-VISIT: ContextVar[RequestContext] = ContextVar("visit")
-
-
-def visit() -> RequestContext:
-    """The one being served. Outside of any, a stranger's."""
-    return VISIT.get(None) or RequestContext()

@@ -1,13 +1,16 @@
 """Keeping heavy work off the event loop, and sharing the threads fairly."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
+from functools import reduce
 from typing import TypeVar
 
-from arena.server.limits.quotas import visit
-from arena.server.runtime.process import uncollected
+from arena.episode.state import Episode
+from arena.episode.step import replay
+from arena.server.limits.caller import RequestContext
+from arena.server.runtime.process import run_heavy
+from arena.wire.records import Entry
 
 T = TypeVar("T")
 
@@ -20,12 +23,24 @@ _ENTRANTS = ThreadPoolExecutor(4, "arena-entrants")
 _OTHERS = ThreadPoolExecutor(4, "arena-practice")
 
 
-async def run_cpu_bound(cells: int, work: Callable[[], T]) -> T:
-    """Do pure work on so many cells: at once if it is light, else in one of the caller's threads."""
-    asking = visit()
-    if cells <= LIGHT_CELLS and asking.cost <= LIGHT_CELLS:
+async def run_cpu_bound(caller: RequestContext | None, cells: int, work: Callable[[], T]) -> T:
+    """Do pure work on so many cells: at once if it is light, else in one of the caller's threads.
+
+    `caller` is None for the server's own work.
+    """
+    if cells <= LIGHT_CELLS and (caller is None or caller.cost <= LIGHT_CELLS):
         return work()
-    quota = asking.quota
-    threads = None if quota is None else _ENTRANTS if quota.role == "entrant" else _OTHERS
-    async with quota.threads if quota else nullcontext():
-        return await asyncio.get_running_loop().run_in_executor(threads, uncollected, work)
+    loop = asyncio.get_running_loop()
+    if caller is None or caller.quota is None:
+        return await loop.run_in_executor(None, run_heavy, work)
+    threads = _ENTRANTS if caller.quota.role == "entrant" else _OTHERS
+    async with caller.quota.threads:
+        return await loop.run_in_executor(threads, run_heavy, work)
+
+
+async def replay_entries(
+    caller: RequestContext | None, episode: Episode, entries: Sequence[Entry]
+) -> Episode:
+    """Return `episode` after some logged steps. Replaying one is about a tenth of the work of taking it."""
+    cells = episode.drop.size * len(entries) // 10
+    return await run_cpu_bound(caller, cells, lambda: reduce(replay, entries, episode))

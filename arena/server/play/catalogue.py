@@ -11,8 +11,8 @@ from arena.drops.tasks.catalogue import Catalogue
 from arena.drops.tasks.spec import Task
 from arena.drops.tasks.validation import problems
 from arena.episode.profiles import profile_named
-from arena.server.api.bodies import decode
 from arena.store.uploads import UploadStore
+from arena.wire.decoding import decode
 from arena.wire.errors import ArenaError, unknown
 
 _TRIAL_ROWS = 2000
@@ -58,7 +58,7 @@ class ServedCatalogue(Catalogue):
 
     async def upload(self, body: bytes) -> Task:
         """Keep a task for good, once it has shown that it deals. Sending the same one again is harmless."""
-        task, document = await asyncio.to_thread(_vetted, body)
+        task, document = await asyncio.to_thread(_validate, body)
         if self._in_folders(task.id):
             raise ArenaError(f"This server has a task {task.id} of its own. Choose another id.", "CONFLICT")
         if not await self._store.add(task.key, document):
@@ -69,7 +69,7 @@ class ServedCatalogue(Catalogue):
         return name.partition("@")[0] in self._folder_ids
 
 
-def _vetted(body: bytes) -> tuple[Task, bytes]:
+def _validate(body: bytes) -> tuple[Task, bytes]:
     task: Task = decode(body, Task)
     for key, reason in problems(task):
         raise ArenaError(f"{key}: {reason}")

@@ -9,34 +9,35 @@ from arena.agents.rules import Rules
 from arena.drops.random_stream import write_seed
 from arena.episode import replies
 from arena.episode.profiles import NATIVE
-from arena.episode.reset import Terms
+from arena.episode.reset import New, Terms
 from arena.episode.state import Episode, Identity, begin
 from arena.episode.step import step
+from arena.server.limits.caller import RequestContext
 from arena.server.limits.threads import HEAVY, run_cpu_bound
-from arena.server.play.live_episode import Seat
+from arena.server.play.live_episode import LiveEpisode
 from arena.server.play.practice import Practice
 from arena.server.runtime.cache import Cache
 from arena.wire.errors import ArenaError
-from arena.wire.frames import Reset
 from arena.wire.http import Baseline, BaselineSpec, Graded, Metric
 
 _BASELINE_TASKS = ("analyst_easy", "analyst_medium", "analyst_hard")
 
 
-def why_ungraded(seat: Seat) -> str | None:
+def why_ungraded(live: LiveEpisode) -> str | None:
     """A grade on request would let an agent test guesses that its rewards say nothing of."""
-    if seat.identity.place is not None:
+    if live.identity.place is not None:
         return "A tournament episode is graded in the standings, once its round has closed."
-    if seat.episode.feedback == "checks" and not seat.episode.done:
+    if live.episode.feedback == "checks" and not live.episode.done:
         return "With `checks` feedback, an episode is graded once it is done."
     return None
 
 
-async def grade(seat: Seat) -> Graded:
-    if reason := why_ungraded(seat):
+async def grade(caller: RequestContext, live: LiveEpisode) -> Graded:
+    """Grade an episode as it stands. Raises `ArenaError` if `why_ungraded` gives a reason."""
+    if reason := why_ungraded(live):
         raise ArenaError(reason, "CONFLICT")
-    episode = seat.episode
-    return await run_cpu_bound(episode.drop.size, lambda: _graded(episode, episode.profile.name))
+    episode = live.episode
+    return await run_cpu_bound(caller, episode.drop.size, lambda: _graded(episode, episode.profile.name))
 
 
 class Baselines:
@@ -45,22 +46,24 @@ class Baselines:
     def __init__(self, practice: Practice) -> None:
         self._practice = practice
         self._played: Cache[Graded] = Cache(1000)
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
 
-    async def run(self, spec: BaselineSpec) -> Baseline:
+    async def run(self, caller: RequestContext, spec: BaselineSpec) -> Baseline:
         tasks = _BASELINE_TASKS if spec.task is None else (spec.task,)
-        terms = [await self._practice.settle(Reset(task=task, seed=spec.seed)) for task in tasks]
-        episodes = [await self._result(each) for each in terms]
+        terms = [await self._practice.resolve(caller, New(task=task, seed=spec.seed)) for task in tasks]
+        episodes = [await self._result(caller, each) for each in terms]
         scores = {episode.task: episode.score for episode in episodes}
         return Baseline(agent="rules", score=fmean(scores.values()), scores=scores, episodes=episodes)
 
-    async def _result(self, terms: Terms) -> Graded:
-        return await self._played.get((terms.task, terms.seed), lambda: self._play(terms))
+    async def _result(self, caller: RequestContext, terms: Terms) -> Graded:
+        return await self._played.get((terms.task, terms.seed), lambda: self._play(caller, terms))
 
-    async def _play(self, terms: Terms) -> Graded:
-        async with self._turn:
-            episode = begin(await self._practice.deal(terms), NATIVE, "truth")
-            return await run_cpu_bound(HEAVY, lambda: _graded(_played_by_rules(episode), terms.profile))
+    async def _play(self, caller: RequestContext, terms: Terms) -> Graded:
+        async with self._lock:
+            episode = begin(await self._practice.deal(caller, terms), NATIVE, "truth")
+            return await run_cpu_bound(
+                caller, HEAVY, lambda: _graded(_played_by_rules(episode), terms.profile)
+            )
 
 
 def _played_by_rules(episode: Episode) -> Episode:

@@ -7,15 +7,15 @@ from collections import Counter
 from msgspec.structs import asdict, replace
 
 from arena.drops.random_stream import write_seed
-from arena.episode.reset import Terms
+from arena.episode.reset import New, Terms
+from arena.server.limits.caller import RequestContext
 from arena.server.limits.threads import run_cpu_bound
 from arena.server.play.grading import grade, why_ungraded
-from arena.server.play.live_episode import Seat
+from arena.server.play.live_episode import LiveEpisode
 from arena.server.play.practice import Practice
 from arena.server.play.sessions import SessionRef, Sessions, new_shared_id
 from arena.store.sessions import Member, SessionStore
 from arena.wire.errors import ArenaError
-from arena.wire.frames import Reset
 from arena.wire.http import Attempt, SharedSession, SharedSpec
 
 
@@ -25,58 +25,57 @@ class SharedSessions:
         self._practice = practice
         self._sessions = sessions
 
-    async def create(self, spec: SharedSpec) -> SharedSession:
-        terms = await self._practice.settle(Reset(**asdict(spec)))
+    async def create(self, caller: RequestContext, spec: SharedSpec) -> SharedSession:
+        terms = await self._practice.resolve(caller, New(**asdict(spec)))
         # Dealt now, so that terms that cannot be played are refused to the one who chose them.
-        await self._practice.deal(terms)
+        await self._practice.deal(caller, terms)
         session_id = new_shared_id()
         await self._store.share(session_id, terms)
         return _describe(session_id, terms, [])
 
-    async def join(self, session_id: str, agent: str | None, reset: Reset) -> Seat:
+    async def join(self, caller: RequestContext, session_id: str, agent: str | None, new: New) -> LiveEpisode:
         """Begin a new attempt. Earlier ones, under any name, keep their episodes and their rows."""
         terms, _ = await self._store.shared(session_id)
-        seat = await self._practice.begin_on(await self._agree(terms, reset))
-        member = Member(agent or f"agent-{secrets.token_hex(3)}", seat.identity.key)
+        live = await self._practice.begin(caller, await self._agree(caller, terms, new))
+        member = Member(agent or f"agent-{secrets.token_hex(3)}", live.identity.key)
         await self._store.join(session_id, member)
-        return seat
+        return live
 
-    async def describe(self, session_id: str) -> SharedSession:
+    async def describe(self, caller: RequestContext, session_id: str) -> SharedSession:
         terms, members = await self._store.shared(session_id)
         tries: Counter[str] = Counter()
         rows = []
         for member in members:
             tries[member.agent] += 1
-            rows.append(self._attempt(member, tries[member.agent]))
+            rows.append(self._attempt(caller, member, tries[member.agent]))
         return _describe(session_id, terms, _ranked([row for row in await asyncio.gather(*rows) if row]))
 
-    async def _agree(self, terms: Terms, reset: Reset) -> Terms:
+    async def _agree(self, caller: RequestContext, terms: Terms, new: New) -> Terms:
         """A reset may repeat the session's terms, but not ask for others."""
-        asked = await self._practice.settle(reset)
-        given = asdict(reset) | {"task": reset.task or reset.task_id or reset.task_name}
+        asked = await self._practice.resolve(caller, new)
         for field in SharedSpec.__struct_fields__:
-            if given[field] is not None and getattr(asked, field) != getattr(terms, field):
+            if getattr(new, field) is not None and getattr(asked, field) != getattr(terms, field):
                 raise ArenaError(
                     f"This shared session, on {terms.task}, has another `{field}`. Leave that out.",
                     "CONFLICT",
                 )
         return replace(terms, label=asked.label)
 
-    async def _attempt(self, member: Member, number: int) -> Attempt | None:
+    async def _attempt(self, caller: RequestContext, member: Member, number: int) -> Attempt | None:
         """None once the episode has expired."""
         try:
-            seat = await self._sessions.current(SessionRef(episode_key=member.episode_key))
+            live = await self._sessions.current(caller, SessionRef(episode_key=member.episode_key))
         except ArenaError as error:
             if error.code == "NO_EPISODE":
                 return None
             raise
-        episode = seat.episode
+        episode = live.episode
         return Attempt(
             rank=None,
             agent=member.agent,
             attempt=number,
-            score=None if why_ungraded(seat) else (await grade(seat)).score,
-            check_score=await run_cpu_bound(episode.drop.size, lambda: episode.position.check_score),
+            score=None if why_ungraded(live) else (await grade(caller, live)).score,
+            check_score=await run_cpu_bound(caller, episode.drop.size, lambda: episode.position.check_score),
             step_count=episode.step_count,
             done=episode.done,
         )

@@ -13,7 +13,7 @@ _MOST_SIGHTINGS = 50_000
 
 
 class Cache(Generic[T]):
-    """Keeps the most recently used values up to a total weight. Those who ask at once share one making.
+    """Keeps the most recently used values up to a total weight. Concurrent misses share one `make`.
 
     Beside them it keeps the latest value that weighs over half the capacity, which would otherwise drive out
     all the rest and be driven out by the next. One with a `name` is weighed in bytes, and is in the metrics.
@@ -37,6 +37,11 @@ class Cache(Generic[T]):
         if key not in self._making:
             self._making[key] = asyncio.create_task(self._make(key, make))
         return await asyncio.shield(self._making[key])
+
+    def peek(self, key: Hashable) -> T | None:
+        """The value if it is kept, else None. It does not count as a use."""
+        kept = self._values.get(key) or self._outsize.get(key)
+        return None if kept is None else kept[0]
 
     def put(self, key: Hashable, value: T) -> None:
         weight = self._weigh(value)

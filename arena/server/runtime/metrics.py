@@ -1,6 +1,7 @@
 """What `/metrics` tells. Every label comes from a fixed set, and no figure from a table or its truth."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import get_args
 
@@ -48,8 +49,11 @@ def exposition() -> bytes:
     if folder is None:
         return generate_latest(_OWN)
     for file in Path(folder).glob("gauge_live*.db"):
-        if not _is_running(int(file.stem.rpartition("_")[2])):
-            file.unlink(missing_ok=True)
+        pid = int(file.stem.rpartition("_")[2])
+        if not _is_running(pid):
+            # Another worker may be removing the same files.
+            with suppress(FileNotFoundError):
+                multiprocess.mark_process_dead(pid)  # type: ignore[no-untyped-call]
     registry = CollectorRegistry()
     multiprocess.MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
     return generate_latest(registry)

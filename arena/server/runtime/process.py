@@ -4,8 +4,8 @@ import asyncio
 import gc
 import resource
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -21,10 +21,29 @@ _CROWD = 500
 _FULL_COLLECTION_S = 300
 
 
-def tune_process() -> None:
+_is_tuned = False
+
+
+@asynccontextmanager
+async def tuned(connections: Callable[[], int]) -> AsyncIterator[None]:
+    """Tune the interpreter for serving. This affects the whole process, so only its owner may ask for it.
+
+    `connections` returns how many sockets are open.
+    """
+    global _is_tuned
     sys.setswitchinterval(_SWITCH_INTERVAL_S)
     # A full collection stops every thread, and need not walk what was imported.
     gc.freeze()
+    collecting = asyncio.create_task(_collect_rarely(connections))
+    _is_tuned = True
+    try:
+        yield
+    finally:
+        _is_tuned = False
+        collecting.cancel()
+
+
+def raise_open_file_limit() -> None:
     hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     for wanted in _FILES_WANTED:
         wanted = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
@@ -33,7 +52,7 @@ def tune_process() -> None:
                 resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
-async def collect_rarely(connections: Callable[[], int]) -> None:
+async def _collect_rarely(connections: Callable[[], int]) -> None:
     """Until cancelled, make full collections by the clock, and not whenever the heap has grown by a quarter.
 
     One stops the worker while it walks every episode, and finds next to nothing: episodes, drops and closed
@@ -49,6 +68,11 @@ async def collect_rarely(connections: Callable[[], int]) -> None:
             gc.collect()
     finally:
         gc.set_threshold(*usual)
+
+
+def run_heavy(work: Callable[[], T]) -> T:
+    """Do a thread's job: `uncollected` in a tuned process, and with the collector left alone in any other."""
+    return uncollected(work) if _is_tuned else work()
 
 
 def uncollected(work: Callable[[], T]) -> T:

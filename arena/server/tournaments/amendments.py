@@ -4,7 +4,9 @@ import asyncio
 
 from msgspec.structs import replace
 
-from arena.server.services import Services
+from arena.server.tournaments.director import Director
+from arena.server.tournaments.repository import TournamentRepository
+from arena.server.tournaments.standings import Boards
 from arena.store.tournaments import Look
 from arena.tournament import state as moves
 from arena.tournament.amendments import Amendment
@@ -13,15 +15,24 @@ from arena.wire.errors import ArenaError
 from arena.wire.hosting import AmendmentSpec, Rejudged
 
 
-async def rejudge(arena: Services, plan: Plan, spec: AmendmentSpec, *, apply: bool) -> Rejudged:
-    seen = await arena.tournaments.look(plan.id, progress=True)
+async def rejudge(
+    repository: TournamentRepository,
+    boards: Boards,
+    director: Director,
+    plan: Plan,
+    spec: AmendmentSpec,
+    *,
+    apply: bool,
+) -> Rejudged:
+    """Return the standings before and after an amendment, and with `apply` make it."""
+    seen = await repository.store.look(plan.id, progress=True)
     moves.require_amendable(plan, seen.state, spec)
     amendment = Amendment(spec, seen.now)
     if spec.kind == "correct_truth":
-        amendment = await _regraded(arena, plan, seen, amendment)
+        amendment = await _regraded(repository, plan, seen, amendment)
     move = moves.amend(plan, seen.state, amendment)
-    before = await arena.boards.true(plan, seen.state, seen.progress)
-    after = await arena.boards.true(plan, move.state, seen.progress, move)
+    before = await boards.for_host(plan, seen.state, seen.progress)
+    after = await boards.for_host(plan, move.state, seen.progress, move)
 
     def decide(look: Look) -> moves.Move:
         if look.state.amendments != seen.state.amendments:
@@ -29,13 +40,15 @@ async def rejudge(arena: Services, plan: Plan, spec: AmendmentSpec, *, apply: bo
         return moves.amend(plan, look.state, amendment)
 
     if apply:
-        await arena.director.make(plan, decide)
+        await director.make(plan, decide)
     return Rejudged(applied=apply, before=before, after=after)
 
 
-async def _regraded(arena: Services, plan: Plan, seen: Look, amendment: Amendment) -> Amendment:
-    repository, slot = arena.repository, amendment.slot
-    earlier = await arena.tournaments.amendments(plan.id, len(seen.state.amendments))
+async def _regraded(
+    repository: TournamentRepository, plan: Plan, seen: Look, amendment: Amendment
+) -> Amendment:
+    slot = amendment.slot
+    earlier = await repository.store.amendments(plan.id, len(seen.state.amendments))
     dealt = await repository.judged(plan, slot, [*earlier, amendment])
     if not await asyncio.to_thread(dealt.drop.has_errors):
         raise ArenaError("With that truth the drop has nothing to repair. Void it instead.")

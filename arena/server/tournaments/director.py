@@ -6,10 +6,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from weakref import WeakValueDictionary
 
+from arena.server.tokens import join_code_hash, new_token
 from arena.server.tournaments.repository import TournamentRepository
 from arena.server.tournaments.standings import Boards
+from arena.store.keys import secret_hash
 from arena.store.tournaments import Look
-from arena.tournament import events
+from arena.tournament import entrants, events
 from arena.tournament import state as moves
 from arena.tournament.plan import Plan
 from arena.tournament.state import Move
@@ -27,23 +29,31 @@ class Director:
         self._repository = repository
         self._store = repository.store
         self._boards = boards
-        # Redis settles races between workers. Within one, taking turns saves the retries.
-        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        # Redis settles races between workers. Within one, a lock saves the retries.
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def make(self, plan: Plan, decide: Callable[[Look], Move]) -> Move:
         """Make the move that `decide` chooses, asking it again if another was made meanwhile."""
-        async with self._turn(plan):
+        async with self._lock(plan):
             while True:
                 look = await self._look(plan)
                 move = decide(look)
                 if await self._commit(plan, look, move):
                     return move
 
+    async def join(self, plan: Plan, code: str, name: str) -> str:
+        """Add an entrant who has the join code, and return its token. Raises `ArenaError` if refused."""
+        token = new_token("entrant")
+        code_hash = join_code_hash(code)
+        newcomer = name, secret_hash(token)
+        await self.make(plan, lambda look: entrants.join(plan, look.state, code_hash, newcomer, look.now))
+        return token
+
     async def advance(self, tournament: str) -> None:
         """Make every move that is due. Whatever fails is left for the next tick."""
         try:
             plan = await self._repository.plan(tournament)
-            async with self._turn(plan):
+            async with self._lock(plan):
                 while await self._try_move(plan):
                     pass
         except ArenaError as error:
@@ -51,7 +61,7 @@ class Director:
         except Exception:
             logger.exception("Tournament %s could not be advanced", tournament)
 
-    async def keep_time(self) -> None:
+    async def watch_deadlines(self) -> None:
         """Watch every deadline until cancelled. A slow close of one tournament holds up no other."""
         busy: dict[str, asyncio.Task[None]] = {}
         watched: list[str] = []
@@ -65,8 +75,8 @@ class Director:
                     busy[tournament] = tasks.create_task(self.advance(tournament))
                 await asyncio.sleep(_TICK_S)
 
-    def _turn(self, plan: Plan) -> asyncio.Lock:
-        return self._turns.setdefault(plan.id, asyncio.Lock())
+    def _lock(self, plan: Plan) -> asyncio.Lock:
+        return self._locks.setdefault(plan.id, asyncio.Lock())
 
     async def _try_move(self, plan: Plan) -> bool:
         """Returns whether there was a move to make."""
@@ -82,7 +92,7 @@ class Director:
         return move is not None
 
     async def _look(self, plan: Plan) -> Look:
-        """The tournament, once every outage is on record."""
+        """Read the tournament, after recording any outage that it has not announced yet."""
         while (look := await self._store.look(plan.id)).owed_s:
             await self._commit(plan, look, moves.note_outage(look.state, look.owed_s, look.now))
         return look

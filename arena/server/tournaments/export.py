@@ -5,7 +5,8 @@ from collections.abc import AsyncIterator
 
 import msgspec
 
-from arena.server.services import Services
+from arena.server.tournaments.repository import TournamentRepository
+from arena.server.tournaments.standings import Boards
 from arena.store.tournaments import Look
 from arena.tournament.amendments import amended
 from arena.tournament.export import EXPORT_FORMAT, Head, checksum, digest_of_json
@@ -18,19 +19,19 @@ class _Origin(msgspec.Struct):
     fingerprint: str
 
 
-async def seeds(arena: Services, plan: Plan) -> Seeds:
+async def seeds(repository: TournamentRepository, plan: Plan) -> Seeds:
     drops = [
-        await asyncio.to_thread(_seed, plan, slot, await arena.tournaments.drop(plan.id, slot))
+        await asyncio.to_thread(_seed, plan, slot, await repository.store.drop(plan.id, slot))
         for slot in slots(plan.rounds)
     ]
     return Seeds(commitment=plan.commitment, salt=plan.salt, rounds=plan.rounds, drops=drops)
 
 
-async def episodes(arena: Services, plan: Plan, look: Look) -> AsyncIterator[bytes]:
+async def episodes(repository: TournamentRepository, plan: Plan, look: Look) -> AsyncIterator[bytes]:
     """Each `EpisodeRecord`, encoded, by round, drop and entrant. `look` has the progress."""
-    state, repository = look.state, arena.repository
-    names = [entrant.name for entrant in await arena.tournaments.entrants(plan.id)]
-    amendments = await arena.tournaments.amendments(plan.id, len(state.amendments))
+    state = look.state
+    names = [entrant.name for entrant in await repository.store.entrants(plan.id)]
+    amendments = await repository.store.amendments(plan.id, len(state.amendments))
     cancelled = await repository.unfinished(
         plan, (each for each in look.progress if each.round > state.closed)
     )
@@ -51,8 +52,8 @@ async def episodes(arena: Services, plan: Plan, look: Look) -> AsyncIterator[byt
         yield await asyncio.to_thread(msgspec.json.encode, record)
 
 
-async def head(arena: Services, plan: Plan, look: Look) -> Head:
-    store = arena.tournaments
+async def head(repository: TournamentRepository, boards: Boards, plan: Plan, look: Look) -> Head:
+    store = repository.store
     return Head(
         format=EXPORT_FORMAT,
         engines=await store.engines(plan.id),
@@ -61,17 +62,19 @@ async def head(arena: Services, plan: Plan, look: Look) -> Head:
         entrants=[entrant.name for entrant in await store.entrants(plan.id)],
         history=await store.history(plan.id, look.acts),
         amendments=await store.amendments(plan.id, len(look.state.amendments)),
-        standings=await arena.boards.true(plan, look.state, look.progress),
+        standings=await boards.for_host(plan, look.state, look.progress),
     )
 
 
-async def export(arena: Services, plan: Plan, look: Look, opening: Head) -> AsyncIterator[bytes]:
+async def pieces(
+    repository: TournamentRepository, plan: Plan, look: Look, opening: Head
+) -> AsyncIterator[bytes]:
     """All of it is as of `look`, so an amendment made during the download is wholly left out."""
     encoded = await asyncio.to_thread(msgspec.json.encode, opening)
     yield encoded.removesuffix(b"}")
-    drops = (await arena.tournaments.drop(plan.id, slot) for slot in slots(plan.rounds))
+    drops = (await repository.store.drop(plan.id, slot) for slot in slots(plan.rounds))
     digests: dict[str, list[str]] = {"drops": [], "episodes": []}
-    for key, items in (("drops", drops), ("episodes", episodes(arena, plan, look))):
+    for key, items in (("drops", drops), ("episodes", episodes(repository, plan, look))):
         yield f',\n"{key}":['.encode()
         async for item in items:
             yield (b",\n" if digests[key] else b"\n") + item

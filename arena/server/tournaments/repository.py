@@ -7,8 +7,8 @@ import msgspec
 
 from arena.drops.drop import Drop
 from arena.episode.state import Episode
-from arena.server.limits.threads import run_cpu_bound
-from arena.server.play.live_episode import replayed
+from arena.server.limits.caller import RequestContext
+from arena.server.limits.threads import replay_entries, run_cpu_bound
 from arena.server.runtime.cache import Cache
 from arena.store import keys
 from arena.store.logs import Logs
@@ -32,6 +32,7 @@ class TournamentRepository:
         self._plans: Cache[Plan] = Cache(1000)
 
     async def plan(self, tournament: str) -> Plan:
+        """Raises `ArenaError` with `NOT_FOUND` if there is no such tournament."""
         return await self._plans.get(tournament, lambda: self.store.plan(tournament))
 
     async def dealt(self, plan: Plan, slot: Slot) -> Episode:
@@ -52,10 +53,12 @@ class TournamentRepository:
     async def entries(self, plan: Plan, entrant: int, slot: Slot, after: int = 0) -> list[Entry] | None:
         return await self.logs.entries(keys.TournamentKeys(plan.id).log(entrant, slot), after)
 
-    async def episode(self, plan: Plan, entrant: int, slot: Slot) -> Episode | None:
+    async def episode(self, caller: RequestContext, plan: Plan, entrant: int, slot: Slot) -> Episode | None:
         """An entrant's episode as far as it has been played, or None if it was never begun."""
         entries = await self.entries(plan, entrant, slot)
-        return None if entries is None else await replayed(await self.dealt(plan, slot), entries)
+        if entries is None:
+            return None
+        return await replay_entries(caller, await self.dealt(plan, slot), entries)
 
     async def results(self, plan: Plan, rounds: Iterable[int]) -> list[EpisodeResult]:
         """As they were first recorded, before any amendment."""
@@ -72,15 +75,18 @@ class TournamentRepository:
 
     async def graded(self, plan: Plan, entrant: int, slot: Slot, dealt: Episode) -> EpisodeResult:
         """An entrant's steps so far, graded against the truth of `dealt`."""
-        episode = await replayed(dealt, await self.entries(plan, entrant, slot) or ())
-        return await result_of(episode, entrant, slot)
+        episode = await replay_entries(None, dealt, await self.entries(plan, entrant, slot) or ())
+        return await result_of(None, episode, entrant, slot)
 
     async def _load(self, plan: Plan, slot: Slot) -> Drop:
         return await asyncio.to_thread(_decode_drop, await self.store.drop(plan.id, slot), slot, ())
 
 
-async def result_of(episode: Episode, entrant: int, slot: Slot) -> EpisodeResult:
-    grade = await run_cpu_bound(episode.drop.size, lambda: episode.position.grade)
+async def result_of(
+    caller: RequestContext | None, episode: Episode, entrant: int, slot: Slot
+) -> EpisodeResult:
+    """Grade an entrant's episode as it stands."""
+    grade = await run_cpu_bound(caller, episode.drop.size, lambda: episode.position.grade)
     return EpisodeResult(entrant=entrant, round=slot[0], drop=slot[1], steps=episode.step_count, grade=grade)
 
 

@@ -29,7 +29,11 @@ class _Encoded(Struct, frozen=True):
 
 
 class Boards:
-    """`pending` is the move to the state given, while its entrants or amendment are not yet stored."""
+    """Computes standings, and caches the public ones.
+
+    Where a method takes `pending`, that is a move which led to `state` but is not stored yet: its new
+    entrants and its amendment are counted too.
+    """
 
     def __init__(self, repository: TournamentRepository) -> None:
         self._repository = repository
@@ -41,7 +45,7 @@ class Boards:
     async def snapshot(self, plan: Plan) -> tuple[int, str]:
         """The cursor and the JSON of a snapshot. Readers of one moment share all of it but the clock."""
         look = await self._store.look(plan.id)
-        shared = (await self._snapshots.get(_moment(plan, look), lambda: self._snapshot(plan))).snapshot
+        shared = (await self._snapshots.get(_cache_key(plan, look), lambda: self._snapshot(plan))).snapshot
         return int(shared.cursor), msgspec.json.encode(
             replace(shared, now=max(shared.now, look.now))
         ).decode()
@@ -53,7 +57,7 @@ class Boards:
             look = await self._store.look(plan.id, progress=True)
             return msgspec.json.encode(await self.public(plan, look.state, look.progress))
 
-        return await self._documents.get(_moment(plan, await self._store.look(plan.id)), encode)
+        return await self._documents.get(_cache_key(plan, await self._store.look(plan.id)), encode)
 
     async def _snapshot(self, plan: Plan) -> _Encoded:
         look = await self._store.look(plan.id, progress=True)
@@ -93,7 +97,7 @@ class Boards:
         )
         return with_unrevealed(closed, plan.round(state.round).drops, live)
 
-    async def true(
+    async def for_host(
         self, plan: Plan, state: State, progress: Sequence[Progress], pending: Move | None = None
     ) -> Standings:
         """For the host alone: every round so far, with unfinished episodes graded as if they ended now."""
@@ -115,6 +119,6 @@ class Boards:
         )
 
 
-def _moment(plan: Plan, look: Look) -> tuple[str, str, int, float]:
-    """Changes with all that spectators see: a move has a new revision, a step an event, an outage a debt."""
+def _cache_key(plan: Plan, look: Look) -> tuple[str, str, int, float]:
+    """A cache key: a move changes the revision, a step the cursor, an outage `owed_s`."""
     return plan.id, look.revision, look.cursor, look.owed_s

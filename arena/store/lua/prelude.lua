@@ -1,10 +1,6 @@
--- Put before every script. A script that fails keeps its earlier writes, so each checks first and writes last.
+-- Put before every script, after the clock (store/clock.py), which defines now_ms() and UP_UNTIL_MS.
+-- A script that fails keeps its earlier writes, so each checks first and writes last.
 -- Documents and scores pass through as opaque strings, because Lua and cjson would round their numbers.
-
-local function now_ms()
-  local time = redis.call('TIME')
-  return time[1] * 1000 + math.floor(time[2] / 1000)
-end
 
 -- Whatever touches an open round beats its heartbeat, as every worker does five times a second. A silence
 -- longer than OUTAGE_MS means that the whole service was down.
@@ -18,7 +14,7 @@ local function round_clock(state)
   local open_round, deadline, owed, beat =
     unpack(redis.call('HMGET', state, 'open_round', 'deadline_ms', 'owed_ms', 'beat_ms'))
   if (open_round or '0') == '0' then return now, '0', 0, 0 end
-  deadline, owed, beat = tonumber(deadline), tonumber(owed), tonumber(beat)
+  deadline, owed, beat = tonumber(deadline), tonumber(owed), math.max(tonumber(beat), UP_UNTIL_MS)
   if beat < deadline + owed then
     if now - beat > OUTAGE_MS then owed = owed + now - beat end
     -- A Redis that is too full to write takes no steps either, and that is an outage.
@@ -42,6 +38,16 @@ local function refusal(log, place, entry)
   if length == 0 then return 'gone' end
   if redis.call('LINDEX', log, place) == entry then return 'stored' end
   return 'stale'
+end
+
+-- For a step that came through a session: false if the session has moved on to another episode; otherwise
+-- true, and its keys are renewed. They follow the script's own keys, and three arguments follow its own.
+local function use_session(own_keys, own_arguments)
+  local field, episode_key, lifetime_ms = unpack(ARGV, own_arguments + 1)
+  if not field then return true end
+  if episode_key ~= '' and redis.call('HGET', KEYS[own_keys + 1], field) ~= episode_key then return false end
+  for place = own_keys + 1, #KEYS do redis.call('PEXPIRE', KEYS[place], lifetime_ms) end
+  return true
 end
 
 -- Ids count 0-1, 0-2, ... so that a reader can tell when events were trimmed before it saw them.

@@ -11,9 +11,10 @@ from urllib.parse import urlsplit
 from redis.exceptions import NoScriptError, OutOfMemoryError, ReadOnlyError, ResponseError
 
 from arena.store import keys
+from arena.store.clock import Clock
 from arena.store.redis.batching import Argument
 from arena.store.redis.cluster import Router
-from arena.store.scripts import Script
+from arena.store.scripts import NOW, Script
 from arena.wire.errors import ArenaError
 from arena.wire.records import FORMAT
 
@@ -32,10 +33,11 @@ class Connection:
     """Any failure is raised as `UNAVAILABLE`.
 
     A failure means that the outcome is unknown, and a command may be sent twice, so every write must be
-    idempotent. The keys of one command or script must share a hash slot.
+    idempotent. The keys of one command or script must share a hash slot, unless `allows_any_keys`.
     """
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, clock: Clock | None = None) -> None:
+        self._clock = clock or Clock()
         try:
             self.address = _without_secrets(url)
             self._router = Router(url)
@@ -44,6 +46,11 @@ class Connection:
                 "A Redis URL looks like redis://host:6379/0, rediss://... or unix:///path."
             ) from None
         self._complaint = ""
+
+    @property
+    def allows_any_keys(self) -> bool:
+        """Whether Redis is known to be one server, where a script may use keys of different hash slots."""
+        return self._router.allows_any_keys
 
     async def open(self) -> None:
         """Make sure that Redis answers, is new enough, and holds no data of a later format."""
@@ -67,16 +74,16 @@ class Connection:
         return self._checked(await self._router.send(command))
 
     async def run(self, script: Script, script_keys: Sequence[str], *arguments: Argument) -> Any:
+        sha, source = script.with_clock(self._clock.lua())
         rest = (len(script_keys), *script_keys, *arguments)
-        reply = await self._router.send(("EVALSHA", script.sha, *rest))
+        reply = await self._router.send(("EVALSHA", sha, *rest))
         if isinstance(reply, NoScriptError):
-            reply = await self._router.send(("EVAL", script.source, *rest))
+            reply = await self._router.send(("EVAL", source, *rest))
         return self._checked(reply)
 
     async def now(self) -> float:
-        """Redis's clock, which every worker shares."""
-        seconds, microseconds = await self.call("TIME")
-        return float(seconds + microseconds / 1e6)
+        """The time that scripts see, in Unix seconds. Every worker shares it."""
+        return float(await self.run(NOW, []) / 1000)
 
     async def scan(self, pattern: str) -> AsyncIterator[list[str]]:
         """The keys that match, on every primary, a page at a time. A key may come twice."""

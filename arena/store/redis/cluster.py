@@ -10,7 +10,14 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from redis.crc import key_slot
-from redis.exceptions import AskError, ClusterDownError, MovedError, ResponseError, TryAgainError
+from redis.exceptions import (
+    AskError,
+    ClusterCrossSlotError,
+    ClusterDownError,
+    MovedError,
+    ResponseError,
+    TryAgainError,
+)
 
 from arena.store.redis.batching import Command, Node
 
@@ -29,6 +36,12 @@ class Router:
         self._survey: asyncio.Task[None] | None = None
         self._next_survey = 0.0
         self._alone = False
+        self._refused_mixed_slots = False
+
+    @property
+    def allows_any_keys(self) -> bool:
+        """A proxy in front of shards passes for a lone Redis, until it refuses keys of different slots."""
+        return self._alone and not self._refused_mixed_slots
 
     @property
     def primaries(self) -> list[Node]:
@@ -54,6 +67,8 @@ class Router:
                 await asyncio.sleep(_TRY_AGAIN_S)
                 node, preface = self._owner(command), []
             else:
+                if isinstance(reply, ClusterCrossSlotError):
+                    self._refused_mixed_slots = True
                 if isinstance(reply, ClusterDownError) or not isinstance(reply, ResponseError):
                     self.doubt()
                 break

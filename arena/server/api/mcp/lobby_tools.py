@@ -8,10 +8,8 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
 from arena.server.api.mcp.session import McpSession
-from arena.server.limits.quotas import visit
-from arena.server.play.live_episode import Seat
+from arena.server.play.live_episode import LiveEpisode
 from arena.server.services import Services
-from arena.server.tournaments.joining import join_by_code
 from arena.wire.errors import ArenaError, quoted
 from arena.wire.frames import Feedback, Label, Reset
 from arena.wire.hosting import Title
@@ -30,8 +28,8 @@ class ListTasks(_Call, frozen=True, tag="list_tasks"):
     """List the tasks that can be practised."""
 
     async def run(self, session: McpSession) -> str:
-        await session.arena.catalogue.catch_up()
-        listed = (task.info() for task in session.arena.catalogue.newest() if not task.private)
+        await session.services.catalogue.catch_up()
+        listed = (task.info() for task in session.services.catalogue.newest() if not task.private)
         return "\n".join(
             f"{task.id} ({task.difficulty}, {task.rows} rows, {task.max_steps} steps): {task.description}"
             for task in listed
@@ -47,14 +45,14 @@ class Begin(_Call, frozen=True, tag="begin"):
     feedback: Feedback | None = None
     practice_token: Annotated[Label | None, Meta(description="Only if the server asks for one")] = None
 
-    async def run(self, session: McpSession) -> Seat:
+    async def run(self, session: McpSession) -> LiveEpisode:
         return await session.open(Reset(**asdict(self), profile="native"))
 
 
 class ShowBrief(_Call, frozen=True, tag="show_brief"):
     """Read the current episode's brief and failing checks again. It uses no step."""
 
-    async def run(self, session: McpSession) -> Seat:
+    async def run(self, session: McpSession) -> LiveEpisode:
         return await session.current()
 
 
@@ -62,8 +60,8 @@ class ListTournaments(_Call, frozen=True, tag="list_tournaments"):
     """List the newest tournaments."""
 
     async def run(self, session: McpSession) -> str:
-        newest = await session.arena.tournaments.newest(_MOST_LISTED)
-        lines = await asyncio.gather(*(_in_words(session.arena, each) for each in newest))
+        newest = await session.services.tournaments.newest(_MOST_LISTED)
+        lines = await asyncio.gather(*(_in_words(session.services, each) for each in newest))
         return "\n".join(lines) or "There are no tournaments."
 
 
@@ -75,8 +73,8 @@ class Join(_Call, frozen=True, tag="join"):
     name: Annotated[Title, Meta(description="Shown on the scoreboard")]
 
     async def run(self, session: McpSession) -> str:
-        plan = await session.arena.repository.plan(self.tournament)
-        token = await join_by_code(session.arena.director, plan, self.code, self.name)
+        plan = await session.services.repository.plan(self.tournament)
+        token = await session.services.director.join(plan, self.code, self.name)
         return f"Joined. Your token, which is shown only once, is {token}. Call enter with it."
 
 
@@ -87,7 +85,7 @@ class Enter(_Call, frozen=True, tag="enter"):
     token: Label
     wait_s: Annotated[float, Meta(ge=0, le=45, description="How long to wait for a round to open")] = 20
 
-    async def run(self, session: McpSession) -> Seat:
+    async def run(self, session: McpSession) -> LiveEpisode:
         give_up = time.monotonic() + self.wait_s
         while True:
             try:
@@ -97,7 +95,7 @@ class Enter(_Call, frozen=True, tag="enter"):
                     raise
             await asyncio.sleep(_POLL_S)
             # Each try counts as a request of its own.
-            visit().begin(0)
+            session.caller.begin(0)
 
 
 class Standings(_Call, frozen=True, tag="standings"):
@@ -106,10 +104,10 @@ class Standings(_Call, frozen=True, tag="standings"):
     tournament: TournamentId
 
     async def run(self, session: McpSession) -> str:
-        arena = session.arena
-        plan = await arena.repository.plan(self.tournament)
-        look = await arena.tournaments.look(plan.id, progress=True)
-        board = await arena.boards.public(plan, look.state, look.progress)
+        services = session.services
+        plan = await services.repository.plan(self.tournament)
+        look = await services.tournaments.look(plan.id, progress=True)
+        board = await services.boards.public(plan, look.state, look.progress)
         rows = (
             f"{row.rank}. {quoted(row.name)}: score {row.score:.3f}, check score {row.check_score:.3f}"
             for row in board.standings
@@ -117,12 +115,12 @@ class Standings(_Call, frozen=True, tag="standings"):
         return "\n".join(["Final standings:" if board.final else "Provisional standings:", *rows])
 
 
-# These are not play, so no seat counts them against their caller.
+# These are not play, so the episode service does not charge for them.
 PublicCall = ListTasks | ListTournaments | Join | Standings
 LobbyCall = PublicCall | Begin | Enter | ShowBrief
 LOBBY: dict[str, type[LobbyCall]] = {str(call.__struct_config__.tag): call for call in get_args(LobbyCall)}
 
 
-async def _in_words(arena: Services, tournament: str) -> str:
-    plan, look = await arena.repository.plan(tournament), await arena.tournaments.look(tournament)
+async def _in_words(services: Services, tournament: str) -> str:
+    plan, look = await services.repository.plan(tournament), await services.tournaments.look(tournament)
     return f"{plan.id} {quoted(plan.name)}: {look.state.in_words}."

@@ -5,13 +5,13 @@ from importlib.metadata import version
 from typing import Any
 
 from msgspec import UNSET, Struct
-from starlette.requests import HTTPConnection
 
 from arena.client.prompts import SYSTEM
-from arena.server.api.bodies import convert, problem
+from arena.server.api.errors import problem
 from arena.server.api.mcp.session import McpSession, new_session_id
 from arena.server.api.mcp.tools import call_tool, listed, require_tool
 from arena.wire import rpc
+from arena.wire.decoding import convert
 from arena.wire.errors import ArenaError, unknown
 from arena.wire.rpc import RpcCall, RpcError, RpcReply
 
@@ -32,13 +32,14 @@ class _ToolCall(Struct, frozen=True):
     session_id: str | None = None
 
 
-async def answer(connection: HTTPConnection, call: RpcCall, session_id: str | None) -> RpcReply:
-    """`session_id` is the one that the transport gave. The call's own goes before it."""
-    number, params = None if call.id is UNSET else call.id, call.params or {}
+async def answer(session: McpSession, call: RpcCall) -> RpcReply:
+    """Return the reply to a call, errors included. A `session_id` in the call overrides that of `session`."""
+    number = None if call.id is UNSET else call.id
+    params = call.params or {}
     if call.method not in _METHODS:
         missing = RpcError(rpc.METHOD_NOT_FOUND, unknown("method", call.method, _METHODS))
         return RpcReply(id=number, error=missing)
-    session = McpSession(connection, params.get("session_id") or session_id)
+    session = McpSession(session.services, session.caller, params.get("session_id") or session.id)
     try:
         return RpcReply(id=number, result=await _METHODS[call.method](session, params))
     except Exception as error:

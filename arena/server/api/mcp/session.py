@@ -3,12 +3,12 @@
 import re
 import secrets
 
-from starlette.requests import HTTPConnection
-
-from arena.server.play.live_episode import Answer, Seat
+from arena.episode.reset import parse_reset
+from arena.server.limits.caller import RequestContext
+from arena.server.play.episodes import Stepped
+from arena.server.play.live_episode import LiveEpisode
 from arena.server.play.sessions import SessionRef
-from arena.server.services import services
-from arena.store.sessions import SessionStore
+from arena.server.services import Services
 from arena.wire.errors import ArenaError
 from arena.wire.frames import Reset
 from arena.wire.observation import Action
@@ -22,48 +22,40 @@ def new_session_id() -> str:
 
 
 class McpSession:
-    """Nothing is stored for it until it has an episode, and it expires as a practice episode does."""
+    """What a tool is run with: a caller, and its session in `Sessions`.
 
-    def __init__(self, connection: HTTPConnection, session_id: object) -> None:
-        self.arena = services(connection)
-        self._id = session_id
-        self._store = SessionStore(self.arena.redis, self.arena.settings.practice_lifetime_s)
+    `session_id` is whatever the client sent. It is checked only by the methods, since some tools need none.
+    """
 
-    async def open(self, reset: Reset) -> Seat:
-        self._name()  # Refuse a bad id before a drop is dealt.
-        seat = await self.arena.seat(reset)
-        await self.adopt(seat)
-        return seat
+    def __init__(self, services: Services, caller: RequestContext, session_id: object) -> None:
+        self.services = services
+        self.caller = caller
+        self.id = session_id
 
-    async def adopt(self, seat: Seat) -> None:
-        await self.arena.sessions.adopt(SessionRef(episode_key=seat.identity.key), seat)
-        await self._store.bind(self._name(), seat.episode.drop.task, seat.identity.key)
+    async def open(self, reset: Reset) -> LiveEpisode:
+        ref = self._ref()
+        self.caller.offer_practice_token(reset.practice_token)
+        live = await self.services.episodes.open(self.caller, parse_reset(reset))
+        await self.services.sessions.bind(self.caller, ref, live)
+        return live
 
-    async def play(self, action: Action) -> tuple[Seat, Answer]:
-        ref = await self._visitor()
-        await self._store.renew(self._name())
-        return await self.arena.sessions.play(ref, action)
+    async def bind(self, live: LiveEpisode) -> None:
+        await self.services.sessions.bind(self.caller, self._ref(), live)
 
-    async def current(self) -> Seat:
-        return await self.arena.sessions.current(await self._visitor())
+    async def step(self, action: Action) -> Stepped:
+        return await self.services.sessions.step(self.caller, self._ref(), action)
 
-    async def has_episode(self) -> bool:
-        return bool(await self._store.episode_key(self._name()))
+    async def current(self) -> LiveEpisode:
+        return await self.services.sessions.current(self.caller, self._ref())
 
     async def close(self) -> None:
-        if await self.has_episode():
-            await self._store.bind(self._name(), "", "")
+        await self.services.sessions.unbind(self.caller, self._ref())
 
-    async def _visitor(self) -> SessionRef:
-        if key := await self._store.episode_key(self._name()):
-            return SessionRef(episode_key=key)
-        raise ArenaError("This session has no episode.", "NO_EPISODE")
-
-    def _name(self) -> str:
-        if not isinstance(self._id, str) or not _ID.fullmatch(self._id):
+    def _ref(self) -> SessionRef:
+        if not isinstance(self.id, str) or not _ID.fullmatch(self.id):
             raise ArenaError(
                 "This call names no session of this server. Send the `Mcp-Session-Id` header that "
                 "`initialize` gave, or the `session_id` from `openenv/session/create`.",
                 "SESSION_ERROR",
             )
-        return self._id
+        return SessionRef(mcp_id=self.id)

@@ -1,6 +1,5 @@
 """Calling a tool. Whatever goes wrong is an answer that tells the model how to go on."""
 
-import time
 from functools import cache
 from typing import Any
 
@@ -8,10 +7,11 @@ import msgspec
 from msgspec import Struct
 
 from arena.client.prompts import render, tool_of, tools
-from arena.server.api.bodies import convert, problem
+from arena.server.api.errors import problem
 from arena.server.api.mcp.lobby_tools import LOBBY, PublicCall
 from arena.server.api.mcp.session import McpSession
-from arena.server.play.live_episode import Answer, Seat
+from arena.server.play.live_episode import Answer, LiveEpisode
+from arena.wire.decoding import convert
 from arena.wire.errors import ArenaError, Code, unknown
 from arena.wire.operations import OPERATIONS
 
@@ -29,8 +29,8 @@ _ADVICE: dict[Code, str] = {
 }
 
 
-class Called(Struct, frozen=True):
-    """A bad action `failed`, and used a step. A refusal has a code too, and used none."""
+class ToolResult(Struct, frozen=True):
+    """A bad action sets `failed` and uses a step. A refused call also sets `refusal`, and uses none."""
 
     text: str
     failed: bool = False
@@ -52,25 +52,30 @@ def require_tool(name: str) -> None:
         raise ArenaError(unknown("tool", name, [*LOBBY, *OPERATIONS]))
 
 
-async def call_tool(session: McpSession, name: str, arguments: dict[str, Any]) -> Called:
+async def call_tool(session: McpSession, name: str, arguments: dict[str, Any]) -> ToolResult:
     try:
         if name not in LOBBY:
-            return _told(*await session.play(arguments | {"op": name}))
+            return _describe(session, *await session.step(arguments | {"op": name}))
         call = convert(arguments, LOBBY[name])
         if isinstance(call, PublicCall):
-            session.arena.limiter.charge_public()
+            session.services.limiter.charge_public(session.caller)
         outcome = await call.run(session)
-        return Called(outcome) if isinstance(outcome, str) else _told(outcome, await outcome.opening())
+        if isinstance(outcome, str):
+            return ToolResult(outcome)
+        return _describe(
+            session, outcome, await session.services.episodes.opening_reply(session.caller, outcome)
+        )
     except Exception as error:
         told = problem(error)
-        return Called(f"{told.message} {_ADVICE.get(told.code, '')}".strip(), True, told.code)
+        return ToolResult(f"{told.message} {_ADVICE.get(told.code, '')}".strip(), True, told.code)
 
 
-def _told(seat: Seat, answer: Answer) -> Called:
+def _describe(session: McpSession, live: LiveEpisode, answer: Answer) -> ToolResult:
     observation = msgspec.to_builtins(answer.observation)
     lines = [render(observation, _MOST_CHARS)]
-    if answer.done and seat.identity.place is not None:
+    if answer.done and live.identity.place is not None:
         lines.append("This drop is finished. Call enter for the next.")
     elif (deadline := observation.get("deadline")) is not None:
-        lines.append(f"The round closes in {max(deadline - time.time(), 0):.0f} seconds.")
-    return Called("\n".join(lines), not observation["result"]["ok"], None, answer.reward, answer.done)
+        seconds_left = max(deadline - session.services.settings.clock.now(), 0)
+        lines.append(f"The round closes in {seconds_left:.0f} seconds.")
+    return ToolResult("\n".join(lines), not observation["result"]["ok"], None, answer.reward, answer.done)

@@ -6,26 +6,39 @@ A spectator holds only a cursor into the worker's copy of the feed, so a slow on
 import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
+from functools import partial
+from typing import Annotated
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 from sse_starlette import EventSourceResponse, ServerSentEvent
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Route, WebSocketRoute
+from starlette.routing import WebSocketRoute
 from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from arena.server.api.bodies import problem
+from arena.server.api.bodies import Call
 from arena.server.api.broadcast import offer_of, send_each, send_shared
+from arena.server.api.endpoint import Routes
+from arena.server.api.errors import problem
+from arena.server.api.middleware import caller_of
+from arena.server.api.uvicorn_protocols import ON_SHUTDOWN
 from arena.server.limits.connections import ConnectionSlot
-from arena.server.services import Services, services
+from arena.server.services import Services, services_of
 from arena.store.feed import Offer, Reader
+from arena.tournament.plan import Plan
 from arena.wire.errors import ArenaError
 from arena.wire.frames import ErrorFrame
 
-PATIENCE_WITH_A_READER_S = 30.0
+SEND_TIMEOUT_S = 30.0
 KEEP_ALIVE_S = 15.0
+
+routes = Routes()
+
+
+class FeedQuery(Struct, frozen=True):
+    since: Annotated[int, Meta(ge=0, description="The cursor of the last event that you have")] | None = None
 
 
 class Batch(Struct, frozen=True):
@@ -37,23 +50,23 @@ class Batch(Struct, frozen=True):
 
 
 async def events(
-    arena: Services, tournament_id: str, since: str | None, offer: Offer | None = None
+    services: Services, tournament_id: str, since: str | None, offer: Offer | None = None
 ) -> AsyncGenerator[Batch, None]:
     """Events without end: the whole gap after `since` if it is still kept, else a snapshot first.
 
     Those that `offer` takes, between one batch and the next, are in neither.
     """
-    plan = await arena.repository.plan(tournament_id)
-    latest = (await arena.tournaments.look(plan.id)).cursor
+    plan = await services.repository.plan(tournament_id)
+    latest = (await services.tournaments.look(plan.id)).cursor
     known = (
         since is not None and since.isascii() and since.isdigit() and len(since) < 20 and int(since) <= latest
     )
     reader = Reader(int(since or 0) if known else 0, offer)
-    with arena.feeds.follow(plan.id, latest) as followed:
+    with services.feeds.follow(plan.id, latest) as followed:
         gap = await followed.after(reader) if known else None
         while True:
             if gap is None:
-                reader.cursor, snapshot = await arena.boards.snapshot(plan)
+                reader.cursor, snapshot = await services.boards.snapshot(plan)
                 yield Batch(reader.cursor, (snapshot,), is_snapshot=True)
                 del snapshot  # Each spectator would keep its copy for as long as it stayed.
             else:
@@ -64,7 +77,7 @@ async def events(
 
 async def feed(socket: WebSocket) -> None:
     await socket.accept()
-    with ConnectionSlot(services(socket).limiter, "feed") as slot:
+    with ConnectionSlot(services_of(socket).limiter, "feed") as slot:
         sending = asyncio.create_task(_send_feed(socket, slot))
         leaving = asyncio.create_task(_until_gone(socket))
         try:
@@ -74,27 +87,45 @@ async def feed(socket: WebSocket) -> None:
             leaving.cancel()
 
 
-async def stream(request: Request) -> Response:
-    arena = services(request)
-    plan = await arena.repository.plan(request.path_params["id"])
+@routes.add(
+    "GET /tournaments/{id}/feed",
+    "The live feed",
+    access="anyone",
+    query=FeedQuery,
+    media=("text/event-stream",),
+)
+async def stream(call: Call, plan: Plan) -> Response:
     # A browser reconnects to the URL that it began with, so the header is the later of the two.
-    since = request.headers.get("last-event-id") or request.query_params.get("since")
+    since = call.request.headers.get("last-event-id") or call.request.query_params.get("since")
     return _EventStream(
-        _messages(events(arena, plan.id, since)),
+        _messages(events(call.services, plan.id, since)),
         ping=KEEP_ALIVE_S,
         ping_message_factory=lambda: ServerSentEvent(comment="keep-alive", sep="\n"),
-        send_timeout=PATIENCE_WITH_A_READER_S,
+        send_timeout=SEND_TIMEOUT_S,
         sep="\n",
     )
 
 
 class _EventStream(EventSourceResponse):
-    """Dropping a reader who has stopped is no failure of the server's."""
+    """Ends in good order when its own server stops. Dropping a reader who has stopped is no failure."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        with ConnectionSlot(services(Request(scope)).limiter, "feed") as slot, suppress(TimeoutError):
+        with ConnectionSlot(services_of(Request(scope)).limiter, "feed") as slot, suppress(TimeoutError):
             slot.require_place()
-            await super().__call__(scope, receive, send)
+            await self._send_until_shutdown(scope, receive, send)
+
+    async def _send_until_shutdown(self, scope: Scope, receive: Receive, send: Send) -> None:
+        shutdown = asyncio.timeout(None)
+        try:
+            async with shutdown:
+                scope[ON_SHUTDOWN] = partial(shutdown.reschedule, 0)
+                await super().__call__(scope, receive, send)
+        except TimeoutError:
+            if not shutdown.expired():
+                raise
+            await send({"type": "http.response.body"})
+        finally:
+            del scope[ON_SHUTDOWN]
 
 
 async def _messages(source: AsyncGenerator[Batch, None]) -> AsyncGenerator[bytes, None]:
@@ -109,16 +140,16 @@ async def _messages(source: AsyncGenerator[Batch, None]) -> AsyncGenerator[bytes
 
 async def _send_feed(socket: WebSocket, slot: ConnectionSlot) -> None:
     source = events(
-        services(socket), socket.path_params["id"], socket.query_params.get("since"), offer_of(socket)
+        services_of(socket), socket.path_params["id"], socket.query_params.get("since"), offer_of(socket)
     )
     with suppress(WebSocketDisconnect, TimeoutError):
         try:
-            services(socket).limiter.charge_public()
+            services_of(socket).limiter.charge_public(caller_of(socket))
             slot.require_place()
             async with aclosing(source):
                 async for batch in source:
                     send = send_each if batch.is_snapshot else send_shared
-                    await send(socket, batch.events, PATIENCE_WITH_A_READER_S)
+                    await send(socket, batch.events, SEND_TIMEOUT_S)
                     del batch  # The next may never come, if every later event is taken when offered.
         except ArenaError as error:
             await socket.send_text(_error_frame(error))
@@ -134,4 +165,4 @@ async def _until_gone(socket: WebSocket) -> None:
         pass
 
 
-ROUTES = [WebSocketRoute("/tournaments/{id}/feed", feed), Route("/tournaments/{id}/feed", stream)]
+routes.append(WebSocketRoute("/tournaments/{id}/feed", feed))

@@ -2,45 +2,61 @@
 
 from functools import cache
 from importlib.metadata import metadata as distribution
+from typing import Any
 
-from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Route
 
 from arena.episode.profiles import PROFILES, profile_named
 from arena.episode.profiles.schemas import action_types, observation_types
-from arena.server.api.bodies import convert, read_fields, respond
+from arena.server.api.bodies import Call, respond
+from arena.server.api.endpoint import Routes
 from arena.server.api.openapi import describe_routes
 from arena.server.runtime.metrics import exposition
-from arena.server.services import services
+from arena.wire.decoding import convert
 from arena.wire.frames import State
 from arena.wire.json_schema import Definitions
 from arena.wire.openenv import ENVIRONMENT, Health, Metadata, Schemas, SchemaSpec
 
+routes = Routes()
 
-async def health(request: Request) -> Response:
-    if (trouble := await services(request).redis.trouble()) is not None:
+
+@routes.add(
+    "GET /health",
+    "Whether play can go on",
+    access="anyone",
+    cost="free",
+    reply=Health,
+    other_replies={503: ("No Redis", Health)},
+)
+async def health(call: Call) -> Response:
+    trouble = await call.services.redis.trouble()
+    if trouble is not None:
         return respond(Health("unavailable", trouble), 503)
     return respond(Health("healthy"))
 
 
-async def metrics(request: Request) -> Response:
+@routes.add("GET /metrics", "Figures for Prometheus", access="anyone", cost="free", media=("text/plain",))
+async def metrics(call: Call) -> Response:
     return Response(exposition(), media_type="text/plain; version=0.0.4")
 
 
-async def metadata(request: Request) -> Response:
-    return respond(_metadata())
+@routes.add("GET /metadata", "The environment's name and version", access="anyone")
+async def metadata(call: Call) -> Metadata:
+    return _metadata()
 
 
-async def schema(request: Request) -> Response:
-    return respond(_schemas(convert(await read_fields(request), SchemaSpec).profile))
+@routes.add("GET /schema", "JSON Schemas of action, observation and state", access="anyone", query=SchemaSpec)
+async def schema(call: Call) -> Schemas:
+    return _schemas(convert(await call.read_fields(), SchemaSpec).profile)
 
 
-async def openapi(request: Request) -> Response:
-    state = request.app.state
-    if not hasattr(state, "openapi"):
-        state.openapi = describe_routes(request.app.routes, _metadata())
-    return respond(state.openapi)
+@routes.add("GET /openapi.json", "This document", access="anyone")
+async def openapi(call: Call) -> dict[str, Any]:
+    app = call.request.app
+    if not hasattr(app.state, "openapi"):
+        app.state.openapi = describe_routes(app.routes, _metadata())
+    document: dict[str, Any] = app.state.openapi
+    return document
 
 
 @cache
@@ -60,12 +76,3 @@ def _schemas(profile: str | None) -> Schemas:
         observation=Definitions(observations).standalone("CleanArenaObservation", observations),
         state=Definitions([State]).standalone("CleanArenaState", [State]),
     )
-
-
-ROUTES = [
-    Route("/health", health),
-    Route("/metrics", metrics),
-    Route("/metadata", metadata),
-    Route("/schema", schema),
-    Route("/openapi.json", openapi),
-]

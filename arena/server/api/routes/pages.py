@@ -1,12 +1,15 @@
 """The pages. They are static files that read the same routes as any other client."""
 
+from functools import partial
+
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
-from starlette.routing import Mount, Route
+from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
-from arena.server.api.routes import playground
+from arena.server.api.bodies import Call
+from arena.server.api.endpoint import Routes, admit
 from arena.web import STATIC
 
 _HEADERS = {
@@ -17,25 +20,40 @@ _HEADERS = {
 }
 
 
-def page(path: str, file: str) -> Route:
-    async def serve(request: Request) -> Response:
-        return FileResponse(STATIC / file, headers=_HEADERS)
+routes = Routes()
+_page_route = partial(routes.add, access="anyone", media=("text/html",))
 
-    return Route(path, serve, name=file)
+
+@_page_route("GET /", "The list of tournaments")
+async def index(call: Call) -> Response:
+    return _page("index.html")
+
+
+@_page_route("GET /tournaments/{id}/board", "The scoreboard")
+async def board(call: Call) -> Response:
+    return _page("board.html")
+
+
+@_page_route("GET /tournaments/{id}/replay", "The replay viewer")
+async def replay(call: Call) -> Response:
+    return _page("replay.html")
+
+
+@_page_route("GET /web", "The playground")
+async def playground(call: Call) -> Response:
+    return _page("playground.html")
+
+
+def _page(file: str) -> Response:
+    return FileResponse(STATIC / file, headers=_HEADERS)
 
 
 class _Static(StaticFiles):
     async def get_response(self, path: str, scope: Scope) -> Response:
+        admit(Request(scope), "anyone", "public")
         response = await super().get_response(path, scope)
         response.headers.update(_HEADERS)
         return response
 
 
-ROUTES = [
-    page("/", "index.html"),
-    page("/tournaments/{id}/board", "board.html"),
-    page("/tournaments/{id}/replay", "replay.html"),
-    page("/web", "playground.html"),
-    *playground.ROUTES,
-    Mount("/static", _Static(directory=STATIC)),
-]
+routes.append(Mount("/static", _Static(directory=STATIC)))

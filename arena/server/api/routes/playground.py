@@ -1,32 +1,32 @@
 """What the playground reads beside `/ws`. None of it uses a step."""
 
-from starlette.requests import Request
-from starlette.responses import Response
-from starlette.routing import Route
+from typing import Any
 
+from arena.episode.reset import Resume
 from arena.episode.sheet import sheet_of
-from arena.server.api.bodies import read_body, respond
+from arena.server.api.bodies import Call
+from arena.server.api.endpoint import Routes
 from arena.server.limits.threads import run_cpu_bound
-from arena.server.services import services
+from arena.server.play.tournament import is_tournament_key
 from arena.wire.errors import ArenaError
 from arena.wire.operations import Operation
-from arena.wire.playground import SheetQuery
+from arena.wire.playground import Sheet, SheetQuery
 from arena.wire.schemas import schema_of
 
-
-async def operations(request: Request) -> Response:
-    return respond(schema_of(Operation))
+routes = Routes()
 
 
-async def sheet(request: Request) -> Response:
+@routes.add("GET /web/operations", "The JSON Schema of the native operations", access="anyone")
+async def operations(call: Call) -> dict[str, Any]:
+    return schema_of(Operation)
+
+
+@routes.add("POST /web/sheet", "A page of a practice episode's table", access="anyone")
+async def sheet(call: Call, body: SheetQuery) -> Sheet:
     """A POST, because the episode's key is a secret and URLs are logged."""
-    query = await read_body(request, SheetQuery)
-    if query.episode_key.startswith("t."):
+    if is_tournament_key(body.episode_key):
         raise ArenaError(
             "This is for practice. In a tournament, reading takes a `view` step.", "UNAUTHORIZED"
         )
-    episode = (await services(request).resume(query.episode_key)).episode
-    return respond(await run_cpu_bound(episode.drop.size, lambda: sheet_of(episode, query)))
-
-
-ROUTES = [Route("/web/operations", operations), Route("/web/sheet", sheet, methods=["POST"])]
+    episode = (await call.services.episodes.open(call.caller, Resume(body.episode_key))).episode
+    return await run_cpu_bound(call.caller, episode.drop.size, lambda: sheet_of(episode, body))

@@ -1,12 +1,8 @@
 """OpenEnv's task lists: the drops of each split, as the arguments of the resets that deal them."""
 
-from starlette.requests import Request
-from starlette.responses import Response
-from starlette.routing import Route
-
 from arena.episode.splits import SPLITS, seeds_of, splittable
-from arena.server.api.bodies import read_body, respond
-from arena.server.services import services
+from arena.server.api.bodies import Call
+from arena.server.api.endpoint import Routes
 from arena.wire.errors import ArenaError, quoted, unknown
 from arena.wire.openenv import (
     ENVIRONMENT,
@@ -27,10 +23,10 @@ _LISTED_SEEDS = {"train": 1000, "test": 100}
 class _TaskList:
     """Seed by seed, so that any run of it covers the tasks evenly."""
 
-    def __init__(self, request: Request, split: str) -> None:
-        _require_environment(request)
+    def __init__(self, call: Call, split: str) -> None:
+        _require_environment(call)
         self._seeds = seeds_of(split)[: _LISTED_SEEDS[split]]
-        self._tasks = sorted(task.id for task in splittable(services(request).catalogue.from_folders))
+        self._tasks = sorted(task.id for task in splittable(call.services.catalogue.from_folders))
         self.indices = range(len(self._seeds) * len(self._tasks))
 
     def at(self, index: int) -> Listing:
@@ -38,45 +34,41 @@ class _TaskList:
         return Listing(self._tasks[task], self._seeds[seed])
 
 
-async def environments(request: Request) -> Response:
-    return respond([ENVIRONMENT])
+routes = Routes()
 
 
-async def splits(request: Request) -> Response:
-    _require_environment(request)
-    return respond([Split(name, name) for name in SPLITS])
+@routes.add("GET /list_environments", "The names that `env` may have", access="anyone")
+async def environments(call: Call) -> list[str]:
+    return [ENVIRONMENT]
 
 
-async def count(request: Request) -> Response:
-    spec = await read_body(request, SplitSpec)
-    return respond(ListingCount(len(_TaskList(request, spec.split).indices)))
+@routes.add("GET /{env}/splits", "The splits", access="anyone")
+async def splits(call: Call) -> list[Split]:
+    _require_environment(call)
+    return [Split(name, name) for name in SPLITS]
 
 
-async def one(request: Request) -> Response:
-    spec = await read_body(request, IndexSpec)
-    listed = _TaskList(request, spec.split)
-    if spec.index not in listed.indices:
-        raise ArenaError(f"`index` runs from 0 to {listed.indices[-1]} here, not {quoted(spec.index)}.")
-    return respond(OneListing(listed.at(spec.index)))
+@routes.add("POST /{env}/num_tasks", "How many drops a split lists", access="anyone")
+async def count(call: Call, body: SplitSpec) -> ListingCount:
+    return ListingCount(len(_TaskList(call, body.split).indices))
 
 
-async def many(request: Request) -> Response:
-    spec = await read_body(request, RangeSpec)
-    listed = _TaskList(request, spec.split)
-    return respond(Listings(list(map(listed.at, listed.indices[spec.start : spec.stop])), ENVIRONMENT))
+@routes.add("POST /{env}/task", "One of a split's drops", access="anyone")
+async def one(call: Call, body: IndexSpec) -> OneListing:
+    listed = _TaskList(call, body.split)
+    if body.index not in listed.indices:
+        raise ArenaError(f"`index` runs from 0 to {listed.indices[-1]} here, not {quoted(body.index)}.")
+    return OneListing(listed.at(body.index))
 
 
-def _require_environment(request: Request) -> None:
-    name = request.path_params["env"]
+@routes.add("POST /{env}/tasks", "A split's drops", access="anyone")
+@routes.add("POST /{env}/task_range", "Some of a split's drops", access="anyone")
+async def many(call: Call, body: RangeSpec) -> Listings:
+    listed = _TaskList(call, body.split)
+    return Listings(list(map(listed.at, listed.indices[body.start : body.stop])), ENVIRONMENT)
+
+
+def _require_environment(call: Call) -> None:
+    name = call.request.path_params["env"]
     if name.lower() != ENVIRONMENT:
         raise ArenaError(unknown("environment", name, [ENVIRONMENT]), "NOT_FOUND")
-
-
-ROUTES = [
-    Route("/list_environments", environments),
-    Route("/{env}/splits", splits),
-    Route("/{env}/tasks", many, methods=["POST"]),
-    Route("/{env}/num_tasks", count, methods=["POST"]),
-    Route("/{env}/task", one, methods=["POST"]),
-    Route("/{env}/task_range", many, methods=["POST"]),
-]

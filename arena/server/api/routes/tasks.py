@@ -1,25 +1,38 @@
 """The tasks on offer, and a host's way to add one."""
 
-from starlette.requests import Request
-from starlette.responses import Response
-from starlette.routing import Route
+from typing import Any
 
-from arena.server.api.auth import require_host
-from arena.server.api.bodies import read_bytes, respond
-from arena.server.services import services
-from arena.wire.hosting import TaskList
+from msgspec import Struct
+
+from arena.server.api.bodies import Call
+from arena.server.api.endpoint import Routes
+from arena.wire.hosting import TaskInfo, TaskList
 
 
-async def tasks(request: Request) -> Response:
-    catalogue = services(request).catalogue
+class UploadedTask(Struct, frozen=True):
+    """The keys of a task file, of which only these are required, with its vocabularies and data inlined."""
+
+    id: str
+    tables: list[dict[str, Any]]
+
+
+routes = Routes()
+
+
+@routes.add("GET /tasks", "The tasks on offer", access="anyone")
+async def tasks(call: Call) -> TaskList:
+    catalogue = call.services.catalogue
     await catalogue.catch_up()
-    return respond(TaskList([task.info() for task in catalogue.newest()]))
+    return TaskList([task.info() for task in catalogue.newest()])
 
 
-async def upload(request: Request) -> Response:
-    require_host(request)
-    body = await read_bytes(request, "upload_mib")
-    return respond((await services(request).catalogue.upload(body)).info())
-
-
-ROUTES = [Route("/tasks", tasks), Route("/tasks", upload, methods=["POST"])]
+@routes.add(
+    "POST /tasks",
+    "Upload a task: its file as JSON, data included",
+    access="host",
+    body=UploadedTask,
+    body_limit="upload_mib",
+)
+async def upload(call: Call) -> TaskInfo:
+    task = await call.services.catalogue.upload(await call.read_bytes())
+    return task.info()

@@ -1,17 +1,12 @@
 """The host's routes, and the one by which an entrant joins."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 
-from starlette.requests import Request
-from starlette.responses import Response
-from starlette.routing import Route
-
-from arena.server.api.auth import join_code_hash, new_join_code, new_token, require_host
-from arena.server.api.bodies import read_body, respond
-from arena.server.services import services
+from arena.server.api.bodies import Call
+from arena.server.api.endpoint import Routes
+from arena.server.tokens import join_code_hash, new_join_code, new_token
 from arena.server.tournaments.amendments import rejudge
-from arena.server.tournaments.joining import join_by_code
 from arena.store.keys import secret_hash
 from arena.store.tournaments import Look
 from arena.tournament import entrants
@@ -22,166 +17,147 @@ from arena.wire import hosting as wire
 
 Decide = Callable[[Look], moves.Move]
 
+routes = Routes()
 
-async def create(request: Request) -> Response:
-    require_host(request)
-    arena = services(request)
-    spec = await read_body(request, wire.TournamentSpec)
-    entrants.require_name(spec.name)
-    now = await arena.redis.now()
+
+@routes.add("POST /tournaments", "Create a tournament", access="host")
+async def create(call: Call, body: wire.TournamentSpec) -> wire.Created:
+    services = call.services
+    entrants.require_name(body.name)
+    now = await services.redis.now()
     # Judged before anything is stored, and by the time at which it was asked for: dealing can take a while.
-    moves.schedule(moves.State(), spec.starts_at, now)
-    await arena.catalogue.catch_up()
-    plan, drops = await asyncio.to_thread(draw_up, spec, arena.catalogue, now)
-    await arena.tournaments.create(plan, drops)
-    code = (await offer_join_code(request, plan)).join_code if spec.join_code else None
-    if spec.starts_at is not None:
-        await _set_clock(request, plan, lambda look: moves.schedule(look.state, spec.starts_at, now))
-    await arena.tournaments.enlist(plan)
-    return respond(wire.Created(plan.id, plan.commitment, code, warnings(plan, arena.catalogue)))
+    moves.schedule(moves.State(), body.starts_at, now)
+    await services.catalogue.catch_up()
+    plan, drops = await asyncio.to_thread(draw_up, body, services.catalogue, now)
+    await services.tournaments.create(plan, drops)
+    code = None
+    if body.join_code:
+        code = (await offer_join_code(call, plan)).join_code
+    if body.starts_at is not None:
+        await _move_and_advance(call, plan, lambda look: moves.schedule(look.state, body.starts_at, now))
+    await services.tournaments.enlist(plan)
+    return wire.Created(plan.id, plan.commitment, code, warnings(plan, services.catalogue))
 
 
-async def join(request: Request) -> Response:
-    plan = await services(request).repository.plan(request.path_params["id"])
-    joining = await read_body(request, wire.Joining)
-    token = await join_by_code(services(request).director, plan, joining.code, joining.name)
-    return respond(wire.Invitation(joining.name, token))
+@routes.add("POST /tournaments/{id}/join", "Enter with a join code", access="anyone")
+async def join(call: Call, plan: Plan, body: wire.Joining) -> wire.Invitation:
+    return wire.Invitation(body.name, await call.services.director.join(plan, body.code, body.name))
 
 
-async def invite(request: Request, plan: Plan) -> wire.Invitation:
-    return (await _invite(request, plan, [(await read_body(request, wire.EntrantSpec)).name]))[0]
+@routes.add("POST /tournaments/{id}/entrants", "Invite an entrant", access="host")
+async def invite(call: Call, plan: Plan, body: wire.EntrantSpec) -> wire.Invitation:
+    return (await _invite(call, plan, [body.name]))[0]
 
 
-async def invite_all(request: Request, plan: Plan) -> wire.Invitations:
-    return wire.Invitations(await _invite(request, plan, (await read_body(request, wire.Roster)).names))
+@routes.add("POST /tournaments/{id}/roster", "Invite many entrants", access="host")
+async def invite_all(call: Call, plan: Plan, body: wire.Roster) -> wire.Invitations:
+    return wire.Invitations(await _invite(call, plan, body.names))
 
 
-async def offer_join_code(request: Request, plan: Plan) -> wire.JoinCode:
+@routes.add("POST /tournaments/{id}/join-code", "Offer a new join code", access="host")
+async def offer_join_code(call: Call, plan: Plan) -> wire.JoinCode:
     code = new_join_code()
-    await _make(
-        request, plan, lambda look: entrants.set_join_code(look.state, join_code_hash(code), look.now)
-    )
+    await _move(call, plan, lambda look: entrants.set_join_code(look.state, join_code_hash(code), look.now))
     return wire.JoinCode(code)
 
 
-async def withdraw_join_code(request: Request, plan: Plan) -> wire.TournamentInfo:
-    return await _make(request, plan, lambda look: entrants.set_join_code(look.state, None, look.now))
+@routes.add("POST /tournaments/{id}/join-code/withdraw", "Withdraw the join code", access="host")
+async def withdraw_join_code(call: Call, plan: Plan) -> wire.TournamentInfo:
+    return await _move(call, plan, lambda look: entrants.set_join_code(look.state, None, look.now))
 
 
-async def replace_token(request: Request, plan: Plan) -> wire.Invitation:
-    entrant, token = await _entrant_named(request, plan), new_token("entrant")
+@routes.add("POST /tournaments/{id}/replace-token", "Give an entrant a new token", access="host")
+async def replace_token(call: Call, plan: Plan, body: wire.EntrantSpec) -> wire.Invitation:
+    entrant = await call.services.tournaments.entrant_named(plan.id, body.name)
+    token = new_token("entrant")
     hashed = secret_hash(token)
-    await _make(request, plan, lambda look: entrants.replace_token(look.state, entrant, hashed, look.now))
+    await _move(call, plan, lambda look: entrants.replace_token(look.state, entrant, hashed, look.now))
     return wire.Invitation(entrant.name, token)
 
 
-async def disqualify(request: Request, plan: Plan) -> wire.TournamentInfo:
-    name = (await _entrant_named(request, plan)).name
-    return await _set_clock(request, plan, lambda look: entrants.disqualify(look.state, name, look.now))
+@routes.add("POST /tournaments/{id}/disqualify", "Disqualify an entrant", access="host")
+async def disqualify(call: Call, plan: Plan, body: wire.EntrantSpec) -> wire.TournamentInfo:
+    name = (await call.services.tournaments.entrant_named(plan.id, body.name)).name
+    return await _move_and_advance(call, plan, lambda look: entrants.disqualify(look.state, name, look.now))
 
 
-async def reinstate(request: Request, plan: Plan) -> wire.TournamentInfo:
-    name = (await _entrant_named(request, plan)).name
-    return await _make(request, plan, lambda look: entrants.reinstate(look.state, name, look.now))
+@routes.add("POST /tournaments/{id}/reinstate", "Reinstate an entrant", access="host")
+async def reinstate(call: Call, plan: Plan, body: wire.EntrantSpec) -> wire.TournamentInfo:
+    name = (await call.services.tournaments.entrant_named(plan.id, body.name)).name
+    return await _move(call, plan, lambda look: entrants.reinstate(look.state, name, look.now))
 
 
-async def schedule(request: Request, plan: Plan) -> wire.TournamentInfo:
-    moment = (await read_body(request, wire.Schedule)).starts_at
-    return await _set_clock(request, plan, lambda look: moves.schedule(look.state, moment, look.now))
+@routes.add("POST /tournaments/{id}/schedule", "Set or clear the time of the start", access="host")
+async def schedule(call: Call, plan: Plan, body: wire.Schedule) -> wire.TournamentInfo:
+    return await _move_and_advance(
+        call, plan, lambda look: moves.schedule(look.state, body.starts_at, look.now)
+    )
 
 
-async def start(request: Request, plan: Plan) -> wire.TournamentInfo:
-    return await _set_clock(request, plan, lambda look: moves.start(plan, look.state, look.now))
+@routes.add("POST /tournaments/{id}/start", "Open the first round", access="host")
+async def start(call: Call, plan: Plan) -> wire.TournamentInfo:
+    return await _move_and_advance(call, plan, lambda look: moves.start(plan, look.state, look.now))
 
 
-async def pause(request: Request, plan: Plan) -> wire.TournamentInfo:
-    return await _make(request, plan, lambda look: moves.pause(look.state, look.now))
+@routes.add("POST /tournaments/{id}/pause", "Stop the round's clock", access="host")
+async def pause(call: Call, plan: Plan) -> wire.TournamentInfo:
+    return await _move(call, plan, lambda look: moves.pause(look.state, look.now))
 
 
-async def resume(request: Request, plan: Plan) -> wire.TournamentInfo:
-    return await _set_clock(request, plan, lambda look: moves.resume(look.state, look.now))
+@routes.add("POST /tournaments/{id}/resume", "Start the round's clock again", access="host")
+async def resume(call: Call, plan: Plan) -> wire.TournamentInfo:
+    return await _move_and_advance(call, plan, lambda look: moves.resume(look.state, look.now))
 
 
-async def extend(request: Request, plan: Plan) -> wire.TournamentInfo:
-    seconds = (await read_body(request, wire.Extension)).seconds
-    return await _make(request, plan, lambda look: moves.extend(look.state, seconds, look.now))
+@routes.add("POST /tournaments/{id}/extend", "Move the round's deadline", access="host")
+async def extend(call: Call, plan: Plan, body: wire.Extension) -> wire.TournamentInfo:
+    return await _move(call, plan, lambda look: moves.extend(look.state, body.seconds, look.now))
 
 
-async def close_round(request: Request, plan: Plan) -> wire.TournamentInfo:
-    meant = (await read_body(request, wire.Closing)).round
-    return await _set_clock(request, plan, lambda look: moves.seal(look.state, meant, look.now))
+@routes.add("POST /tournaments/{id}/close-round", "Close the round now", access="host")
+async def close_round(call: Call, plan: Plan, body: wire.Closing) -> wire.TournamentInfo:
+    return await _move_and_advance(call, plan, lambda look: moves.seal(look.state, body.round, look.now))
 
 
-async def reveal(request: Request, plan: Plan) -> wire.TournamentInfo:
-    return await _make(request, plan, lambda look: moves.reveal(look.state, look.now))
+@routes.add("POST /tournaments/{id}/reveal", "Reveal the true standings", access="host")
+async def reveal(call: Call, plan: Plan) -> wire.TournamentInfo:
+    return await _move(call, plan, lambda look: moves.reveal(look.state, look.now))
 
 
-async def cancel(request: Request, plan: Plan) -> wire.TournamentInfo:
-    return await _make(request, plan, lambda look: moves.cancel(look.state, look.now))
+@routes.add("POST /tournaments/{id}/cancel", "Cancel the tournament", access="host")
+async def cancel(call: Call, plan: Plan) -> wire.TournamentInfo:
+    return await _move(call, plan, lambda look: moves.cancel(look.state, look.now))
 
 
-async def preview(request: Request, plan: Plan) -> wire.Rejudged:
-    return await rejudge(services(request), plan, await read_body(request, wire.AmendmentSpec), apply=False)
+@routes.add("POST /tournaments/{id}/amendments/preview", "What a rejudge would change", access="host")
+async def preview(call: Call, plan: Plan, body: wire.AmendmentSpec) -> wire.Rejudged:
+    services = call.services
+    return await rejudge(services.repository, services.boards, services.director, plan, body, apply=False)
 
 
-async def amend(request: Request, plan: Plan) -> wire.Rejudged:
-    return await rejudge(services(request), plan, await read_body(request, wire.AmendmentSpec), apply=True)
+@routes.add("POST /tournaments/{id}/amendments", "Rejudge a drop", access="host")
+async def amend(call: Call, plan: Plan, body: wire.AmendmentSpec) -> wire.Rejudged:
+    services = call.services
+    return await rejudge(services.repository, services.boards, services.director, plan, body, apply=True)
 
 
-async def _make(request: Request, plan: Plan, decide: Decide) -> wire.TournamentInfo:
-    return describe(plan, (await services(request).director.make(plan, decide)).state)
+async def _move(call: Call, plan: Plan, decide: Decide) -> wire.TournamentInfo:
+    move = await call.services.director.make(plan, decide)
+    return describe(plan, move.state)
 
 
-async def _set_clock(request: Request, plan: Plan, decide: Decide) -> wire.TournamentInfo:
+async def _move_and_advance(call: Call, plan: Plan, decide: Decide) -> wire.TournamentInfo:
     """Make a move that can bring others due, and answer once those are made too."""
-    arena = services(request)
+    services = call.services
     # First, so that no crash can leave a deadline that nobody watches.
-    await arena.tournaments.set_unfinished(plan.id, True)
-    await arena.director.make(plan, decide)
-    await arena.director.advance(plan.id)
-    return describe(plan, (await arena.tournaments.look(plan.id)).state)
+    await services.tournaments.set_unfinished(plan.id, True)
+    await services.director.make(plan, decide)
+    await services.director.advance(plan.id)
+    return describe(plan, (await services.tournaments.look(plan.id)).state)
 
 
-async def _invite(request: Request, plan: Plan, names: Sequence[str]) -> list[wire.Invitation]:
+async def _invite(call: Call, plan: Plan, names: Sequence[str]) -> list[wire.Invitation]:
     invitations = [wire.Invitation(name, new_token("entrant")) for name in names]
     newcomers = [(each.name, secret_hash(each.token)) for each in invitations]
-    await _make(request, plan, lambda look: entrants.enrol(look.state, newcomers, look.now))
+    await _move(call, plan, lambda look: entrants.enrol(look.state, newcomers, look.now))
     return invitations
-
-
-async def _entrant_named(request: Request, plan: Plan) -> moves.Entrant:
-    name = (await read_body(request, wire.EntrantSpec)).name
-    return await services(request).tournaments.entrant_named(plan.id, name)
-
-
-def _for_the_host(path: str, call: Callable[[Request, Plan], Awaitable[object]]) -> Route:
-    async def endpoint(request: Request) -> Response:
-        require_host(request)
-        return respond(
-            await call(request, await services(request).repository.plan(request.path_params["id"]))
-        )
-
-    return Route(f"/tournaments/{{id}}/{path}", endpoint, methods=["POST"], name=call.__name__)
-
-
-ROUTES = [
-    Route("/tournaments", create, methods=["POST"]),
-    Route("/tournaments/{id}/join", join, methods=["POST"]),
-    _for_the_host("entrants", invite),
-    _for_the_host("roster", invite_all),
-    _for_the_host("join-code", offer_join_code),
-    _for_the_host("join-code/withdraw", withdraw_join_code),
-    _for_the_host("replace-token", replace_token),
-    _for_the_host("disqualify", disqualify),
-    _for_the_host("reinstate", reinstate),
-    _for_the_host("schedule", schedule),
-    _for_the_host("start", start),
-    _for_the_host("pause", pause),
-    _for_the_host("resume", resume),
-    _for_the_host("extend", extend),
-    _for_the_host("close-round", close_round),
-    _for_the_host("reveal", reveal),
-    _for_the_host("cancel", cancel),
-    _for_the_host("amendments/preview", preview),
-    _for_the_host("amendments", amend),
-]

@@ -1,136 +1,144 @@
-"""The routes that anyone may read."""
+"""Reading tournaments: the list, standings in every form, and the record once it is published."""
 
 import asyncio
 from functools import partial
+from typing import Annotated, Literal
 
+from msgspec import Meta, Struct
 from msgspec.structs import replace
-from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
-from starlette.routing import Route
 
-from arena.server.api.auth import require_host, require_published
-from arena.server.api.bodies import respond
+from arena.server.api.auth import require_host
+from arena.server.api.bodies import Call, respond
+from arena.server.api.endpoint import Routes
 from arena.server.limits.threads import HEAVY, run_cpu_bound
-from arena.server.services import Services, services
 from arena.server.tournaments import export
-from arena.store.tournaments import Look
 from arena.tournament import spreadsheets
 from arena.tournament.events import describe
+from arena.tournament.export import Head
 from arena.tournament.plan import Plan
 from arena.tournament.standings import compare
 from arena.wire.errors import ArenaError, unknown
-from arena.wire.hosting import History, Standings, TournamentInfo, TournamentList
+from arena.wire.export import EpisodeRecord, Seeds
+from arena.wire.hosting import HeadToHead, History, Standings, TournamentInfo, TournamentList
+from arena.wire.records import DropRecord
 
 _MOST_LISTED = 200
 _VIEWS = ("public", "host")
+_PARQUET = "application/vnd.apache.parquet"
+_JSON_LINES = "application/jsonl"
 
 
-async def tournaments(request: Request) -> Response:
-    arena = services(request)
-    newest = await arena.tournaments.newest(_MOST_LISTED)
-    return respond(TournamentList(await asyncio.gather(*(_info(arena, each) for each in newest))))
+class StandingsQuery(Struct, frozen=True):
+    view: Literal["public", "host"] = "public"
+    amendments: Annotated[int, Meta(ge=0, description="Count only the first so many")] | None = None
 
 
-async def tournament(request: Request) -> Response:
-    return respond(await _info(services(request), request.path_params["id"]))
+class Export(Head, frozen=True, kw_only=True):
+    """As a whole. The server writes it in pieces."""
+
+    drops: list[DropRecord]
+    episodes: list[EpisodeRecord]
+    checksum: str
 
 
-async def standings(request: Request) -> Response:
-    arena, query = services(request), request.query_params
+routes = Routes()
+_standings_route = partial(routes.add, access="more_for_host", query=StandingsQuery)
+
+
+@routes.add("GET /tournaments", "The newest tournaments", access="anyone")
+async def tournaments(call: Call) -> TournamentList:
+    newest = await call.services.tournaments.newest(_MOST_LISTED)
+    plans = await asyncio.gather(*map(call.services.repository.plan, newest))
+    return TournamentList(await asyncio.gather(*(tournament(call, plan) for plan in plans)))
+
+
+@routes.add("GET /tournaments/{id}", "A tournament", access="anyone")
+async def tournament(call: Call, plan: Plan) -> TournamentInfo:
+    return describe(plan, (await call.services.tournaments.look(plan.id)).state)
+
+
+@_standings_route("GET /tournaments/{id}/standings", "The standings", reply=Standings)
+async def standings(call: Call, plan: Plan) -> Response:
+    query = call.request.query_params
     if query.get("view", "public") != "public" or "amendments" in query:
-        return respond(await standings_asked_for(request))
-    plan = await arena.repository.plan(request.path_params["id"])
-    return Response(await arena.boards.public_json(plan), media_type="application/json")
+        return respond(await _standings_asked_for(call, plan))
+    return Response(await call.services.boards.public_json(plan), media_type="application/json")
 
 
-async def standings_asked_for(request: Request) -> Standings:
+@_standings_route("GET /tournaments/{id}/standings.csv", "The standings", media=("text/csv",))
+async def standings_csv(call: Call, plan: Plan) -> Response:
+    board = await _standings_asked_for(call, plan)
+    file = await run_cpu_bound(call.caller, HEAVY, partial(spreadsheets.standings_csv, board))
+    return Response(file, headers=_saved_as(plan, "standings.csv"), media_type="text/csv")
+
+
+@_standings_route("GET /tournaments/{id}/standings.parquet", "The standings", media=(_PARQUET,))
+async def standings_parquet(call: Call, plan: Plan) -> Response:
+    board = await _standings_asked_for(call, plan)
+    file = await run_cpu_bound(call.caller, HEAVY, partial(spreadsheets.standings_parquet, board))
+    return Response(file, headers=_saved_as(plan, "standings.parquet"), media_type=_PARQUET)
+
+
+@_standings_route("GET /tournaments/{id}/head-to-head", "Each pair of entrants compared", reply=HeadToHead)
+async def head_to_head(call: Call, plan: Plan) -> Response:
+    board = await _standings_asked_for(call, plan)
+    return await run_cpu_bound(call.caller, HEAVY, lambda: respond(compare(board)))
+
+
+@routes.add("GET /tournaments/{id}/history", "All that has happened", access="anyone")
+async def history(call: Call, plan: Plan) -> History:
+    look = await call.services.tournaments.look(plan.id)
+    return History(await call.services.tournaments.history(plan.id, look.acts))
+
+
+@routes.add("GET /tournaments/{id}/seeds", "The seeds, once it is over", access="published")
+async def seeds(call: Call, plan: Plan) -> Seeds:
+    return await export.seeds(call.services.repository, plan)
+
+
+@routes.add(
+    "GET /tournaments/{id}/episodes.jsonl",
+    "Every episode, once it is over",
+    access="published",
+    media=(_JSON_LINES,),
+)
+async def episodes(call: Call, plan: Plan) -> Response:
+    look = await call.services.tournaments.look(plan.id, progress=True)
+    lines = (each + b"\n" async for each in export.episodes(call.services.repository, plan, look))
+    return StreamingResponse(lines, headers=_saved_as(plan, "episodes.jsonl"), media_type=_JSON_LINES)
+
+
+@routes.add("GET /tournaments/{id}/export", "All that an audit needs", access="published", reply=Export)
+async def full_export(call: Call, plan: Plan) -> Response:
+    services = call.services
+    look = await services.tournaments.look(plan.id, progress=True)
+    head = await export.head(services.repository, services.boards, plan, look)
+    pieces = export.pieces(services.repository, plan, look, head)
+    return StreamingResponse(pieces, headers=_saved_as(plan, "export.json"), media_type="application/json")
+
+
+async def _standings_asked_for(call: Call, plan: Plan) -> Standings:
     """`?view=host` is the true board, and `?amendments=N` takes only the first N amendments into account."""
-    arena, view = services(request), request.query_params.get("view", "public")
+    query, boards = call.request.query_params, call.services.boards
+    view = query.get("view", "public")
     if view not in _VIEWS:
         raise ArenaError(unknown("view", view, _VIEWS))
     if view == "host":
-        require_host(request)
-    plan = await arena.repository.plan(request.path_params["id"])
-    look = await arena.tournaments.look(plan.id, progress=True)
+        require_host(call)
+    look = await call.services.tournaments.look(plan.id, progress=True)
     made = look.state.amendments
-    wanted = request.query_params.get("amendments", str(len(made)))
+    wanted = query.get("amendments", str(len(made)))
     if wanted not in map(str, range(len(made) + 1)):
         raise ArenaError(f"`amendments` is a number from 0 to {len(made)}.")
     state = replace(look.state, amendments=made[: int(wanted)])
-    board = await (arena.boards.true if view == "host" else arena.boards.public)(plan, state, look.progress)
+    if view == "host":
+        board = await boards.for_host(plan, state, look.progress)
+    else:
+        board = await boards.public(plan, state, look.progress)
     return Standings(board.final and state == look.state, board.standings, board.drops, board.check_drops)
 
 
-async def _info(arena: Services, tournament_id: str) -> TournamentInfo:
-    plan = await arena.repository.plan(tournament_id)
-    return describe(plan, (await arena.tournaments.look(plan.id)).state)
-
-
-async def standings_csv(request: Request) -> Response:
-    file = await run_cpu_bound(HEAVY, partial(spreadsheets.standings_csv, await standings_asked_for(request)))
-    return Response(file, headers=_saved_as(request, "standings.csv"), media_type="text/csv")
-
-
-async def standings_parquet(request: Request) -> Response:
-    file = await run_cpu_bound(
-        HEAVY, partial(spreadsheets.standings_parquet, await standings_asked_for(request))
-    )
-    headers = _saved_as(request, "standings.parquet")
-    return Response(file, headers=headers, media_type="application/vnd.apache.parquet")
-
-
-async def head_to_head(request: Request) -> Response:
-    standings = await standings_asked_for(request)
-    return await run_cpu_bound(HEAVY, lambda: respond(compare(standings)))
-
-
-async def history(request: Request) -> Response:
-    arena = services(request)
-    plan = await arena.repository.plan(request.path_params["id"])
-    look = await arena.tournaments.look(plan.id)
-    return respond(History(await arena.tournaments.history(plan.id, look.acts)))
-
-
-async def seeds(request: Request) -> Response:
-    plan, _ = await _published(request)
-    return respond(await export.seeds(services(request), plan))
-
-
-async def episodes(request: Request) -> Response:
-    lines = (each + b"\n" async for each in export.episodes(services(request), *await _published(request)))
-    return StreamingResponse(
-        lines, headers=_saved_as(request, "episodes.jsonl"), media_type="application/jsonl"
-    )
-
-
-async def full_export(request: Request) -> Response:
-    arena, (plan, look) = services(request), await _published(request)
-    pieces = export.export(arena, plan, look, await export.head(arena, plan, look))
-    return StreamingResponse(pieces, headers=_saved_as(request, "export.json"), media_type="application/json")
-
-
-async def _published(request: Request) -> tuple[Plan, Look]:
-    arena = services(request)
-    plan = await arena.repository.plan(request.path_params["id"])
-    await require_published(request, plan)
-    return plan, await arena.tournaments.look(plan.id, progress=True)
-
-
-def _saved_as(request: Request, name: str) -> dict[str, str]:
-    """The id is hex by now: it has named a tournament."""
-    disposition = f'attachment; filename="{request.path_params["id"]}-{name}"'
+def _saved_as(plan: Plan, name: str) -> dict[str, str]:
+    disposition = f'attachment; filename="{plan.id}-{name}"'
     return {"Content-Disposition": disposition, "X-Content-Type-Options": "nosniff"}
-
-
-ROUTES = [
-    Route("/tournaments", tournaments),
-    Route("/tournaments/{id}", tournament),
-    Route("/tournaments/{id}/standings", standings),
-    Route("/tournaments/{id}/standings.csv", standings_csv),
-    Route("/tournaments/{id}/standings.parquet", standings_parquet),
-    Route("/tournaments/{id}/head-to-head", head_to_head),
-    Route("/tournaments/{id}/history", history),
-    Route("/tournaments/{id}/seeds", seeds),
-    Route("/tournaments/{id}/episodes.jsonl", episodes),
-    Route("/tournaments/{id}/export", full_export),
-]

@@ -1,7 +1,8 @@
 """`/ws`: one reply to each request, and no other frames."""
 
 import asyncio
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import get_args
 
@@ -9,17 +10,22 @@ import msgspec
 from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from arena.server.api.bodies import decode, problem, too_large, unpack
-from arena.server.api.idling import idle_watch
+from arena.episode import replies
+from arena.episode.reset import parse_reset
+from arena.server.api.bodies import run_decoder, too_large
+from arena.server.api.errors import problem
 from arena.server.api.mcp.websocket import McpSocket
+from arena.server.api.middleware import caller_of
 from arena.server.limits.connections import ConnectionSlot
-from arena.server.limits.quotas import visit
 from arena.server.limits.threads import run_cpu_bound
-from arena.server.play.live_episode import Seat
-from arena.server.services import is_contest, services
+from arena.server.play.episodes import is_for_tournament
+from arena.server.play.live_episode import LiveEpisode
+from arena.server.services import services_of
 from arena.server.settings import MIB, flag_of
 from arena.wire import frames
+from arena.wire.decoding import decode
 from arena.wire.errors import ArenaError, unknown
+from arena.wire.observation import Action
 
 _TYPES = [str(kind.__struct_config__.tag) for kind in get_args(frames.Request)]
 # How long a socket for which there is no place has to show that it is an entrant's.
@@ -28,105 +34,151 @@ _LONGEST_RESET = 10_000
 _TRY_AGAIN_LATER = 1013
 
 
-class Conversation:
-    """One socket's requests. An error leaves it at the episode that it had."""
-
-    def __init__(self, socket: WebSocket, slot: ConnectionSlot) -> None:
-        self._services = services(socket)
-        self._limiter = self._services.limiter
-        self._slot = slot
-        self._mcp = McpSocket(socket)
-        self._seat: Seat | None = None
-
-    async def answer(self, data: str | bytes) -> bytes | None:
-        """The reply to a frame, or None if the frame asks to close."""
-        try:
-            self._take_in(data)
-            return await self._reply_to(data)
-        except Exception as error:
-            # A refusal may wait for nothing, and a stream of them must not keep the loop to itself.
-            await asyncio.sleep(0)
-            return msgspec.json.encode(frames.ErrorFrame(problem(error)))
-        finally:
-            self._limiter.settle()
-
-    def _take_in(self, data: str | bytes) -> None:
-        visit().begin(size := len(data) if data.isascii() or isinstance(data, bytes) else len(data.encode()))
-        if self._seat is not None and self._seat.identity.place is not None:
-            self._limiter.charge_player(self._seat.identity)
-        if size > self._limiter.limits.message_mib * MIB:
-            raise ArenaError(f"{too_large('frame', self._limiter.limits, 'message_mib')}.")
-
-    async def _reply_to(self, data: str | bytes) -> bytes | None:
-        if not self._slot.is_admitted and not _asks_to_compete(data):
-            raise self._limiter.no_room()
-        if (reply := await self._mcp.answer(data, self._seat)) is not None:
-            return reply
-        request = await unpack(partial(_read_request, data), self._limiter)
-        if isinstance(request, frames.CloseRequest):
-            return None
-        return await run_cpu_bound(0, partial(msgspec.json.encode, await self._respond(request)))
-
-    async def _respond(self, request: frames.Request) -> frames.Response:
-        if isinstance(request, frames.ResetRequest):
-            return await self._reset(request.data or frames.Reset())
-        self._seat = await self._mcp.current(self._seat)
-        if self._seat is None:
-            raise ArenaError(
-                "This connection has no episode. Send a reset; with `resume` and a key it continues one.",
-                "NO_EPISODE",
-            )
-        if isinstance(request, frames.StepRequest):
-            self._seat, answer = await self._seat.play(request.data)
-            return frames.ObservationFrame(answer)
-        return frames.StateFrame(await self._seat.state())
-
-    async def _reset(self, reset: frames.Reset) -> frames.Response:
-        if not is_contest(reset):
-            # Before the drop is dealt, so that a refusal costs nothing.
-            self._slot.require_room(self._limiter.charge_address())
-        seat = await self._services.seat(reset)
-        self._slot.hold(seat)
-        self._seat = seat
-        await self._mcp.adopt(seat)
-        return frames.ObservationFrame(await seat.opening())
-
-
 async def play(socket: WebSocket) -> None:
     await socket.accept()
-    limiter = services(socket).limiter
-    with ConnectionSlot(limiter, "play") as slot, suppress(WebSocketDisconnect, TimeoutError):
+    with (
+        ConnectionSlot(services_of(socket).limiter, "play") as slot,
+        suppress(WebSocketDisconnect, TimeoutError),
+    ):
         try:
-            await _converse(socket, slot, limiter.limits.idle_seconds)
+            await PlaySocket(socket, slot).serve()
         except TimeoutError:
             async with asyncio.timeout(_GRACE_S):
                 await socket.close(reason=f"Idle for too long ({flag_of('idle_seconds')}). Resume to go on.")
 
 
-async def _converse(socket: WebSocket, slot: ConnectionSlot, idle_s: float) -> None:
-    conversation, reply = Conversation(socket, slot), None
-    async with idle_watch() as watch:
+routes = [WebSocketRoute("/ws", play)]
+
+
+class PlaySocket:
+    """One socket's requests. An error leaves it at the episode that it had."""
+
+    def __init__(self, socket: WebSocket, slot: ConnectionSlot) -> None:
+        services = services_of(socket)
+        self._socket = socket
+        self._slot = slot
+        self._caller = caller_of(socket)
+        self._episodes = services.episodes
+        self._limiter = services.limiter
+        self._mcp = McpSocket(services, self._caller, socket.query_params.get("session_id"))
+        self._live: LiveEpisode | None = None
+
+    async def serve(self) -> None:
+        """Answer frames until either side closes. Raises `TimeoutError` if the client is idle too long."""
+        reply: bytes | None = None
         while True:
+            idle_s = self._limiter.limits.idle_seconds if self._slot.is_admitted else _GRACE_S
             # A client that does not take its reply is as idle as one that sends nothing.
-            watch.start(idle_s if slot.is_admitted else _GRACE_S)
-            if reply is not None:
-                await socket.send_text(reply.decode())
-                if not slot.is_admitted:
-                    return await socket.close(_TRY_AGAIN_LATER)
-            message = await socket.receive()
-            watch.stop()
+            async with asyncio.timeout(idle_s):
+                if reply is not None:
+                    await self._socket.send_text(reply.decode())
+                    if not self._slot.is_admitted:
+                        return await self._socket.close(_TRY_AGAIN_LATER)
+                message = await self._socket.receive()
             if message["type"] != "websocket.receive":
                 return None
-            reply = await conversation.answer(message.get("text") or message.get("bytes") or "")
+            reply = await self._answer(message.get("text") or message.get("bytes") or "")
             if reply is None:
-                return await socket.close()
+                return await self._socket.close()
+
+    async def _answer(self, data: str | bytes) -> bytes | None:
+        """The reply to a frame, or None if the frame asks to close."""
+        try:
+            self._admit(data)
+            return await self._dispatch(data)
+        except Exception as error:
+            # A refusal may wait for nothing, and a stream of them must not keep the loop to itself.
+            await asyncio.sleep(0)
+            return msgspec.json.encode(frames.ErrorFrame(problem(error)))
+        finally:
+            self._limiter.charge_if_unpaid(self._caller)
+
+    def _admit(self, data: str | bytes) -> None:
+        size = len(data) if data.isascii() or isinstance(data, bytes) else len(data.encode())
+        self._caller.begin(size)
+        if self._live is not None and self._live.identity.place is not None:
+            self._limiter.charge_player(self._caller, self._live.identity)
+        if size > self._limiter.limits.message_mib * MIB:
+            raise ArenaError(f"{too_large('frame', self._limiter.limits, 'message_mib')}.")
+        if not self._slot.is_admitted and not _is_tournament_reset(data):
+            raise self._limiter.no_room()
+
+    async def _dispatch(self, data: str | bytes) -> bytes | None:
+        mcp_reply = await self._mcp.answer(data, self._live)
+        if mcp_reply is not None:
+            return mcp_reply
+        request = await run_decoder(self._caller, self._limiter, partial(_read_request, data))
+        match request:
+            case frames.StepRequest():
+                response = await self._step(request.data)
+            case frames.ResetRequest():
+                response = await self._reset(request.data or frames.Reset())
+            case frames.StateRequest():
+                response = await self._state()
+            case frames.CloseRequest():
+                return None
+        return await run_cpu_bound(self._caller, 0, partial(msgspec.json.encode, response))
+
+    async def _step(self, action: Action) -> frames.Response:
+        if self._mcp.session is not None:
+            # A tool may have begun another episode, and the session knows which.
+            with _unless_no_episode():
+                self._live, answer = await self._mcp.session.step(action)
+                return frames.ObservationFrame(answer)
+        self._live, answer = await self._episodes.step(self._caller, self._own_episode(), action)
+        return frames.ObservationFrame(answer)
+
+    async def _state(self) -> frames.Response:
+        live = None
+        if self._mcp.session is not None:
+            with _unless_no_episode():
+                live = await self._mcp.session.current()
+        self._live = live or await self._episodes.catch_up(self._caller, self._own_episode())
+        return frames.StateFrame(replies.state(self._live.episode, self._live.identity))
+
+    async def _reset(self, reset: frames.Reset) -> frames.Response:
+        asked = parse_reset(reset)
+        self._caller.offer_practice_token(reset.practice_token)
+        if not is_for_tournament(asked):
+            # Before the drop is dealt, so that a refusal costs nothing.
+            self._slot.require_room(self._limiter.charge_address(self._caller))
+        live = await self._episodes.open(self._caller, asked)
+        quota = self._limiter.charge_player(self._caller, live.identity)
+        self._slot.hold(quota, live.episode.drop, live.footprint.drop)
+        self._live = live
+        if self._mcp.session is not None:
+            await self._mcp.session.bind(live)
+        return frames.ObservationFrame(await self._episodes.opening_reply(self._caller, live))
+
+    def _own_episode(self) -> LiveEpisode:
+        if self._live is None:
+            raise ArenaError(
+                "This connection has no episode. Send a reset; with `resume` and a key it continues one.",
+                "NO_EPISODE",
+            )
+        return self._live
 
 
-def _asks_to_compete(data: str | bytes) -> bool:
-    with suppress(ArenaError):
-        request: frames.Request | None = decode(data, frames.Request) if len(data) < _LONGEST_RESET else None
-        return isinstance(request, frames.ResetRequest) and is_contest(request.data or frames.Reset())
-    return False
+@contextmanager
+def _unless_no_episode() -> Iterator[None]:
+    """Carry on after the block if an MCP session turns out to have no episode."""
+    try:
+        yield
+    except ArenaError as error:
+        if error.code != "NO_EPISODE":
+            raise
+
+
+def _is_tournament_reset(data: str | bytes) -> bool:
+    if len(data) >= _LONGEST_RESET:
+        return False
+    try:
+        request = _read_request(data)
+        if not isinstance(request, frames.ResetRequest):
+            return False
+        return is_for_tournament(parse_reset(request.data or frames.Reset()))
+    except ArenaError:
+        return False
 
 
 def _read_request(data: str | bytes) -> frames.Request:
@@ -137,6 +189,3 @@ def _read_request(data: str | bytes) -> frames.Request:
         if isinstance(frame, dict) and frame.get("type") not in _TYPES:
             raise ArenaError(unknown("frame type", frame.get("type"), _TYPES), "UNKNOWN_TYPE") from None
         raise
-
-
-ROUTES = [WebSocketRoute("/ws", play)]

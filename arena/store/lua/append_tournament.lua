@@ -10,6 +10,7 @@ local now, open_round, deadline = round_clock(state)
 if open_round ~= round or now >= deadline then return 'closed' end
 -- The reply names the deadline, so one that has moved is read again first.
 if told ~= '' and tonumber(told) ~= deadline then return 'stale' end
+if not use_session(10, 12) then return 'stale' end
 
 redis.call('RPUSH', log, entry)
 redis.call('HSET', progress, field, standing)

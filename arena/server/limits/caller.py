@@ -1,0 +1,49 @@
+"""Who is calling. Every service that counts, checks or queues takes this as its first argument."""
+
+import secrets
+import time
+
+from arena.server.limits.quotas import Quota
+
+
+class RequestContext:
+    """One HTTP request, or one socket and the frame that it is handling."""
+
+    def __init__(
+        self, address: str = "", bearer: str = "", *, is_socket: bool = False, is_rebound: bool = False
+    ) -> None:
+        self.address = address
+        self.bearer = bearer
+        self.practice_token = ""
+        # It reached loopback under a name that anyone could have pointed there.
+        self.is_rebound = is_rebound
+        self.connection_id = new_connection_id() if is_socket else None
+        # The id of the tournament episode that this caller last opened.
+        self.claimed_episode: str | None = None
+        self.quota: Quota | None = None
+        self.begin(0)
+
+    def begin(self, size: int) -> None:
+        """Start on a new message of `size` bytes."""
+        self.size = size
+        self.began_at = time.perf_counter()
+        self.is_paid = False
+        # An estimate of the message's work, in cells. If it is high, all of that work goes to threads.
+        self.cost = 0
+
+    def offer_practice_token(self, token: object) -> None:
+        """Note a practice token that came in a message. A socket need send it only once."""
+        if isinstance(token, str) and token:
+            self.practice_token = token
+
+    def charge(self, quota: Quota) -> None:
+        """Pay for the message from `quota`, unless it is paid for. Raises `ArenaError` if none is left."""
+        self.quota = quota
+        if not self.is_paid:
+            self.is_paid = True
+            quota.pay(self.size)
+
+
+def new_connection_id() -> str:
+    """Ids sort by when they were made, so the newer of two connections can be told."""
+    return f"{time.time():017.6f}.{secrets.token_hex(4)}"
