@@ -54,6 +54,7 @@ def _flat(schema: Schema) -> Schema:
         flat = _either(flat.pop("anyOf")) | flat
     if "prefixItems" in flat:
         flat["items"] = _either(flat.pop("prefixItems"))
+    flat.pop("contentMediaType", None)
     if "enum" in flat:
         flat["type"] = "string"
     return flat | {key: _flat(flat[key]) for key in ("items", "additionalProperties") if flat.get(key)}
@@ -81,7 +82,7 @@ def render(observation: Mapping[str, Any], most_chars: int = MOST_CHARS) -> str:
         _Part(list(_brief(observation["brief"])) if opening else []),
         _Part([line for table in observation["tables"] for line in _table(table, opening)]),
         _Part(list(_profile(result))),
-        _View(list(_rows(result)), result),
+        _Part(list(_selected(result))) if "truncated" in result else _View(list(_rows(result)), result),
         _Part(list(_checks(observation))),
     ]
     parts = [part for part in parts if part.lines]
@@ -169,6 +170,12 @@ def _rows(result: Mapping[str, Any]) -> Iterator[str]:
     if result.get("rows"):
         yield f"Rows, each after its id, of {_json(result['columns'])}:"
         yield from map(_json, result["rows"])
+
+
+def _selected(result: Mapping[str, Any]) -> Iterator[str]:
+    """What a SELECT gave. Its rows have no ids, and no view pages through them."""
+    yield f"Rows of {_json(result['columns'])}:"
+    yield from map(_json, result["rows"])
 
 
 def _checks(observation: Mapping[str, Any]) -> Iterator[str]:

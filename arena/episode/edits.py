@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from arena.checks.formula import formula_of
+from arena.episode.round_limits import Limits
 from arena.episode.state import Episode
 from arena.table.operations import Change, Target, aim, edit
+from arena.table.sql import Selected
 from arena.table.table import Table, Tables, apply
 from arena.wire import operations as op
 from arena.wire.cells import identity, is_number
@@ -59,19 +61,29 @@ def report(change: Change, flag: Flag | None = None) -> Result:
     return Result(True, message, changed=change.changed, dropped=change.dropped, unreadable=change.unreadable)
 
 
+def report_rows(selected: Selected) -> Result:
+    count = len(selected.rows)
+    message = f"{_many(count, 'row')}."
+    if selected.truncated:
+        message = f"Cut after {_many(count, 'row')}. For the rest, add ORDER BY and LIMIT -1 OFFSET {count}."
+    return Result(
+        True, message, columns=selected.columns, rows=selected.rows, total=count, truncated=selected.truncated
+    )
+
+
 def _change(episode: Episode, tables: Tables, operation: op.Operation) -> Change:
     target = aim(tables, episode.position.drop.brief, operation, episode.selected)
     if isinstance(operation, op.ApplyFormula):
-        return _apply_formula(target, operation)
+        return _apply_formula(target, operation, episode.limits)
     assert isinstance(operation, op.Edit)
     return edit(target, operation)
 
 
-def _apply_formula(target: Target, operation: op.ApplyFormula) -> Change:
+def _apply_formula(target: Target, operation: op.ApplyFormula, limits: Limits) -> Change:
     column, table = operation.column, target.table
     formula = formula_of(target.rule(column))
     if formula is None:
-        raise BadAction(f"The brief gives no formula for {column}.")
+        raise BadAction(_without_formula(target, column, limits))
     worked_out, unreadable = [], 0
     for row, cell, *inputs in zip(
         table.rows.tolist(), *map(table.cells, (column, *formula.inputs)), strict=True
@@ -83,6 +95,16 @@ def _apply_formula(target: Target, operation: op.ApplyFormula) -> Change:
         ):
             worked_out.append((row, value))
     return target.assign(column, worked_out) + Change(unreadable=unreadable)
+
+
+def _without_formula(target: Target, column: str, limits: Limits) -> str:
+    """What to do when a column's rule has no `formula`. The brief's instructions may still tell one."""
+    advice = f"The rule for {column} has no `formula` field to apply. If the brief tells one in words, "
+    if limits.allows("sql") and limits.why_sql_only_reads is None:
+        return advice + f"write it out with sql: UPDATE {target.table.name} SET {column} = ... WHERE ..."
+    if limits.allows("set_cells"):
+        return advice + "work the values out and send them with set_cells."
+    return advice + "no operation of this round can apply it."
 
 
 def _cells_changed(before: Tables, after: Tables) -> int:

@@ -20,6 +20,13 @@ class Limits(Struct, frozen=True):
     def allows(self, operation: str) -> bool:
         return self.operations is None or operation in self.operations or operation == "submit"
 
+    @property
+    def why_sql_only_reads(self) -> str | None:
+        """None if SQL may change the tables."""
+        if self.max_cell_edits is None:
+            return None
+        return "SQL may only read here, because the round caps single-cell edits (max_cell_edits)."
+
     def charge(self, operations: Sequence[Operation], cell_edits: int) -> int:
         """The single-cell edits that an action makes after `cell_edits`. Raises `BadAction` if it may not."""
         for operation in operations:
@@ -56,6 +63,8 @@ class Limits(Struct, frozen=True):
                 f"The most cells that set_cells may set in the whole episode is {self.max_cell_edits}. "
                 "An undo gives none back."
             )
+            if self.allows("sql"):
+                words.append("SQL may only read.")
         if self.max_edits is not None:
             words.append(
                 f"The most edits in the whole episode is {self.max_edits}. Each cell that is changed and "

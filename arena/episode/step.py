@@ -4,12 +4,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.episode.actions import as_json
-from arena.episode.dialects import translate
+from arena.episode.dialects import is_sql, translate
 from arena.episode.dialects.command_syntax import help_on
-from arena.episode.edits import change_of, flagging, report
+from arena.episode.edits import change_of, flagging, report, report_rows
 from arena.episode.state import Episode, Position
-from arena.table import views
-from arena.table.operations import aim
+from arena.table import sql, views
+from arena.table.operations import Target, aim
+from arena.table.operations.sql_changes import change_from
 from arena.table.table import apply
 from arena.wire import operations as op
 from arena.wire.errors import ArenaError, BadAction, quoted, unknown
@@ -47,6 +48,11 @@ def step(episode: Episode, action: Action) -> tuple[Episode, Outcome]:
     reward = episode.profile.reward(episode, after, result)
     entry = replace(entry, reward=reward.total, reward_parts=reward.parts, done=done)
     return replace(after, last=entry), Outcome(entry, result, entry.reward, done)
+
+
+def may_be_slow(action: object) -> bool:
+    """Whether a step can take seconds on however small a table, and so must stay off an event loop."""
+    return isinstance(action, dict) and is_sql(action)
 
 
 def replay(episode: Episode, entry: Entry) -> Episode:
@@ -134,12 +140,25 @@ def _perform_other(episode: Episode, action: Action, operation: op.Operation) ->
             flag, change = flagging(episode, operation)
             result = report(change, flag)
             return Entry(action=action, effects=change.effects, flag=flag, result=result, reward=0.0), result
+        case op.Sql(query=query):
+            return _perform_sql(episode, action, query)
         case op.Help(topic=topic):
             result = Result(True, help_on(topic))
             return Entry(action=action, result=Result(True, "Gave help."), reward=0.0), result
     assert isinstance(operation, op.View | op.Describe)
     result = _read(position, operation, episode.selected)
     return Entry(action=action, result=Result(True, result.message), reward=0.0), result
+
+
+def _perform_sql(episode: Episode, action: Action, query: str) -> tuple[Entry, Result]:
+    tables = episode.position.tables
+    output = sql.run(tables, query, episode.limits.why_sql_only_reads)
+    if isinstance(output, sql.Selected):
+        result = report_rows(output)
+        return Entry(action=action, result=Result(True, result.message), reward=0.0), result
+    change = change_from(Target(tables[output.table], episode.drop.brief), output)
+    result = report(change)
+    return Entry(action=action, effects=change.effects, result=result, reward=0.0), result
 
 
 def _read(position: Position, operation: op.Reading, selected: str | None) -> Result:

@@ -6,6 +6,7 @@ from math import isclose
 
 import msgspec
 
+from arena.episode.dialects import is_sql
 from arena.episode.state import Episode
 from arena.episode.step import replay, step
 from arena.referee.ranking import ROUNDING
@@ -72,6 +73,8 @@ def _applied(episode: Episode, entry: Entry) -> Episode:
     limits, operation = episode.limits, entry.action.get("op")
     if entry.result.ok and isinstance(operation, str) and not limits.allows(operation):
         raise ArenaError(f"{quoted(operation)} was not allowed.")
+    if entry.effects and limits.why_sql_only_reads is not None and is_sql(entry.action):
+        raise ArenaError("its SQL changes a table, in a round where SQL may only read.")
     if limits.max_cell_edits is not None and after.cell_edits > limits.max_cell_edits:
         raise ArenaError(f"it goes over the cap of {limits.max_cell_edits} single-cell edits.")
     return after

@@ -1,5 +1,6 @@
 """Which engine this is. Two engines of one name turn the same action into the same effects."""
 
+import sqlite3
 from functools import cache
 from importlib.metadata import version
 
@@ -9,4 +10,5 @@ _DECISIVE = ("clean-arena", "ftfy", "phonenumbers")
 
 @cache
 def engine() -> str:
-    return ", ".join(f"{name} {version(name)}" for name in _DECISIVE)
+    libraries = [f"{name} {version(name)}" for name in _DECISIVE]
+    return ", ".join([*libraries, f"sqlite {sqlite3.sqlite_version}"])

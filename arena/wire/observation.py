@@ -57,8 +57,9 @@ class Result(Struct, frozen=True, omit_defaults=True):
     dropped: Annotated[int | None, Meta(description="Rows dropped")] = None
     unreadable: Annotated[int | None, Meta(description="Cells left alone, as they could not be read")] = None
     columns: list[str] | None = None
-    rows: list[Row] | None = None
-    total: Annotated[int | None, Meta(description="Rows that the view could page through")] = None
+    rows: Annotated[list[list[Cell]] | None, Meta(description="In a view, each starts with its id")] = None
+    total: Annotated[int | None, Meta(description="Rows that a view could page through, or SQL gave")] = None
+    truncated: Annotated[bool | None, Meta(description="After a SELECT: whether rows were left out")] = None
     next_offset: Annotated[int | None, Meta(description="Present while rows remain")] = None
     values: Annotated[list[tuple[Cell, int]] | None, Meta(description="[value, count]")] = None
     patterns: Annotated[list[tuple[str, int]] | None, Meta(description="[shape, count]")] = None

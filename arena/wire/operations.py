@@ -15,6 +15,17 @@ Remedy = Literal["null", "absolute", "clamp", "drop_row"]
 Threshold = Annotated[float, Meta(gt=0, le=1000)]
 Reason = Annotated[str, Meta(max_length=200)]
 
+SQL_TEXT = "application/sql"
+_ABOUT_SQL = (
+    "Joins, CTEs, windows and SQLite's text, maths and date functions work; JSON, the clock and chance do "
+    "not. Also: text REGEXP pattern, regexp_extract(text, pattern[, group]), regexp_replace(text, pattern, "
+    "new), edit_distance(a, b), similarity(a, b), standardize(text, method), shape(text), unaccent(text), "
+    "translate(text, old, new), reverse(text), split_part(text, separator, n), round_half_away(x[, "
+    "decimals]), parse_number(text[, decimal_mark]), parse_email(text), parse_phone(text, region), "
+    "parse_date(text[, day_first[, latest]]), add_seconds(date, n), add_days(date, n), add_months(date, n), "
+    "days_between(start, end), format_date(date, layout), and the aggregates mode(x) and median(x)"
+)
+
 
 class Op(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True, tag_field="op"):
     table: Annotated[str | None, Meta(description="Needed only where the columns do not settle it")] = None
@@ -155,6 +166,15 @@ class SetCells(Op, frozen=True, kw_only=True, tag="set_cells"):
     cells: Annotated[tuple[tuple[int, str, Cell], ...], Meta(description="[[row id, column, value], ...]")]
 
 
+class Sql(Op, frozen=True, kw_only=True, tag="sql"):
+    """Run one SQLite SELECT, UPDATE or DELETE. Each table has its own name, and its row ids in `_row`."""
+
+    query: Annotated[
+        str,
+        Meta(max_length=20_000, description=_ABOUT_SQL, extra_json_schema={"contentMediaType": SQL_TEXT}),
+    ]
+
+
 class FlagRow(Op, frozen=True, kw_only=True, tag="flag_row"):
     """Mark a row as invalid. It is also dropped if it breaks a rule for which the brief drops rows."""
 
@@ -201,7 +221,7 @@ Edit = (
     | SetCells
 )
 # These need the checks or the episode as well as a table.
-OfEpisode = ApplyFormula | FlagRow | SelectTable | Help | Undo | Submit
+OfEpisode = ApplyFormula | Sql | FlagRow | SelectTable | Help | Undo | Submit
 Operation = Reading | Edit | OfEpisode
 
 OPERATIONS: dict[str, type[Operation]] = {str(op.__struct_config__.tag): op for op in get_args(Operation)}

@@ -146,7 +146,7 @@ def test_row_indices_are_positions_among_the_rows_that_remain():
         (bench("validate_range"), "sets no range"),
         (bench("detect_outliers"), "no numbers"),
         (bench("infer_values"), "reference_columns"),
-        (bench("infer_values", method="formula"), "no formula"),
+        (bench("infer_values", method="formula"), "no `formula`"),
         (bench("fill_missing", strategy="constant"), "needs `value`"),
         (bench("flag_invalid", column=None, row_id=9), "no row 9"),
         ({"action": [9]}, "from 0 to 8"),

@@ -63,6 +63,14 @@ FIELDS = {
     "row": ROW,
     "reason": st.text(max_size=2),
     "name": st.sampled_from(["t", "u"]),
+    "query": st.sampled_from(
+        [
+            "SELECT * FROM t",
+            "UPDATE t SET b = k WHERE _row % 2",
+            "UPDATE t SET k = k * 2, b = upper(b)",
+            "DELETE FROM t WHERE b IS NULL",
+        ]
+    ),
     "topic": st.sampled_from(["view", "?"]),
     "mapping": st.lists(st.tuples(CELLS, VALUES), max_size=3),
     "pattern": st.sampled_from(["", ".", r"\B", "(x)|$", r"\pL*", "("]),

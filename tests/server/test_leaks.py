@@ -41,6 +41,7 @@ FIELDS = {
     "limit_range": {"column": "size", "max": 5},
     "set_cells": {"cells": [[0, "size", 2]]},
     "apply_formula": {"column": "size"},
+    "sql": {"query": "SELECT * FROM secret, sqlite_master"},
     "flag_row": {"row": 8},
     "select_table": {"name": "secret"},
     "drop_rows": {"rows": [3]},

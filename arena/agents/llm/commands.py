@@ -14,6 +14,8 @@ from arena.wire.operations import OPERATIONS
 
 _THOUGHT = re.compile(r"\A.*</think>|<think>.*\Z", re.S)
 _ORNAMENT = re.compile(r"^(?:[\s>*`-]|\d+[.)]|(?:command|action):)+", re.I)
+_SPAN_END = re.compile(r"`[^`\n]*$", re.M)
+_STATEMENT_END = re.compile(r"```|(?<=;)[ \t]*$", re.M)
 _LONGEST_MISTAKE = 200
 
 
@@ -26,6 +28,7 @@ def text_prompt() -> str:
             "values as field=value, in quotes if they hold a space, and lists and mappings as JSON. Fields "
             "in brackets are optional. Any command takes table=NAME.",
             *(f"{_synopsis(tool)}: {tool.description}" for tool in tools()),
+            "After sql, write the statement as it is and end it with a semicolon. help sql lists functions.",
             'An example of an answer: standardize column="first name" method=trim',
         ]
     )
@@ -82,11 +85,25 @@ def written(reply: Reply) -> Action | None:
     if reply.usage.cut_off:
         # Half a command may still be a valid one, and do something else.
         text = text.rpartition("\n")[0]
-    lines = [_ORNAMENT.sub("", line).rstrip().rstrip("`") for line in text.splitlines()]
-    for line in filter(str.strip, lines):
-        if line.split()[0] in OPERATIONS or line.lower() in OPERATIONS:
+    lines = text.splitlines()
+    for number, written_line in enumerate(lines):
+        line = _ORNAMENT.sub("", written_line).rstrip().rstrip("`")
+        name = next(iter(line.split()), "")
+        if name == "sql":
+            return _statement("\n".join(lines[number:]), cut_off=reply.usage.cut_off)
+        if name in OPERATIONS or line.lower() in OPERATIONS:
             return {"command": line}
     return None
+
+
+def _statement(text: str, *, cut_off: bool) -> Action | None:
+    """The `sql` command that starts `text`. It takes in later lines: a DELETE must not lose its WHERE."""
+    command = _ORNAMENT.sub("", text)
+    in_code_span = text.removesuffix(command).count("`") == 1
+    end = _SPAN_END.search(command) if in_code_span else _STATEMENT_END.search(command)
+    if end is not None:
+        return {"command": command[: end.start()].strip()}
+    return None if cut_off else {"command": command.strip()}
 
 
 def mistaken(reply: Reply) -> Action:

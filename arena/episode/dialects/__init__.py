@@ -20,7 +20,7 @@ from arena.wire.errors import BadAction, unknown
 from arena.wire.observation import Action
 from arena.wire.operations import Operation
 
-__all__ = ["read_operation", "translate", "usage"]
+__all__ = ["is_sql", "read_operation", "translate", "usage"]
 
 _TRANSLATORS: dict[type[Struct], Callable[[Any, Episode], Sequence[Operation]]] = {
     AnalystAction: analyst.translate,
@@ -54,6 +54,14 @@ def translate(action: Action, episode: Episode) -> Sequence[Operation]:
         if own := [kind for kind in episode.profile.actions if kind in _TRANSLATORS]:
             raise BadAction(f"An action takes: {usage(own[0])}. Or send a native `op`, such as help.")
     return [read_operation(action)]
+
+
+def is_sql(action: Action) -> bool:
+    """Whether the action names the `sql` operation, natively or as a text command."""
+    if action.get("op") is not None:
+        return bool(action["op"] == "sql")
+    command = action.get("command")
+    return isinstance(command, str) and text_commands.first_word(command).lower() == "sql"
 
 
 def _read_flat(action: Action, episode: Episode) -> Struct:

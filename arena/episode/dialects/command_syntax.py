@@ -6,12 +6,13 @@ from msgspec import inspect
 
 from arena.episode.dialects.parse import fields_of, options_of
 from arena.wire.errors import BadAction, unknown
-from arena.wire.operations import OPERATIONS
+from arena.wire.operations import OPERATIONS, SQL_TEXT
 
 _RULES = (
     "A command is an operation's name and then its values, in the order shown or as field=value. "
     "Quote a value that holds a space, with \" or '. Separate a list with commas; "
-    "write a mapping or a nested list as JSON. Any command takes table=NAME."
+    "write a mapping or a nested list as JSON. Any command takes table=NAME. "
+    "After sql, write the statement as it is."
 )
 
 
@@ -21,6 +22,12 @@ def synopsis(name: str) -> str:
 
 def positional_fields(name: str) -> list[inspect.Field]:
     return [field for field in fields_of(OPERATIONS[name]) if field.name != "table"]
+
+
+def is_statement(field: inspect.Field) -> bool:
+    """Whether the field holds SQL, which runs to the end of the command and needs no quotes."""
+    schema = field.type.extra_json_schema if isinstance(field.type, inspect.Metadata) else None
+    return schema is not None and schema.get("contentMediaType") == SQL_TEXT
 
 
 def help_on(topic: str | None) -> str:

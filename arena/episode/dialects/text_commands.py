@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from msgspec import inspect
 
 from arena.episode.actions import as_json
-from arena.episode.dialects.command_syntax import positional_fields, synopsis
+from arena.episode.dialects.command_syntax import is_statement, positional_fields, synopsis
 from arena.episode.dialects.parse import fields_of, options_of, read_operation, types_of
 from arena.episode.state import Episode
 from arena.wire.dialects import CommandAction
@@ -18,6 +18,7 @@ from arena.wire.operations import OPERATIONS, Operation
 _SPACE = re.compile(r"\s*")
 _KEY = re.compile(r"([A-Za-z_]\w*+)=")
 _WORD = re.compile(r"\S+")
+_REST = re.compile(r".*", re.DOTALL)
 _ITEM = re.compile(r"[^\s,]+")
 _COMMA = re.compile(r"\s*+,\s*+")
 # A backslash is itself, so that a pattern needs no escaping. A doubled quote is one quote.
@@ -49,6 +50,10 @@ def parse(command: str) -> Operation:
         return read_operation(as_json({"op": name, **values}))
     except ArenaError as error:
         raise BadAction(error.message) from None
+
+
+def first_word(command: str) -> str:
+    return _Line(command).take(_WORD)
 
 
 class _Line:
@@ -109,6 +114,8 @@ def _next_field(name: str, line: _Line, values: dict[str, object]) -> inspect.Fi
 
 
 def _value(field: inspect.Field, line: _Line) -> object:
+    if is_statement(field) and not line.starts_with('"', "'"):
+        return line.take(_REST)
     kinds = types_of(field.type)
     if options := options_of(field):
         word = _scalar(line, _WORD, as_text=True)

@@ -60,7 +60,9 @@ def _summary(summary: TableSummary) -> Iterator[str]:
 def _result(result: Result) -> Iterator[str]:
     yield result.message if result.ok else f"Error: {result.message}"
     if result.columns is not None:
-        yield from _lines([["row", *result.columns], *(result.rows or ())], _MOST_SHOWN)
+        is_view = result.truncated is None
+        header = ["row", *result.columns] if is_view else result.columns
+        yield from _lines([header, *(result.rows or ())], _MOST_SHOWN)
     if result.values is not None:
         yield f"statistics: {_json(result.statistics)}"
         yield f"patterns: {_json(result.patterns)}"

@@ -1,7 +1,7 @@
 """What a statement may ask of SQLite, which reports each request while it compiles the statement."""
 
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from arena.table.sql.names import ROW
 from arena.table.sql.sqlite_functions import NO_CLOCK
@@ -18,8 +18,10 @@ _CHANCE = ("random", "randomblob")
 class Authorizer:
     """Refuses all but the reading and changing of `tables`, and remembers what is to be changed."""
 
-    def __init__(self, tables: Collection[str], functions: Collection[str], read_only: str | None) -> None:
-        """`read_only` is the reason to give for refusing a change, or None if changes are allowed."""
+    def __init__(
+        self, tables: Mapping[str, Collection[str]], functions: Collection[str], read_only: str | None
+    ) -> None:
+        """`tables` has each one's columns. `read_only` is the reason to refuse any change, or None."""
         self._tables = tables
         self._functions = functions
         self._read_only = read_only
@@ -56,7 +58,7 @@ class Authorizer:
             raise self._not_ours()
         if self._read_only is not None:
             raise BadAction(self._read_only)
-        if column == ROW:
+        if column is not None and column not in self._tables[table]:
             raise BadAction(FIXED_ROW)
         self.changed_table = table
         if column is not None:

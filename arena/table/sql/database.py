@@ -5,14 +5,14 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from functools import partial
+from itertools import chain
 from typing import Any, TypeVar
 
-from arena.table.column import Column
 from arena.table.sql import names, sqlite_functions
-from arena.table.sql.authorizer import FIXED_ROW, ONLY_THESE, Authorizer
+from arena.table.sql.authorizer import ONLY_THESE, Authorizer
 from arena.table.sql.budget import CALL_WORK, Budget
 from arena.table.sql.functions import AGGREGATES, scalar_functions
-from arena.table.sql.values import Value, from_sql, to_sql
+from arena.table.sql.values import Value, cells_as_sql, from_sql, to_sql
 from arena.table.table import Table, Tables
 from arena.wire.cells import Cell
 from arena.wire.errors import BadAction, one_line, unknown
@@ -25,11 +25,13 @@ _ONE_AT_A_TIME = threading.Lock()
 
 # An instruction may copy or compare a whole value or row, so it costs 1 for every `SHORT_VALUE` bytes that
 # one is allowed to have. A statement that needs longer ones is run again with a higher allowance.
-SHORT_VALUE = 4_096
+SHORT_VALUE = 1_024
 MAX_VALUE = 2 << 20
-_ALLOWANCE_STEP = 8
+_ALLOWANCE_STEP = 4
 
-_PROGRESS_INTERVAL = 1_000
+_WORK_PER_CHARGE = 100_000
+_CELLS_PER_INSERT = 4_000
+_MAX_RESULT_ROW = 128 << 20
 _STATEMENTS = ("SELECT", "WITH", "VALUES", "UPDATE", "DELETE")
 _LIMITS = {
     sqlite3.SQLITE_LIMIT_ATTACHED: 0,
@@ -37,7 +39,6 @@ _LIMITS = {
     sqlite3.SQLITE_LIMIT_VDBE_OP: 50_000,
     sqlite3.SQLITE_LIMIT_FUNCTION_ARG: 100,
 }
-_NOTE_UPDATE = "_note_update"
 
 
 class _TooLong(Exception):
@@ -45,17 +46,18 @@ class _TooLong(Exception):
 
 
 class Database:
-    """Made by `run_confined`. After `execute`, `authorizer` and `updated_rows` say what was changed."""
+    """Made by `run_confined`. After `execute`, `authorizer` says what the statement set out to change."""
 
     def __init__(
         self, connection: sqlite3.Connection, tables: Tables, budget: Budget, read_only: str | None
     ) -> None:
         self._connection = connection
-        self._budget = budget
         self._functions = set(sqlite_functions.DIRECT)
-        self.tables = {sql_name: tables[name] for name, sql_name in names.table_names(tables).items()}
-        self.authorizer = Authorizer(self.tables, self._functions, read_only)
-        self.updated_rows: set[int] = set()
+        self.budget = budget
+        # Both are keyed by names in SQL. `columns` leads from those to the columns' own names.
+        self.tables = {sql_name: tables[name] for sql_name, name in names.table_names(tables).items()}
+        self.columns = {name: names.column_names(table.columns) for name, table in self.tables.items()}
+        self.authorizer = Authorizer(self.columns, self._functions, read_only)
         # sqlite3 swallows what a callback raises, so the first such error waits here.
         self.callback_error: BaseException | None = None
 
@@ -67,63 +69,68 @@ class Database:
         values = {name: to_sql(cell) for name, cell in parameters.items()}
         return self._connection.execute(names.with_strict_names(query), values)
 
-    def read_back(self, table: str, column: str) -> sqlite3.Cursor:
-        """Each row's id with its value in a column, once the statement has run. This is not charged."""
+    def read_back(self, table: str, column: str) -> list[Value]:
+        """A column's values in the order of their rows' ids, once the statement has run. It is free."""
         self._connection.set_progress_handler(None, 0)
+        self._connection.set_trace_callback(None)
         self._connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_MEMORY)
-        return self._connection.execute(
-            f"SELECT {names.ROW}, {names.quote(column)} FROM {names.quote(table)} ORDER BY 1"
-        )
+        query = f"SELECT {names.quote(column)} FROM {names.quote(table)} ORDER BY {names.ROW}"
+        return [value for (value,) in self._connection.execute(query)]
 
     def load(self) -> None:
-        for number, (name, table) in enumerate(self.tables.items()):
+        self._connection.execute("BEGIN")
+        for name, table in self.tables.items():
             # A column with no declared type converts nothing that is put into it.
-            columns = ", ".join(map(names.quote, names.column_names(table.columns).values()))
-            quoted = names.quote(name)
-            self._connection.execute(f"CREATE TABLE {quoted} ({names.ROW} INTEGER PRIMARY KEY, {columns})")
-            cells = [_loadable(column, table) for column in table.columns.values()]
-            self._connection.executemany(
-                f"INSERT INTO {quoted} VALUES (?{', ?' * len(cells)})",
-                zip(table.rows.tolist(), *cells, strict=True),
-            )
+            columns = ", ".join(map(names.quote, self.columns[name]))
             self._connection.execute(
-                f"CREATE TEMP TRIGGER updated_{number} AFTER UPDATE ON {quoted} "
-                f"BEGIN SELECT {_NOTE_UPDATE}(old.{names.ROW}, new.{names.ROW}); END"
+                f"CREATE TABLE {names.quote(name)} ({names.ROW} INTEGER PRIMARY KEY, {columns})"
             )
+            self._insert_rows(name, table)
 
     def add_functions(self, plain: sqlite3.Connection) -> None:
         """`plain` is a connection on which none of SQLite's functions has been replaced."""
-        self._add_function(_NOTE_UPDATE, 2, self._note_update)
         for name, arity in sqlite_functions.CHECKED:
-            self._add_function(name, arity, partial(sqlite_functions.call_checked, plain, self._budget, name))
-        for name, function in scalar_functions(self._budget).items():
+            self._add_function(name, arity, partial(sqlite_functions.call_checked, plain, self.budget, name))
+        for name, function in scalar_functions(self.budget).items():
             for arity in function.arities:
-                self._add_function(name, arity, partial(function.call, self._budget))
+                self._add_function(name, arity, partial(function.call, self.budget))
         for name, summarise in AGGREGATES.items():
             aggregate: Any = partial(_Aggregate, self._keeping_errors(self._collect), summarise)
             self._connection.create_aggregate(name, 1, aggregate)
             self._functions.add(name)
 
-    def limit(self, longest_value: int) -> None:
+    def limit(self, allowance: int) -> None:
+        """Set the limits for a statement whose values and rows may have `allowance` bytes."""
         for category, most in _LIMITS.items():
             self._connection.setlimit(category, most)
-        self._connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, longest_value)
-        charge = partial(self._budget.spend, _PROGRESS_INTERVAL * longest_value // SHORT_VALUE)
-        self._connection.set_progress_handler(self._keeping_errors(charge), _PROGRESS_INTERVAL)
+        # Set once the statement starts to run, or it would also limit the names of the result's columns.
+        self._connection.set_trace_callback(
+            lambda _: self._connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, allowance)
+        )
+        # Python copies a whole row of a result before anything can measure it.
+        self._connection.setlimit(sqlite3.SQLITE_LIMIT_COLUMN, _MAX_RESULT_ROW // allowance)
+        charge = self._keeping_errors(partial(self.budget.spend, _WORK_PER_CHARGE))
+        self._connection.set_progress_handler(charge, _WORK_PER_CHARGE * SHORT_VALUE // allowance)
 
     def _add_function(self, name: str, arity: int, function: Callable[..., Value]) -> None:
         self._connection.create_function(name, arity, self._keeping_errors(function), deterministic=True)
         self._functions.add(name)
 
-    def _note_update(self, old_id: int, new_id: int) -> None:
-        self._budget.spend(CALL_WORK)
-        if new_id != old_id:
-            raise BadAction(FIXED_ROW)
-        self.updated_rows.add(old_id)
+    def _insert_rows(self, name: str, table: Table) -> None:
+        # Many rows at once, because sqlite3 gives up the GIL for each statement and then waits for it.
+        batch = max(1, _CELLS_PER_INSERT // len(table.columns))
+        placeholders = f"(?{', ?' * len(table.columns)})"
+        for start in range(0, len(table), batch):
+            rows = table.rows[start : start + batch]
+            cells = [cells_as_sql(column, rows) for column in table.columns.values()]
+            self._connection.execute(
+                f"INSERT INTO {names.quote(name)} VALUES {', '.join([placeholders] * len(rows))}",
+                list(chain.from_iterable(zip(rows.tolist(), *cells, strict=True))),
+            )
 
     def _collect(self, cells: list[Cell], value: Value) -> None:
         # Python holds these, out of reach of SQLite's limit on memory.
-        self._budget.spend(2 * CALL_WORK + (len(value) if isinstance(value, str) else 0))
+        self.budget.spend(2 * CALL_WORK + (len(value) if isinstance(value, str) else 0))
         cells.append(from_sql(value))
 
     def _keeping_errors(self, callback: Callable[..., T]) -> Callable[..., T]:
@@ -161,8 +168,7 @@ def run_confined(
     wrong, not allowed, or over a budget.
     """
     budget = Budget(sum(len(table) * len(table.columns) for table in tables.values()))
-    # SQLite applies the allowance to pieces of the statement too, such as the name of a result's column.
-    allowance = max(SHORT_VALUE, len(query.encode()))
+    allowance = SHORT_VALUE
     while True:
         try:
             with (
@@ -183,13 +189,12 @@ def _open(tables: Tables, budget: Budget, allowance: int, read_only: str | None)
         plain.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 2 * MAX_VALUE)
         database = Database(connection, tables, budget, read_only)
         try:
-            connection.execute("BEGIN")
             database.add_functions(plain)
             database.load()
             database.limit(allowance)
             yield database
         except (sqlite3.Error, MemoryError) as error:
-            raise _explained(database.callback_error or error, database.tables) from None
+            raise _explained(database.callback_error or error, database) from None
         finally:
             database.callback_error = None
 
@@ -201,12 +206,7 @@ def _connect() -> sqlite3.Connection:
     return connection
 
 
-def _loadable(column: Column, table: Table) -> list[Cell]:
-    cells = column.cells(table.rows)
-    return list(map(to_sql, cells)) if int in column.types else cells
-
-
-def _explained(error: BaseException, tables: Tables) -> BaseException:
+def _explained(error: BaseException, database: Database) -> BaseException:
     """The error to raise in place of one from SQLite or from a callback."""
     if isinstance(error, MemoryError):
         return BadAction(
@@ -219,10 +219,8 @@ def _explained(error: BaseException, tables: Tables) -> BaseException:
         return error
     problem, _, name = str(error).partition(": ")
     if problem == "no such table":
-        return BadAction(unknown("table", name, tables))
+        return BadAction(unknown("table", name, database.tables))
     if problem == "no such column":
-        columns = {names.ROW: None}
-        for table in tables.values():
-            columns |= dict.fromkeys(names.column_names(table.columns).values())
+        columns = dict.fromkeys(chain([names.ROW], *database.columns.values()))
         return BadAction(f"{unknown('column', name, columns)} Text goes in single quotes.")
     return BadAction(f"SQLite refused the statement: {one_line(error).removesuffix('.')}.")

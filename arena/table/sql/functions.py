@@ -3,6 +3,7 @@
 Each is charged before it runs, because SQLite's progress handler cannot see time spent inside a function.
 """
 
+import re
 import unicodedata
 from collections.abc import Callable
 from datetime import date
@@ -28,13 +29,14 @@ MAX_PATTERN_LENGTH = 1_000
 _MAX_DECIMALS = 20
 # What a call to RE2 costs before it has read a character.
 _SEARCH_WORK = 300
+_ACCENT = re.compile("[\u0300-\u036f]")
 
 
 class Function(Struct, frozen=True):
     """A scalar function. It gives null if an argument is null, or is text where a number is wanted.
 
-    `arguments` has a letter for each: `t` for text, `n` for a number and `i` for an integer. The last
-    `optional` ones may be left out. A call costs `work`, and `work_per_character` of its text.
+    `arguments` has a letter for each: `t` for text, `n` for a number, `i` for an integer and `a` for any.
+    The last `optional` ones may be left out. A call costs `work`, and `work_per_character` of text.
     """
 
     compute: Callable[..., Cell]
@@ -59,8 +61,10 @@ class Function(Struct, frozen=True):
 
 def _argument(kind: str, value: Value) -> Cell:
     cell = from_sql(value)
+    if cell is None or kind == "a":
+        return cell
     if kind == "t":
-        return None if cell is None else as_text(cell)
+        return as_text(cell)
     if not is_number(cell):
         return None
     return int(cell) if kind == "i" else cell
@@ -76,12 +80,12 @@ def scalar_functions(budget: Budget) -> dict[str, Function]:
         "regexp_replace": Function(partial(_regexp_replace, budget), "ttt", work_per_character=10),
         "standardize": Function(partial(_standardize, budget), "tt", work=100, work_per_character=10),
         "shape": Function(texts.shape, "t", work=50, work_per_character=10),
-        "unaccent": Function(_unaccent, "t", work=50, work_per_character=10),
+        "unaccent": Function(_unaccent, "t", work_per_character=15),
         "translate": Function(_translate, "ttt", work=50, work_per_character=4),
         "reverse": Function(lambda text: text[::-1], "t"),
         "split_part": Function(_split_part, "tti"),
         "round_half_away": Function(_round_half_away, "ni", optional=1, work=200),
-        "parse_number": Function(_parse_number, "tt", optional=1, work=500, work_per_character=10),
+        "parse_number": Function(_parse_number, "at", optional=1, work=500, work_per_character=10),
         "parse_email": Function(contacts.read_email, "t", work=200, work_per_character=10),
         "parse_phone": Function(contacts.read_phone, "tt", work=1_500),
         "parse_date": Function(_parse_date, "tit", optional=2, work=500, work_per_character=10),
@@ -143,8 +147,13 @@ def _standardize(budget: Budget, text: str, method: str) -> str:
 
 
 def _unaccent(text: str) -> str:
-    letters = [each for each in unicodedata.normalize("NFD", text) if not "\u0300" <= each <= "\u036f"]
-    return unicodedata.normalize("NFC", "".join(letters))
+    # One character at a time, because normalising a run of accents takes the square of its length.
+    return "".join(map(_without_accent, text))
+
+
+def _without_accent(character: str) -> str:
+    letter, accents = _ACCENT.subn("", unicodedata.normalize("NFD", character))
+    return letter if accents else character
 
 
 def _translate(text: str, old: str, new: str) -> str:
@@ -169,11 +178,11 @@ def _round_half_away(number: float, decimals: int = 0) -> int | float:
     return numbers.round_half_away(number, decimals)
 
 
-def _parse_number(text: str, mark: str = ".") -> int | float | None:
+def _parse_number(cell: Cell, mark: str = ".") -> int | float | None:
     if mark not in (".", ","):
         raise BadAction(f"The decimal mark of parse_number is '.' or ',', not {quoted(mark)}.")
-    amount = numbers.read_currency(text, mark)
-    return numbers.read_percentage(text, mark) if amount is None else amount
+    amount = numbers.read_currency(cell, mark)
+    return numbers.read_percentage(cell, mark) if amount is None else amount
 
 
 def _parse_date(text: str, day_first: int = 0, latest: str | None = None) -> str | None:

@@ -15,12 +15,12 @@ def quote(name: str) -> str:
 
 
 def column_names(names: Iterable[str]) -> dict[str, str]:
-    """Each column's name in SQL: its own, unless SQLite would take that for `_row` or an earlier one."""
+    """The names, keyed by what SQL calls them. One that SQLite would take for another gets a number."""
     return _distinct({name: name for name in names}, reserved=[ROW])
 
 
 def table_names(names: Iterable[str]) -> dict[str, str]:
-    """Each table's name in SQL. SQLite keeps those that start with `sqlite_` for itself."""
+    """As `column_names`. SQLite also keeps the names that start with `sqlite_` for itself."""
     wanted = {name: "_" + name if _folded(name).startswith(b"sqlite_") else name for name in names}
     return _distinct(wanted, reserved=[])
 
@@ -36,7 +36,7 @@ def _distinct(wanted: dict[str, str], reserved: list[str]) -> dict[str, str]:
             number += 1
             candidate = f"{stem}_{number}"
         taken.add(_folded(candidate))
-        given[name] = candidate
+        given[candidate] = name
     return given
 
 

@@ -2,6 +2,7 @@
 
 import math
 
+from arena.table.column import Column, Indexes
 from arena.wire.cells import Cell
 from arena.wire.errors import BadAction
 
@@ -15,6 +16,11 @@ def to_sql(cell: Cell) -> Cell:
     if isinstance(cell, int):
         return int(cell) if cell in _INTEGERS else str(cell)
     return cell
+
+
+def cells_as_sql(column: Column, rows: Indexes) -> list[Cell]:
+    cells = column.cells(rows)
+    return cells if column.types.isdisjoint((int, bool)) else list(map(to_sql, cells))
 
 
 def from_sql(value: Value) -> Cell:
