@@ -90,7 +90,7 @@ def written(reply: Reply) -> Action | None:
         line = _ORNAMENT.sub("", written_line).rstrip().rstrip("`")
         name = next(iter(line.split()), "")
         if name == "sql":
-            return _statement("\n".join(lines[number:]), cut_off=reply.usage.cut_off)
+            return _statement("\n".join(lines[number:]), cut_off=bool(reply.usage.cut_off))
         if name in OPERATIONS or line.lower() in OPERATIONS:
             return {"command": line}
     return None
