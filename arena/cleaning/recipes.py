@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from arena.table.files.grid import counted, listed, quoted
+from arena.table.files.limits import NO_LIMITS, Limits, read_json_within
 from arena.table.operations.target import columns_named
 from arena.wire import operations as op
 from arena.wire.brief import ColumnRule, Locale
@@ -31,14 +32,12 @@ class _Versioned(Struct):
     format: int
 
 
-def read_recipe(path: Path) -> Recipe:
+def read_recipe(path: Path, limits: Limits = NO_LIMITS) -> Recipe:
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = read_json_within(path, limits).decode("utf-8-sig")
         if (format := msgspec.json.decode(text, type=_Versioned).format) != FORMAT:
             raise ArenaError(f"{path}: this recipe has format {format}, and this release reads {FORMAT}.")
         return msgspec.json.decode(text, type=Recipe)
-    except OSError as error:
-        raise ArenaError(f"{path}: {error.strerror}.") from None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise ArenaError(f"{path}: not a recipe: {error}.") from None
 

@@ -58,5 +58,10 @@ def _options(
 def main() -> None:
     try:
         app()
+        return
     except ArenaError as error:
         sys.exit(f"arena: {printable(error.message)}")
+    except MemoryError:
+        # Leaving this block frees what the traceback holds, which makes room for the message.
+        pass
+    sys.exit("arena: out of memory; use a smaller input, or allow the command more memory")

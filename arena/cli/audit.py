@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
+from arena.cli.input_files import reads_records
 from arena.cli.options import Json
 from arena.cli.output import print_json
 from arena.table.files import printable
+from arena.table.files.limits import Limits, read_json_within
 from arena.wire.errors import ArenaError
 
 if TYPE_CHECKING:
@@ -16,19 +18,21 @@ if TYPE_CHECKING:
 _MOST_SHOWN = 20
 
 
+@reads_records
 def audit(
     file: Annotated[Path, Argument(help="From `arena tournament export`.")],
     commitment: Annotated[str | None, Option(help="The one that was published before play.")] = None,
     execute: Annotated[bool, Option("--execute", help="Execute the actions whatever the engine.")] = False,
     as_json: Json = False,
+    *,
+    limits: Limits,
 ) -> None:
     """Replay an exported tournament, and check its commitment and every grade and rank."""
     from arena.tournament.audit import audit as judge
 
+    export = read_json_within(file, limits)
     try:
-        verdict = judge(file.read_bytes(), promised=commitment, execute=execute)
-    except OSError as error:
-        raise ArenaError(f"{file}: {error.strerror}.") from None
+        verdict = judge(export, promised=commitment, execute=execute)
     except ArenaError as error:
         raise ArenaError(f"{file}: {error.message}") from None
     if as_json:

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 from platformdirs import user_data_path
 from typer import Argument, Option, Typer
 
+from arena.cli.input_files import reads_records
 from arena.cli.output import say
+from arena.table.files.limits import Limits, check_gzipped_json_lines
 from arena.wire.errors import ArenaError
 
 if TYPE_CHECKING:
@@ -41,15 +43,19 @@ def backup(
 
 
 @app.command()
+@reads_records
 def restore(
     file: Annotated[Path, Argument(help="From `arena backup`.")],
     redis: RedisUrl = None,
     data_dir: DataDir = None,
+    *,
+    limits: Limits,
 ) -> None:
     """Put a backup into a Redis that holds none of it. Nothing is ever overwritten."""
     from arena.store import backup, backup_file
 
     # A file that is refused starts no Redis and leaves no folder.
+    check_gzipped_json_lines(file, limits)
     for _ in backup_file.read(file):
         pass
     data_dir = data_dir or user_data_path("clean-arena")

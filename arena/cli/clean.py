@@ -57,7 +57,7 @@ def clean(
 
     grid = read(file, options, keep_types=True)
     if recipe:
-        cleaned = clean_by_recipe(grid, read_recipe(recipe))
+        cleaned = clean_by_recipe(grid, read_recipe(recipe, options.limits))
     else:
         cleaned = _by_agent(grid, agent or "detective", rules, max_steps)
     files = {} if recipe else {save_recipe: recipe_bytes(cleaned.recipe)}

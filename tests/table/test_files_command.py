@@ -45,4 +45,4 @@ def test_preview_of_a_wide_table_shows_every_column(tmp_path):
 def test_importing_the_reader_loads_no_format_library():
     script = "import sys, arena.table.files; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert not {"pyarrow", "python_calamine", "charset_normalizer"} & set(loaded.stdout.split())
+    assert not {"pyarrow", "python_calamine", "chardet"} & set(loaded.stdout.split())

@@ -37,7 +37,7 @@ def test_tidy_file_is_read_without_a_note():
         (TIDY.encode("utf-16"), ""),
         (TIDY.encode("utf-32"), ""),
         (TIDY.encode("utf-16-be"), "utf-16-be"),
-        (TIDY.encode("cp1252"), "cp1252: line 2 has 'José'"),
+        (TIDY.encode("cp1252"), "cp1252, which gives 'José', 'Zürich'"),
         (TIDY.replace(",", ";"), "semicolon"),
         (TIDY.replace(",", "\t"), "tab"),
         (TIDY.replace(",", "|"), "pipe"),
@@ -157,7 +157,6 @@ def test_doubtful_rows_are_kept_and_pointed_out(content, rows, note):
         ("name\nDoe, J\nRoe, R\n", 1, "--delimiter none", {"delimiter": "none"}, [["Doe, J"], ["Roe, R"]]),
         ("Sales,\nname,2019\nx,1\n", 1, "--header-row 2", {"header_row": 2}, [["x", "1"]]),
         ("a,b,,\np,q,r,s\nw,x,y,z\n", 1, "--header-row 1", {"header_row": 1}, [[*"pqrs"], [*"wxyz"]]),
-        ("a,b\nDvořák,Plzeň\n".encode("cp1250"), 2, "cp1250", {"encoding": "cp1250"}, [["Dvořák", "Plzeň"]]),
     ],
 )
 def test_refusal_names_the_line_and_a_flag_that_works(content, line, flag, options, rows):

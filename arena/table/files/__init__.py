@@ -7,6 +7,7 @@ from arena.table.files.decoding import decode
 from arena.table.files.delimited import read_delimited
 from arena.table.files.grid import EmptyRows, Grid, ReadOptions, Source, printable
 from arena.table.files.json_text import read_json
+from arena.table.files.limits import Limits, read_within
 from arena.table.files.parquet import read_parquet
 from arena.table.files.workbook import read_workbook
 from arena.table.files.writing import FORMATS, MEDIA_TYPES, Format, format_of, write_bytes
@@ -17,6 +18,7 @@ __all__ = [
     "EmptyRows",
     "Format",
     "Grid",
+    "Limits",
     "ReadOptions",
     "format_of",
     "printable",
@@ -36,21 +38,13 @@ _MARKUP_OPENING = re.compile(r"\s*<(\?xml|!doctype|html|table)\b", re.IGNORECASE
 
 def read_file(path: Path, options: ReadOptions = _DEFAULTS, *, keep_types: bool = False) -> Grid:
     """Read the table in a file. Raises `ArenaError`, naming the place and the remedy, where it cannot."""
-    source = Source(str(path), options)
-    if path.is_dir():
-        raise source.refusal("this is a folder; name a file in it")
-    try:
-        data = path.read_bytes()
-    except FileNotFoundError:
-        raise source.refusal("no such file") from None
-    except OSError as error:
-        raise source.refusal(f"cannot be opened: {error.strerror}") from None
-    return read_bytes(data, source.name, options, keep_types=keep_types)
+    return read_bytes(read_within(path, options.limits), str(path), options, keep_types=keep_types)
 
 
 def read_bytes(data: bytes, name: str, options: ReadOptions = _DEFAULTS, *, keep_types: bool = False) -> Grid:
     """Read the table in a file's contents. The contents decide the format; `name` only breaks ties."""
-    source = Source(name, options)
+    options.limits.check_size(len(data), name)
+    source = Source(name, options, reread=lambda other: _read(data, Source(name, other)))
     grid = _read(data, source)
     if source.unit == "line":
         return grid

@@ -1,49 +1,38 @@
 """Bytes to text, with no character lost or replaced."""
 
-import codecs
 import re
+from contextlib import suppress
 
 from arena.table.files.grid import Source, quoted
 
-# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-_CODE_PAGES = [
-    *("cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "koi8_r"),
-    *("cp932", "euc_jp", "gb18030", "big5", "cp949", "mac_roman", "cp850", "cp1252"),
-]
+# The Central European and Baltic code pages are left out: with them, a fifth of short Western files are
+# misread, as `Hélčne` for `Hélène`.
+_GUESSED = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp1252", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8_r"),
+    *("cp932", "euc_jp", "gb18030", "big5", "cp949"),
+)
+_OTHERWISE = "pass --encoding if that is wrong, such as cp1250 for Central Europe"
+_MARKED = ("utf-8-sig", "utf-16", "utf-32")
 _SAMPLE = 65_536
-_SAMPLE_WORDS = 2000
-_MIN_COHERENCE = 0.5
+_QUOTED_WORDS = 5
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
-# No code page has a second byte below 0x40, so a word never ends inside a character.
-_WORD = re.compile(rb"[\x40-\xff]+")
-# What other code pages look like when they are read as Windows-1252.
-_NOT_WESTERN = re.compile(
-    r"""[\ufffd‚ƒ„†‡ˆ˜¤¦¨¬¯¸]
-    | [^\x00-\x7f\xa0]{4} | \b[À-ÿ]{3}\b
-    | [a-z][À-ÖØ-ÞŠŒŽŸ]
-    | [ðþýÐÞÝ] | ø[áíé] | [ìù][a-z] | È[a-z]
-    | [£¥§©¹³¼½¾±¶‰‹›][a-zß-ÿ]{2} | [a-z][£¥¹³¼½¾±¶‰][a-zß-ÿ] | [a-z]¹""",
-    re.VERBOSE,
-)
+_FOREIGN_WORD = re.compile(r"(?<![A-Za-z])[A-Za-z]*+[^\x00-\x7f][A-Za-z\x80-\U0010ffff]*")
+# The Latin code pages agree on these, so they cannot show that the wrong one was taken.
+_HARMLESS = re.compile("[\x00-\x7fáâäçéëíîóôöúüßÁÂÄÇÉËÍÎÓÔÖÚÜ]")
 
 
 def decode(data: bytes, source: Source) -> str:
     """The file's text, without a byte-order mark or a DOS end-of-file mark."""
-    encoding = source.options.encoding or _marked(data) or _unmarked_utf16(data, source)
-    if encoding is None:
-        _refuse_binary(data[:_SAMPLE].decode("latin-1"), source)
-        encoding = _utf8_or_code_page(data, source)
+    encoding = source.options.encoding or _encoding_of(data)
     text = _decode_as(encoding, data, source)
     _refuse_binary(text, source)
+    if source.options.encoding is None and encoding not in ("utf-8", *_MARKED):
+        words = ", ".join(map(quoted, _telling_words(text)))
+        shown = f", which gives {words}" if words else ""
+        source.note(f"not UTF-8, so read as {encoding}{shown}; {_OTHERWISE}")
     return text.lstrip("\ufeff").removesuffix("\x1a")
 
 
@@ -51,26 +40,41 @@ def line_at(text: str, offset: int) -> int:
     return len(_LINE_END.findall(text, 0, offset)) + 1
 
 
-def _marked(data: bytes) -> str | None:
-    return next((encoding for mark, encoding in _MARKS.items() if data.startswith(mark)), None)
+def _encoding_of(data: bytes) -> str:
+    if b"\0" not in data and _is_mostly_utf8(data):
+        return "utf-8"
+    import chardet
+
+    text = data.removesuffix(b"\x1a")
+    guess = chardet.detect(text, include_encodings=_GUESSED, max_bytes=len(data), compat_names=False)
+    return guess["encoding"] or "utf-8"
 
 
-def _unmarked_utf16(data: bytes, source: Source) -> str | None:
-    """UTF-16 gives itself away by a zero beside every ASCII character, always on the same side."""
-    even, odd = data[0:_SAMPLE:2].count(0), data[1:_SAMPLE:2].count(0)
-    if max(even, odd) <= max(min(len(data), _SAMPLE) / 10, 10 * min(even, odd), 1):
-        return None
-    encoding = "utf-16-le" if odd > even else "utf-16-be"
-    source.note(f"read as {encoding}; pass --encoding if that is wrong")
-    return encoding
+def _is_mostly_utf8(data: bytes) -> bool:
+    """Damaged UTF-8 counts, and is refused at its bad byte: a code page would garble all the rest."""
+    with suppress(UnicodeDecodeError):
+        data.decode()
+        return True
+    text = data.decode(errors="replace")
+    return 2 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore"))
+
+
+def _telling_words(text: str) -> list[str]:
+    """Words that are not ASCII. First come those that each show another letter that could be misread."""
+    words = dict.fromkeys(_FOREIGN_WORD.findall(text))
+    by_letter: dict[str, str] = {}
+    for word in words:
+        for letter in _HARMLESS.sub("", word):
+            by_letter.setdefault(letter, word)
+    return list(dict.fromkeys([*by_letter.values(), *words]))[:_QUOTED_WORDS]
 
 
 def _refuse_binary(text: str, source: Source) -> None:
     sample = text[:_SAMPLE]
     if len(_CONTROL.findall(sample)) > max(len(sample) / 20, 2):
-        raise source.refusal("this is binary data, not a table; if it is text, name its --encoding")
+        raise source.refusal("this is binary data, not a table")
     if "\0" in text:
-        message = "a zero byte, so the file is damaged or is not text; if it is text, name its --encoding"
+        message = "a zero byte, so the file is damaged or is not text"
         raise source.refusal(message, line_at(text, text.index("\0")))
 
 
@@ -78,53 +82,12 @@ def _decode_as(encoding: str, data: bytes, source: Source) -> str:
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
+        _refuse_binary(data[:_SAMPLE].decode(encoding, "replace"), source)
         before = data[: error.start].decode(encoding, "replace")
-        message = (
-            f"byte 0x{data[error.start]:02X} is not valid {encoding}; mend it or pass another --encoding"
-        )
+        message = f"byte 0x{data[error.start]:02X} is not valid {encoding}"
+        if source.options.encoding is not None and source.trial(encoding=None):
+            message += "; the file can be read with no encoding named"
         raise source.refusal(message, line_at(before, len(before))) from None
     except (LookupError, ValueError):
-        message = f"--encoding {quoted(encoding)} is unknown; try utf-8, utf-16, cp1252 or shift_jis"
+        message = f"--encoding {quoted(encoding)} is unknown; it takes the name of a Python codec"
         raise source.refusal(message) from None
-
-
-def _utf8_or_code_page(data: bytes, source: Source) -> str:
-    try:
-        data.decode("utf-8")
-    except UnicodeDecodeError as error:
-        # Damaged UTF-8 is refused at its bad byte: a code page would garble all the rest.
-        return "utf-8" if _is_mostly_utf8(data) else _code_page(data, error.start, source)
-    return "utf-8"
-
-
-def _is_mostly_utf8(data: bytes) -> bool:
-    text = data.decode("utf-8", "replace")
-    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
-    return 2 * text.count("\ufffd") <= beyond_ascii
-
-
-def _code_page(data: bytes, first_bad_byte: int, source: Source) -> str:
-    """Windows-1252 if the text reads well in it, since statistics cannot place a few accented names."""
-    words = [word for word in dict.fromkeys(_WORD.findall(data)) if not word.isascii()][:_SAMPLE_WORDS]
-    line = line_at(data[:first_bad_byte].decode("latin-1"), first_bad_byte)
-    sample = b" ".join(words)
-    if not _NOT_WESTERN.search(sample.decode("cp1252", "replace")):
-        encoding = "cp1252"
-    else:
-        encoding = _likeliest_code_page(sample, line, source)
-    example = quoted(words[0].decode(encoding, "replace"))
-    source.note(
-        f"not UTF-8, so read as {encoding}: line {line} has {example}; pass --encoding if that is wrong"
-    )
-    return encoding
-
-
-def _likeliest_code_page(sample: bytes, line: int, source: Source) -> str:
-    from charset_normalizer import from_bytes
-
-    matches = list(from_bytes(sample, cp_isolation=_CODE_PAGES))
-    likely = [match for match in matches if match.coherence >= _MIN_COHERENCE] or matches
-    if len(likely) == 1:
-        return likely[0].encoding
-    choices = " or ".join(dict.fromkeys([*(match.encoding for match in likely[:3]), "cp1252"]))
-    raise source.refusal(f"not UTF-8, and the encoding is unclear; pass --encoding, perhaps {choices}", line)

@@ -10,8 +10,10 @@ from pathlib import PurePath
 
 from msgspec import Struct
 
+from arena.table.files.cell_kinds import SAMPLE_RECORDS
 from arena.table.files.grid import Grid, Record, Source, quoted
 from arena.table.files.layout import lay_out
+from arena.table.files.quoting import note_single_quotes, note_swallowed_lines, quoting_advice
 
 # Decoding refuses a zero byte, so no text holds one.
 _NO_DELIMITER = "\0"
@@ -19,7 +21,6 @@ _NAMED = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "
 _NAMES = {delimiter: name for name, delimiter in _NAMED.items()}
 _USUAL = ",;\t|"
 _EXCEL_HINT = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
-_SAMPLE_RECORDS = 200
 
 
 class _Fit(Struct, frozen=True):
@@ -42,7 +43,11 @@ def read_delimited(text: str, source: Source) -> Grid:
         source.note(f"skipped line 1, {quoted(hint[0])}, which names the delimiter")
         text = text[hint.end() :]
     delimiter = _chosen_delimiter(source) or (hint[1] if hint else _infer_delimiter(text, source))
-    grid = lay_out(list(_records(text, delimiter, source)), source)
+    records = list(_records(text, delimiter, source))
+    grid = lay_out(records, source, lambda: quoting_advice(text, delimiter, source))
+    if source.options.quote is None:
+        note_swallowed_lines(records, delimiter, source)
+        note_single_quotes(grid, source)
     if len(grid.columns) == 1 and source.options.delimiter is None:
         source.note("read as one column; pass --delimiter if there should be more")
     elif source.options.delimiter is None and _is_spaced(grid):
@@ -51,7 +56,7 @@ def read_delimited(text: str, source: Source) -> Grid:
 
 
 def _is_spaced(grid: Grid) -> bool:
-    cells = [cell for row in grid.rows[:_SAMPLE_RECORDS] for cell in row[1:] if cell]
+    cells = [cell for row in grid.rows[:SAMPLE_RECORDS] for cell in row[1:] if cell]
     return bool(cells) and all(cell.startswith(" ") for cell in cells)
 
 
@@ -95,7 +100,7 @@ def _records(text: str, delimiter: str, source: Source, *, strict: bool = True) 
             line = skipped + reader.line_num + 1
     except csv.Error as error:
         if options.last_row is None or line <= options.last_row:
-            raise source.refusal(_quote_fault(error), line) from None
+            raise source.refusal(_quote_fault(error), line, quoting_advice(text, delimiter, source)) from None
         yield Record(line, ["…"])
 
 
@@ -115,11 +120,8 @@ def _quote_and_escape(delimiter: str, source: Source) -> tuple[str | None, str |
 
 def _quote_fault(error: csv.Error) -> str:
     if "end of data" in str(error):
-        return "a quote is never closed; close it, or pass --quote none if quotes are plain text"
-    return (
-        "a quoted cell is not closed, or text follows its closing quote; mend it, "
-        "or pass --quote none if quotes are plain text, or --escape '\\' if they are written \\\""
-    )
+        return "a quote is never closed"
+    return "a quoted cell is not closed, or text follows its closing quote"
 
 
 def _infer_delimiter(text: str, source: Source) -> str:
@@ -136,8 +138,10 @@ def _infer_delimiter(text: str, source: Source) -> str:
     if by_suffix == "\t" and by_suffix in rivals:
         return by_suffix
     if len(rivals) > 1:
-        flags = " or ".join(f"--delimiter {_NAMES[rival]}" for rival in rivals)
-        raise source.refusal(f"more than one delimiter fits; pass {flags}", source.options.header_row or 1)
+        names = [_NAMES[rival] for rival in rivals]
+        advice = [flag for name in names for flag in source.advice("", delimiter=name)]
+        message = f"more than one delimiter fits: {' and '.join(names)}"
+        raise source.refusal(message, source.options.header_row or 1, advice)
     if best.delimiter != by_suffix:
         source.note(f"read with --delimiter {_NAMES[best.delimiter]}")
     return best.delimiter
@@ -147,7 +151,7 @@ def _fit(text: str, delimiter: str, source: Source) -> _Fit | None:
     """`None` unless the delimiter splits the first line, or most lines after some that could be titles."""
     first, last = source.options.header_row or 1, source.options.last_row
     records = (r for r in _records(text, delimiter, source, strict=False) if r.number >= first and r.values)
-    sample = [r for r in islice(records, _SAMPLE_RECORDS) if last is None or r.number <= last]
+    sample = [r for r in islice(records, SAMPLE_RECORDS) if last is None or r.number <= last]
     widths = [len(record.cells) for record in sample]
     split = [width for width in widths if width > 1]
     if not split:

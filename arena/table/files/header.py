@@ -3,34 +3,87 @@
 import re
 from collections import Counter
 
+from arena.table.files.cell_kinds import (
+    SAMPLE_RECORDS,
+    could_be_names,
+    heads_numbers,
+    is_like_next,
+    is_number_or_date,
+    number_columns,
+    recurs,
+)
 from arena.table.files.grid import Record, Row, Source, listed, quoted
+from arena.wire.errors import ArenaError
 
-_SAMPLE_RECORDS = 200
-NUMBER_OR_DATE = re.compile(r"\s*+[-+$€£(]?\d[\d\s.,:/T-]*+[%)Z]?\s*")
+_MOST_FULL_WIDTH_TITLES = 5
+# A cell that lists values rarely has the same number of them in every row, beyond this many.
+_MOST_LISTED = 3
+_DATED_OR_LABEL = re.compile(r"\b(?:19|20)\d\d\b|:\s*$")
 
 
 def find_header(records: list[Record], source: Source) -> Record:
     """The first record that is not a title. Refuses where the record under the titles reads like data."""
-    sample = [record for record in records[:_SAMPLE_RECORDS] if record.values]
+    sample = [record for record in records[:SAMPLE_RECORDS] if record.values]
     sample = sample or [next(record for record in records if record.values)]
-    first = sample[0]
     used = _used_columns(sample)
-    gaps = {record.number - 1 for record in records[: _SAMPLE_RECORDS + 1] if not record.values}
-    header = next((r for r in sample if not _is_title(r, used, above_gap=r.number in gaps)), first)
-    if header is not first and _is_doubtful(header, sample, after_gap=header.number - 2 in gaps):
-        one_column = ", or --delimiter none if there is one column" if len(first.cells) == 1 else ""
-        raise source.refusal(
-            f"the header could be {quoted(first.values[0])} here, or {quoted(header.values[0])} at "
-            f"{source.unit} {header.number}; pass --header-row {first.number} "
-            f"or --header-row {header.number}{one_column}",
-            first.number,
-        )
-    if all(map(NUMBER_OR_DATE.fullmatch, header.values)) or (header is first and _is_like_data(sample)):
-        source.note(f"took {source.places([header])} as the header; pass --header-row 0 if it is data")
-    below = next((record for record in sample if record.number > header.number), header)
-    if len(below.values) > len(header.values) and not any(map(NUMBER_OR_DATE.fullmatch, below.values)):
-        source.note(f"took {source.places([header])} as the header; pass --header-row if it is a title")
+    gaps = {record.number - 1 for record in records[: SAMPLE_RECORDS + 1] if not record.values}
+    header = next((r for r in sample if not _is_title(r, used, above_gap=r.number in gaps)), sample[0])
+    position = sample.index(header)
+    titles, body = sample[:position], sample[position + 1 :]
+    if titles and _is_doubtful(titles, header, body, after_gap=header.number - 2 in gaps):
+        raise _open_header(titles, header, body, source)
+    _note_doubts(header, body, source)
     return header
+
+
+def _note_doubts(header: Record, body: list[Record], source: Source) -> None:
+    took = f"took {source.places([header])} as the header"
+    if all(map(is_number_or_date, header.values)) or is_like_next(header, body) or recurs(header, body):
+        source.note(f"{took}; pass --header-row 0 if it is data")
+    elif other := _header_further_down(header, body):
+        source.note(f"{took}; pass --header-row {other.number} if it is a title")
+
+
+def _header_further_down(header: Record, body: list[Record]) -> Record | None:
+    """The record that is the header if the one taken for it is a title as wide as the table."""
+    if not body:
+        return None
+    for position, record in enumerate(body[:_MOST_FULL_WIDTH_TITLES]):
+        is_as_wide = len(record.values) >= len(header.values) and record.cells != header.cells
+        if is_as_wide and heads_numbers(record, body[position + 1 :]):
+            return record
+    below = body[0]
+    if len(below.values) > len(header.values) and not any(map(is_number_or_date, below.values)):
+        return below
+    is_set_apart = below.number > header.number + 1 and len(body) > 1 and body[1].number == below.number + 1
+    if is_set_apart or any(map(_DATED_OR_LABEL.search, header.values)):
+        return below if could_be_names(below) and not is_like_next(below, body[1:]) else None
+    return None
+
+
+def _open_header(titles: list[Record], header: Record, body: list[Record], source: Source) -> ArenaError:
+    """The refusal of a file whose header could be among the titles, with the rows that could be it."""
+    first = titles[0]
+    is_split_cell = any(value.startswith(" ") for value in header.values)
+    is_repeated = any(value in record.values for record in body for value in header.values)
+    is_list = _is_one_column(titles, header, body) and (len(titles) > 1 or is_repeated)
+    is_data = is_like_next(header, body) or all(map(is_number_or_date, header.values))
+    candidates = [] if is_split_cell or is_list or is_data else [header]
+    named = [title for title in titles if not any(map(is_number_or_date, title.values))] or [first]
+    fullest = max(named, key=lambda title: (len(title.values) > 1, title.cells[0] is not None))
+    if len(fullest.values) > 1 or not candidates:
+        candidates.insert(0, fullest)
+    advice = []
+    for record in candidates:
+        advice += source.advice(f"if it starts with {quoted(record.values[0])}", header_row=record.number)
+    if all(len(title.cells) == 1 for title in titles) and source.unit == "line":
+        advice += source.advice("if there is one column", delimiter="none")
+    return source.refusal(
+        f"cannot tell which {source.unit} is the header, from {quoted(first.values[0])} here "
+        f"to {quoted(header.values[0])} at {source.unit} {header.number}",
+        first.number,
+        advice,
+    )
 
 
 def name_columns(header: Row, source: Source) -> list[str]:
@@ -82,20 +135,30 @@ def _is_remark(record: Record) -> bool:
     return (opening.startswith("#") and opening != "#") or opening.endswith(":")
 
 
-def _is_doubtful(header: Record, sample: list[Record], *, after_gap: bool) -> bool:
-    position = sample.index(header)
-    titles, body = sample[:position], sample[position + 1 :]
+def _is_doubtful(titles: list[Record], header: Record, body: list[Record], *, after_gap: bool) -> bool:
     widest_title = max(len(title.values) for title in titles)
-    if after_gap and widest_title == 1 and not all(map(NUMBER_OR_DATE.fullmatch, header.values)):
+    if after_gap and widest_title == 1 and not all(map(is_number_or_date, header.values)):
         return False
     if not after_gap and len(titles[-1].values) > 1 and not _is_remark(titles[-1]):
         return True
-    reads_like_data = any(NUMBER_OR_DATE.fullmatch(value) or value.startswith(" ") for value in header.values)
+    reads_like_data = any(is_number_or_date(value) or value.startswith(" ") for value in header.values)
     like_titles = sum(len(r.values) <= widest_title and len(r.cells) == len(titles[-1].cells) for r in body)
-    return reads_like_data or not body or 2 * like_titles > len(body)
+    return reads_like_data or not body or 2 * like_titles > len(body) or _is_one_column(titles, header, body)
 
 
-def _is_like_data(sample: list[Record]) -> bool:
-    """Whether the first two records have numbers or dates, and in the same columns."""
-    shapes = [[bool(NUMBER_OR_DATE.fullmatch(cell or "")) for cell in record.cells] for record in sample[:2]]
-    return len(shapes) == 2 and any(shapes[0]) and shapes[0] == shapes[1]
+def _is_one_column(titles: list[Record], header: Record, body: list[Record]) -> bool:
+    """Whether the titles could be the top of a single column, some of whose cells list several values."""
+    if any(len(title.cells) > 1 for title in titles) or _is_remark(titles[-1]):
+        return False
+    if is_like_next(header, body):
+        return True
+    if number_columns(body):
+        return False
+    values = {value for record in body for value in record.values}
+    if not values.isdisjoint([*header.values, *titles[-1].values]):
+        return True
+    last_title = titles[-1].values[0]
+    longest = max((len(value.split()) for value in values), default=0)
+    is_lower_case = last_title.islower() or "".join([*header.values, *values]).islower()
+    is_like_a_value = len(last_title.split()) <= longest and (len(titles) > 1 or is_lower_case)
+    return is_like_a_value and len(header.cells) <= _MOST_LISTED

@@ -22,6 +22,7 @@ class _RepeatedKey(Exception):
 
 
 def read_json(text: str, source: Source) -> Grid:
+    source.options.limits.check_nesting(text.encode(errors="replace"), source.name)
     _refuse_half_characters(text, source)
     try:
         documents = _documents(text, source)
@@ -171,7 +172,9 @@ def _choose_table(paths: list[str], source: Source) -> str:
         return source.options.sheet
     if len(paths) == 1 and source.options.sheet is None:
         return paths[0]
-    raise source.refusal(f"choose a list of records with --sheet: {listed([quoted(path) for path in paths])}")
+    wanted = source.options.sheet
+    cause = "there are two tables or more" if wanted is None else f"no list of records {quoted(wanted)}"
+    raise source.refusal(f"{cause}; {source.sheet_advice(paths)}")
 
 
 def _note_other_keys(value: Object, read: list[str], source: Source) -> None:

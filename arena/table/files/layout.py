@@ -1,21 +1,29 @@
 """From the records of a file to its table: what is left out, and what is refused."""
 
+from collections.abc import Callable
+
 from arena.table.files.grid import EmptyRows, Grid, Record, Row, Source, counted, listed, quoted
 from arena.table.files.header import find_header, name_columns
+from arena.table.files.ragged import check_widths
 from arena.table.files.strays import note_strays
+from arena.table.files.two_tables import refuse_two_tables
 
 
-def lay_out(records: list[Record], source: Source) -> Grid:
-    """The table in a page of cells, which may have titles above it and empty rows and columns around it."""
+def lay_out(records: list[Record], source: Source, other_readings: Callable[[], list[str]] = list) -> Grid:
+    """The table in a page of cells, which may have titles above it and empty rows and columns around it.
+
+    `other_readings` is asked for advice if the rows are of unequal length.
+    """
     records = _up_to_last_row(records, source)
     header, body = _split_at_header(records, source)
-    _refuse_ragged(header, body, source)
+    refuse_two_tables(header, body, source)
+    check_widths(header, body, source, other_readings)
     kept = _kept_columns(header, body, source)
     columns = name_columns(_pick(header.cells, kept), source)
     if len(kept) == 1:
         body, gaps = _settle_empty_rows(body, source, "keep")
     else:
-        body = [Record(record.number, []) if _is_blank_line(record) else record for record in body]
+        body = [Record(record.number, []) if record.is_blank_line else record for record in body]
         body, gaps = _settle_empty_rows(body, source, "skip")
         note_strays(header, body, gaps, source)
     return Grid(columns, [_pick(record.cells, kept) for record in body], source.notes, gaps)
@@ -65,12 +73,8 @@ def _split_at_header(records: list[Record], source: Source) -> tuple[Record, lis
 
 
 def _without_leading_blanks(records: list[Record]) -> list[Record]:
-    start = next((i for i, record in enumerate(records) if not _is_blank_line(record)), len(records))
+    start = next((i for i, record in enumerate(records) if not record.is_blank_line), len(records))
     return records[start:]
-
-
-def _is_blank_line(record: Record) -> bool:
-    return not record.cells or (len(record.cells) == 1 and (record.cells[0] or "").isspace())
 
 
 def _record_at(number: int, records: list[Record], source: Source) -> Record:
@@ -80,41 +84,6 @@ def _record_at(number: int, records: list[Record], source: Source) -> Record:
     raise source.refusal(
         f"--header-row {number} is empty or past the end, which is {source.unit} {records[-1].number}"
     )
-
-
-def _refuse_ragged(header: Record, body: list[Record], source: Source) -> None:
-    """A row may differ from the header in length only by empty cells at the end of either."""
-    named = max((i for i, cell in enumerate(header.cells, 1) if cell is not None), default=len(header.cells))
-    width = len(header.cells)
-    ragged = [
-        record
-        for record in body
-        if (len(record.cells) < named and record.values and not _is_blank_line(record))
-        or any(record.cells[width:])
-    ]
-    if not ragged:
-        return
-    if source.options.pad_rows:
-        source.note(f"padded the table, since the number of cells differs at {source.places(ragged)}")
-        return
-    record = ragged[0]
-    raise source.refusal(
-        f"{counted(len(record.cells), 'cell')} where the table has {width}, "
-        f"starting {quoted(record.values[0])}; mend it, or pass {_remedy(header, record, body, len(ragged))}",
-        record.number,
-    )
-
-
-def _remedy(header: Record, record: Record, body: list[Record], ragged: int) -> str:
-    remaining = sum(1 for later in body if later.number >= record.number and later.values)
-    if len(header.cells) == 1:
-        return "--delimiter none if there is one column, or --header-row if the header is further down"
-    padding = "--pad-rows to fill out the shorter rows with empty cells"
-    if record is body[0] and ragged > 1:
-        return f"--header-row or --delimiter if either was misread, or {padding}"
-    if remaining == ragged and len(record.cells) < len(header.cells):
-        return f"--last-row {record.number - 1} if the table ends there, or {padding}"
-    return padding
 
 
 def _kept_columns(header: Record, body: list[Record], source: Source) -> list[int]:

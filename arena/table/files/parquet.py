@@ -6,32 +6,50 @@ from typing import TYPE_CHECKING
 
 from arena.table.files.grid import Grid, Row, Source, quoted
 from arena.table.files.layout import from_named_rows
+from arena.table.files.limits import CELL_BYTES
 from arena.table.files.stored import Stored
 from arena.table.files.values import cell_text
 
 if TYPE_CHECKING:
     import pyarrow
 
+_BATCH_ROWS = 1024
 _PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 _NANOSECONDS = re.compile(r"\.\d{6}0*[1-9]")
 _ZERO_FRACTION = re.compile(r"\.0+(?!\d)")
 
 
 def read_parquet(data: bytes, source: Source) -> Grid:
-    import pyarrow.parquet
+    import pyarrow
 
     names, columns = [], []
     try:
-        table = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(data)).read(use_threads=False)
+        table = _unpacked(data, source)
         for name, column in zip(table.column_names, table.columns, strict=True):
             if _PANDAS_INDEX.fullmatch(name) and pyarrow.types.is_integer(column.type):
                 source.note(f"skipped {quoted(name)}, the row numbers that pandas adds")
             else:
                 names.append(name)
                 columns.append(_texts(column))
+    except MemoryError:
+        raise
     except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
         raise source.refusal(f"not a readable Parquet file: {str(error).strip()}") from None
     return from_named_rows(names, [list(row) for row in zip(*columns, strict=True)], source)
+
+
+def _unpacked(data: bytes, source: Source) -> "pyarrow.Table":
+    """Read in batches, since a value that is stored once may stand for any number of cells."""
+    import pyarrow.parquet
+
+    file, limits = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(data)), source.options.limits
+    limits.check_unpacked(file.metadata.num_rows * file.metadata.num_columns * CELL_BYTES, source.name)
+    batches, size = [], 0
+    for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
+        size += batch.nbytes
+        limits.check_unpacked(size, source.name)
+        batches.append(batch)
+    return pyarrow.Table.from_batches(batches, file.schema_arrow)
 
 
 def _texts(column: "pyarrow.ChunkedArray") -> Row:

@@ -2,8 +2,8 @@
 
 import re
 
+from arena.table.files.cell_kinds import is_number_or_date
 from arena.table.files.grid import Record, Source, quoted
-from arena.table.files.header import NUMBER_OR_DATE
 
 _TOTAL = re.compile(r"\s*(grand |sub-?)?(totals?|sum|summe|gesamt|totale?)\s*:?\s*", re.IGNORECASE)
 _MAX_FOOTER_ROWS = 3
@@ -28,7 +28,7 @@ def _starts_with_units(body: list[Record]) -> bool:
     if len(body) < 2 or not body[0].values or re.search(r"\d", "".join(body[0].values)):
         return False
     pairs = zip(body[0].cells, body[1].cells, strict=False)
-    return all(NUMBER_OR_DATE.fullmatch(below or "") for cell, below in pairs if cell)
+    return all(is_number_or_date(below) for cell, below in pairs if cell)
 
 
 def _footer(header: Record, body: list[Record], gaps: list[int]) -> list[Record]:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from arena.table.files.grid import Grid, Record, Row, Source, counted, listed, quoted
 from arena.table.files.layout import lay_out
-from arena.table.files.values import cell_text
-from arena.table.files.xlsx import stored_text
+from arena.table.files.values import cell_text, without_noise
+from arena.table.files.xlsx import check_unpacked_size, stored_text
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
@@ -22,6 +22,7 @@ def read_workbook(data: bytes, source: Source) -> Grid:
     from python_calamine import CalamineError, CalamineWorkbook, PasswordError
 
     source.unit = "row"
+    check_unpacked_size(data, source)
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
             sheet = _choose_sheet(book, source)
@@ -57,8 +58,8 @@ def _choose_sheet(book: "CalamineWorkbook", source: Source) -> "CalamineSheet":
     if not filled and len(names) == 1:
         return book.get_sheet_by_name(names[0])
     if len(filled) != 1:
-        choices = [quoted(name) for name in [sheet.name for sheet in filled] or names]
-        raise source.refusal(f"there are several sheets; choose one with --sheet: {listed(choices)}")
+        advice = source.sheet_advice([sheet.name for sheet in filled] or names)
+        raise source.refusal(f"there are several sheets, so two tables or more; {advice}")
     if others := [quoted(name) for name in names if name != filled[0].name]:
         source.note(f"read sheet {quoted(filled[0].name)}; pass --sheet for another: {listed(others)}")
     return filled[0]
@@ -70,16 +71,17 @@ def _named_sheet(wanted: str, names: list[str], source: Source) -> str:
     by_name = {name.strip().casefold(): name for name in names}
     found = wanted if wanted in names else (by_position | by_name).get(wanted.strip().casefold())
     if found is None:
-        choices = listed([quoted(name) for name in names])
-        raise source.refusal(
-            f"no sheet {quoted(wanted)}; --sheet takes a position from 1, or one of {choices}"
-        )
+        raise source.refusal(f"no sheet {quoted(wanted)}; {source.sheet_advice(names)}")
     return found
 
 
 def _texts(values: Sequence[Sequence[object]]) -> list[Row]:
-    columns = [map(cell_text, _with_midnights(column)) for column in zip(*values, strict=True)]
+    columns = [map(_text, _with_midnights(column)) for column in zip(*values, strict=True)]
     return [list(row) for row in zip(*columns, strict=True)]
+
+
+def _text(value: object) -> str | None:
+    return cell_text(without_noise(value) if isinstance(value, float) else value)
 
 
 def _with_midnights(column: Sequence[object]) -> Sequence[object]:

@@ -7,6 +7,7 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
 from arena.table.files.stored import value_of
+from arena.table.files.values import without_noise
 from arena.wire.cells import Cell, as_text
 from arena.wire.errors import ArenaError
 
@@ -69,7 +70,9 @@ def _figure(value: object) -> float | None:
         value = float(value)
     if isinstance(value, int):
         return _AllDigits(value) if abs(value) <= _LARGEST_INTEGER else None
-    return _AllDigits(value) if isinstance(value, float) and math.isfinite(value) else None
+    if isinstance(value, float) and math.isfinite(value) and without_noise(value) == value:
+        return _AllDigits(value)
+    return None
 
 
 def _is_moment(value: object) -> bool:

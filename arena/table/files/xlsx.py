@@ -1,6 +1,6 @@
-"""The cells of an .xlsx sheet that calamine would change.
+"""What is taken from an .xlsx file directly: its unpacked size, and the cells that calamine would change.
 
-It reads an error such as `#N/A` as empty, a formula with no saved result as empty, and a long whole
+Calamine reads an error such as `#N/A` as empty, a formula with no saved result as empty, and a long whole
 number as the nearest float. Those few cells are taken from the sheet's XML.
 """
 
@@ -8,13 +8,41 @@ import io
 import re
 import zipfile
 import zlib
+from contextlib import suppress
 from xml.etree import ElementTree
 
 from arena.table.files.grid import Source, listed
+from arena.table.files.limits import CELL_BYTES
 
 _WORTH_PARSING = re.compile(rb"""t=["']e["']|<(\w+:)?f[ >]|v>-?\d{16,}<""")
 _LONG_INTEGER = re.compile(r"-?\d{16,}")
 _REFERENCE = re.compile(r"([A-Z]{1,3})([1-9]\d{0,6})")
+_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]{1,3})(\d{1,7})["'][^<>]*+(?<!/)>""")
+
+
+def check_unpacked_size(data: bytes, source: Source) -> None:
+    """A sheet is unpacked as a full rectangle, so one cell in a far corner can take gigabytes."""
+    limits = source.options.limits
+    if limits.max_unpacked is None:
+        return
+    # What cannot be opened here is refused when it is read.
+    with (
+        suppress(RuntimeError, EOFError, zipfile.BadZipFile, zlib.error),
+        zipfile.ZipFile(io.BytesIO(data)) as archive,
+    ):
+        limits.check_unpacked(sum(member.file_size for member in archive.infolist()), source.name)
+        sheets = [name for name in archive.namelist() if name.startswith("xl/worksheets/")]
+        cells = sum(_rectangle(archive.read(name)) for name in sheets)
+        limits.check_unpacked(cells * CELL_BYTES, source.name)
+
+
+def _rectangle(xml: bytes) -> int:
+    """The number of cells from A1 to the last row and column that hold something."""
+    columns, height = set(), 0
+    for cell in _FILLED_CELL.finditer(xml):
+        columns.add(cell[1])
+        height = max(height, int(cell[2]))
+    return height * max((_column_number(letters.decode()) for letters in columns), default=0)
 
 
 def stored_text(data: bytes, sheet: str, source: Source) -> dict[tuple[int, int], str]:
@@ -64,7 +92,11 @@ def _scan(xml: bytes, source: Source) -> dict[tuple[int, int], str]:
 
 
 def _position(reference: re.Match[str]) -> tuple[int, int]:
-    column = 0
-    for letter in reference[1]:
-        column = column * 26 + ord(letter) - ord("A") + 1
-    return int(reference[2]) - 1, column - 1
+    return int(reference[2]) - 1, _column_number(reference[1]) - 1
+
+
+def _column_number(letters: str) -> int:
+    number = 0
+    for letter in letters:
+        number = number * 26 + ord(letter) - ord("A") + 1
+    return number

@@ -1,0 +1,121 @@
+"""The limits on the files that commands read."""
+
+import gzip
+import io
+import sys
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from arena import cli
+from arena.table.files import read_bytes
+
+MIB = 2**20
+
+
+@pytest.fixture
+def arena(tmp_path, monkeypatch):
+    """Runs a command in a folder with the given files, and gives its last word: a message, or 0."""
+    monkeypatch.chdir(tmp_path)
+    recursion_limit = sys.getrecursionlimit()
+
+    def run(command, **files):
+        for name, content in {"small": b"a,b\n1,2\n", **files}.items():
+            (tmp_path / name).write_bytes(content)
+        monkeypatch.setattr(sys, "argv", ["arena", *command.split()])
+        with pytest.raises(SystemExit) as stop:
+            cli.main()
+        return stop.value.code
+
+    yield run
+    sys.setrecursionlimit(recursion_limit)
+
+
+def nested(levels):
+    return b'[{"a":' + b"[" * (levels - 2) + b"]" * (levels - 2) + b"}]"
+
+
+def workbook(cells):
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    for place, value in cells.items():
+        book.active[place] = value
+    book.save(data)
+    return data.getvalue()
+
+
+def parquet(values):
+    data = io.BytesIO()
+    pq.write_table(pa.table({"a": values}), data)
+    return data.getvalue()
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "table big",
+        "grade small big --truth small",
+        "clean big --out out.csv",
+        "clean small --recipe big --out out.csv",
+        "audit big",
+        "restore big",
+    ],
+)
+def test_file_past_the_size_limit_is_refused_in_one_line(arena, command):
+    message = arena(f"{command} --max-size 1", big=b" " * (MIB + 1))
+    assert message == "arena: big: the file has 2 MiB, and the limit is 1 MiB; --max-size raises it"
+
+
+def test_table_has_a_size_limit_by_default(arena, tmp_path):
+    with (tmp_path / "big").open("wb") as file:
+        file.truncate(101 * MIB)
+    assert "the limit is 100 MiB" in arena("table big")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        lambda: workbook({f"A{row}": str(row) + "x" * 30_000 for row in range(1, 50)}),
+        lambda: workbook({"A1": "a", "A2": 1, "CV400": 2}),
+        lambda: parquet(["x" * 30_000] * 50),
+        lambda: parquet([None] * 40_000),
+    ],
+    ids=["long texts", "far cell", "repeated text", "empty cells"],
+)
+def test_small_file_that_unpacks_past_the_limit_is_read_once_it_is_raised(arena, content):
+    assert "the limit is 1 MiB; --max-unpacked raises it" in arena("table t --max-unpacked 1", t=content())
+    assert arena("table t --max-unpacked 2 --header-row 1") == 0
+
+
+def test_cell_in_the_last_corner_of_a_sheet_is_refused_by_default(arena):
+    assert "--max-unpacked" in arena("table t", t=workbook({"A1": "a", "XFD1048576": 1}))
+
+
+def test_backup_that_unpacks_past_the_limit_is_refused(arena):
+    assert "--max-unpacked" in arena("restore b --max-unpacked 1", b=gzip.compress(b" " * 2 * MIB))
+
+
+@pytest.mark.parametrize(
+    "command", ["table t", "audit t", "clean small --recipe t --out o.csv", "restore gz"]
+)
+def test_json_past_the_nesting_limit_is_refused(arena, command):
+    message = arena(command, t=nested(201), gz=gzip.compress(nested(201)))
+    assert message.endswith("201 levels, and the limit is 200; --max-nesting raises it")
+
+
+def test_nesting_up_to_the_limit_is_read_and_brackets_in_text_do_not_count(arena):
+    assert arena("table t", t=nested(200)) == 0
+    assert arena("table t --max-nesting 600", t=nested(600)) == 0
+    assert arena("table t --max-nesting 2", t=b'[{"a": "\\"[[[["}]') == 0
+
+
+def test_a_program_that_reads_a_file_has_no_limits_unless_it_asks():
+    assert len(read_bytes(nested(201), "t.json").rows) == 1
+
+
+def test_running_out_of_memory_ends_in_one_line(arena, monkeypatch):
+    monkeypatch.setattr("arena.cli.table.read", lambda *_: bytearray(2**60))
+    assert (
+        arena("table small") == "arena: out of memory; use a smaller input, or allow the command more memory"
+    )
