@@ -155,7 +155,7 @@ def _words_only(records: list[Record]) -> set[int]:
 
 def _is_preamble(header: Record, rows: list[Record], second: Record) -> bool:
     """Keys and values, such as `Account,Main`, above the real header."""
-    records = [header, *rows]
+    records = filter(_has_values, [header, *rows])
     if any(len(record.values) > 2 or is_number_or_date(record.values[0]) for record in records):
         return False
     kinds = {kind_of(record.values[-1]) for record in rows}

@@ -18,7 +18,11 @@ def cell_text(value: object) -> str | None:
 def without_noise(number: float) -> float:
     """A spreadsheet shows 15 digits. If those end in zeros, the rest is the noise of binary arithmetic."""
     shown = float(f"{number:.15g}")
-    return shown if shown == float(f"{number:.13g}") and not number.is_integer() else number
+    return (
+        shown
+        if shown == float(f"{number:.13g}") and math.isfinite(number) and not number.is_integer()
+        else number
+    )
 
 
 def _text(value: object) -> str:

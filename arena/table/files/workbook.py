@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 
 from arena.table.files.grid import Grid, Record, Row, Source, counted, listed, quoted
 from arena.table.files.layout import lay_out
+from arena.table.files.stored import Stored
 from arena.table.files.values import cell_text, without_noise
 from arena.table.files.xlsx import check_unpacked_size, stored_text
+from arena.wire.cells import as_text
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
@@ -81,7 +83,9 @@ def _texts(values: Sequence[Sequence[object]]) -> list[Row]:
 
 
 def _text(value: object) -> str | None:
-    return cell_text(without_noise(value) if isinstance(value, float) else value)
+    if isinstance(value, float) and (shown := without_noise(value)) != value:
+        return Stored(as_text(shown), value)
+    return cell_text(value)
 
 
 def _with_midnights(column: Sequence[object]) -> Sequence[object]:

@@ -47,7 +47,7 @@ def workbook_bytes(columns: Sequence[str], rows: Sequence[Sequence[Cell]]) -> by
                 value = value_of(cell)
                 if isinstance(value, bool):
                     sheet.write_boolean(number, at, value)
-                elif (figure := _figure(value)) is not None:
+                elif (figure := _figure(cell)) is not None:
                     sheet.write_number(number, at, figure)
                 elif _is_moment(value):
                     sheet.write_datetime(number, at, value, styles[type(value)])
@@ -65,14 +65,17 @@ def workbook_bytes(columns: Sequence[str], rows: Sequence[Sequence[Cell]]) -> by
     return file.getvalue()
 
 
-def _figure(value: object) -> float | None:
+def _figure(cell: Cell) -> float | None:
+    value = value_of(cell)
     if isinstance(value, Decimal) and Decimal(repr(float(value))) == value:
         value = float(value)
     if isinstance(value, int):
         return _AllDigits(value) if abs(value) <= _LARGEST_INTEGER else None
-    if isinstance(value, float) and math.isfinite(value) and without_noise(value) == value:
-        return _AllDigits(value)
-    return None
+    if not isinstance(value, float) or not math.isfinite(value):
+        return None
+    # What would be read back as a rounder number is a number only if it was read in that way too.
+    shown = without_noise(value)
+    return _AllDigits(value) if shown == value or as_text(shown) == cell else None
 
 
 def _is_moment(value: object) -> bool:
