@@ -198,7 +198,7 @@ def test_all_the_mojibake_of_a_column_is_repaired(right, code_page):
 
 
 def test_right_text_beside_mojibake_is_left_alone():
-    right = ["Zoë", "CAFÉ®", "VÝŠE", "ÚŽAS", "SÃO PAULO", "UMEÅ’S", "Fuß“", "5 µm ±2°"]
+    right = ["Zoë", "CAFÉ®", "VÝŠE", "ÚŽAS", "SÃO PAULO", "UMEÅ’S", "Fuß“", "Fani\ufffd Ri", "5 µm ±2°"]
     assert standardized("repair_encoding", ["MalmÃ¶", "Zoë Ã…berg", *right]) == ["Malmö", "Zoë Åberg", *right]
 
 

@@ -1,6 +1,7 @@
 """Signs that delimited text is quoted or escaped in another way than it was read."""
 
 import re
+from collections.abc import Sequence
 
 from arena.table.files.cell_kinds import SAMPLE_RECORDS
 from arena.table.files.grid import Grid, Record, Source
@@ -28,7 +29,8 @@ def quoting_advice(text: str, delimiter: str, source: Source) -> list[str]:
 
 
 def _has_quoted_cells(grid: Grid) -> bool:
-    return any(cell and _DOUBLE_QUOTED.fullmatch(cell) for row in [grid.columns, *grid.rows] for cell in row)
+    rows: list[Sequence[str | None]] = [grid.columns, *grid.rows]
+    return any(cell and _DOUBLE_QUOTED.fullmatch(cell) for row in rows for cell in row)
 
 
 def note_swallowed_lines(records: list[Record], delimiter: str, source: Source) -> None:

@@ -71,6 +71,9 @@ def _surely_decoded(word: re.Match[str]) -> str:
 
 def _decoded(word: str, code_pages: Iterable[str], scripts: set[str]) -> str:
     """The word as UTF-8, if one of the code pages makes it so and its letters are Latin or of `scripts`."""
+    # ftfy's code pages would write the mark of a lost character as a control character.
+    if word.isascii() or "\ufffd" in word:
+        return word
     for code_page in code_pages:
         with suppress(UnicodeError):
             decoded = word.encode(code_page).decode()
