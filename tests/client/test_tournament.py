@@ -53,16 +53,20 @@ def test_player_waits_between_rounds_for_its_rival(connect, server, host):
     assert places(results) == [(1, 1, True), (2, 1, True)]
 
 
-def test_player_moves_on_when_the_deadline_ends_its_episode(connect, server, host):
+def test_player_moves_on_when_the_deadline_ends_its_episode(connect, timed_server):
+    server, host = timed_server, Host(timed_server.url, timed_server.host_token)
     tournament, token = enter(host, [{"task": "customer_contacts", "duration_s": 2}, *ONE_DROP])
 
     def dawdler(observation):
+        if observation["round"] == 1:
+            server.clock.advance(2)
         while observation["round"] == host.info(tournament).round == 1:
             time.sleep(0.05)
         return {"op": "submit"}
 
-    host.start(tournament)
-    results = connect(server.url).play_tournament(dawdler, tournament, token)
+    with host:
+        host.start(tournament)
+        results = connect(server.url).play_tournament(dawdler, tournament, token)
     assert places(results) == [(1, 1, False), (2, 1, True)]
 
 

@@ -24,6 +24,7 @@ from arena.episode import replies
 from arena.episode.profiles import NATIVE
 from arena.episode.state import Identity, begin
 from arena.episode.step import step
+from arena.server.limits.actions import action_cost
 from arena.server.limits.caller import RequestContext
 from arena.server.limits.memory import footprint_of
 from arena.server.limits.quotas import Quotas
@@ -239,6 +240,12 @@ async def test_heavy_jobs_of_one_caller_leave_threads_for_another():
     finally:
         release.set()
         await asyncio.gather(*hogs)
+
+
+def test_sql_is_heavy_on_however_small_a_table():
+    footprint = footprint_of(begin(deal(Catalogue().get("customer_contacts"), 1), NATIVE, "truth").position)
+    assert action_cost({"op": "sql", "query": "SELECT 1"}, 50, footprint) == HEAVY
+    assert action_cost(TRIM_NAMES, 50, footprint) < HEAVY
 
 
 @pytest.mark.parametrize("actions", [[], [TRIM_NAMES, CASE_NAMES], [LENGTHEN, LENGTHEN | {"pattern": "^"}]])

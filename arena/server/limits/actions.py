@@ -8,6 +8,7 @@ from collections.abc import Iterable
 import msgspec
 
 from arena.episode.actions import MAX_DEPTH
+from arena.episode.step import may_be_slow
 from arena.server.limits.memory import Footprint, longest_cell
 from arena.server.limits.threads import HEAVY, LIGHT_CELLS
 from arena.server.settings import MIB, ServerLimits, flag_of
@@ -23,10 +24,10 @@ _SHORT_CELL = 200
 def action_cost(action: Action, size: int, footprint: Footprint) -> int:
     """Estimate the work of an action of `size` bytes, in cells.
 
-    A large action is always heavy, as is a pattern that is elaborate or meets long text.
+    A large action is always heavy, as is SQL, and a pattern that is elaborate or meets long text.
     """
     cost = footprint.cost
-    if size > _LIGHT_ACTION_BYTES or cost > LIGHT_CELLS:
+    if size > _LIGHT_ACTION_BYTES or cost > LIGHT_CELLS or may_be_slow(action):
         return HEAVY
     try:
         text = msgspec.json.encode(action).lower()

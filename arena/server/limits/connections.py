@@ -1,12 +1,18 @@
 """Counting a socket or a feed against the worker's limit, and its episode against its caller's."""
 
 from types import TracebackType
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from arena.drops.drop import Drop
 from arena.server.limits.limiter import Limiter
 from arena.server.limits.quotas import Quota
 from arena.server.runtime import metrics
+
+
+class _Held(NamedTuple):
+    quota: Quota
+    drop: Drop
+    size: int
 
 
 class ConnectionSlot:
@@ -16,7 +22,7 @@ class ConnectionSlot:
         self._limiter = limiter
         self._open = metrics.CONNECTIONS.labels(kind)
         self._has_place = False
-        self._held: tuple[Quota, Drop, int] | None = None
+        self._held: _Held | None = None
 
     def __enter__(self) -> Self:
         self._open.inc()
@@ -27,7 +33,7 @@ class ConnectionSlot:
         self._open.dec()
         self._set_place(False)
         if self._held is not None:
-            self._held[0].release(*self._held[1:])
+            self._held.quota.release(self._held.drop, self._held.size)
 
     @property
     def is_admitted(self) -> bool:
@@ -42,23 +48,24 @@ class ConnectionSlot:
         """Raise `ArenaError` unless `quota` has room for an episode in place of this connection's last."""
         if quota.role != "entrant":
             self.require_place()
-        if self._held is None or self._held[0] is not quota:
+        if self._held is None or self._held.quota is not quota:
             return quota.require_room()
-        quota.release(*self._held[1:])
+        quota.release(self._held.drop, self._held.size)
         try:
             quota.require_room()
         finally:
-            quota.hold(*self._held[1:])
+            quota.hold(self._held.drop, self._held.size)
 
     def hold(self, quota: Quota, drop: Drop, size: int) -> None:
         """Count an episode on a drop of `size` bytes as this connection's, or raise and keep the last."""
         self.require_room(quota)
         if self._held is not None:
-            self._held[0].release(*self._held[1:])
-        self._held = quota, drop, size
-        quota.hold(*self._held[1:])
+            self._held.quota.release(self._held.drop, self._held.size)
+        self._held = _Held(quota, drop, size)
+        quota.hold(drop, size)
         self._set_place(quota.role != "entrant")
 
     def _set_place(self, wanted: bool) -> None:
-        self._limiter.connections += wanted - self._has_place
+        if wanted != self._has_place:
+            self._limiter.connections += 1 if wanted else -1
         self._has_place = wanted
