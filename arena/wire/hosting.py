@@ -13,6 +13,8 @@ from arena.wire.observation import ChecksOnly
 T = TypeVar("T")
 
 Title = Annotated[str, Meta(min_length=1, max_length=100)]
+# A blank one is refused later, by a message that people can read.
+EntrantName = Annotated[str, Meta(max_length=100)]
 Number = Annotated[int, Meta(ge=1)]
 Seconds = Annotated[float, Meta(gt=0, le=366 * 86_400)]
 Moment = Annotated[datetime, Meta(tz=True, description="RFC 3339, with its zone")]
@@ -99,7 +101,7 @@ class Created(Struct, frozen=True):
 
 
 class EntrantSpec(Struct, frozen=True, forbid_unknown_fields=True):
-    name: Title
+    name: EntrantName
 
 
 class Roster(Struct, frozen=True, forbid_unknown_fields=True):
@@ -113,7 +115,7 @@ class Roster(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Joining(Struct, frozen=True, forbid_unknown_fields=True):
-    name: Title
+    name: EntrantName
     code: Title
 
 

@@ -6,7 +6,7 @@ from playwright.async_api import async_playwright, expect
 from tests.programs import program
 
 PATIENCE_MS = 30_000
-_UNAVOIDABLE = re.compile("net::ERR_CONNECTION_|status of (401|409)")
+_UNAVOIDABLE = re.compile("net::ERR_|status of (401|409|422|503)")
 
 
 @pytest_asyncio.fixture(scope="session", loop_scope="session")

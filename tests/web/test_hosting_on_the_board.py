@@ -9,7 +9,7 @@ from playwright.async_api import expect
 from tests.web.board import cell, column, shares
 from tests.web.contest import SUBMIT, TRIM, Contest
 
-pytestmark = pytest.mark.asyncio(loop_scope="session")
+pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="session")]
 
 CASE = {"op": "standardize", "column": "name", "method": "name"}
 
@@ -43,6 +43,7 @@ async def test_check_scores_order_equal_ranks_live_and_a_late_entrant_gets_a_ful
     await expect(page.locator("#heat tbody tr")).to_have_count(4)
     await contest.play("late", TRIM, CASE)
     await expect(cell(page, "late", "progress")).to_contain_text("step 2")
+    await page.get_by_role("button", name="Sort again").click()
     await expect(column(page, "entrant")).to_have_text(["tidy", "late", "a", "b"])
     expected = [row["check_score"] for row in contest.standings()]
     assert await shares(column(page, "checks .figure")) == pytest.approx(expected, abs=0.01)
@@ -75,8 +76,9 @@ async def test_frozen_finale_is_revealed_and_then_amended(page, server):
 
     contest.host("amendments", kind="void_drop", round=1, drop=2, reason="<b>Leaked</b>")
     await expect(page.locator("#rulings")).to_have_text("Round 1, drop 2 is void: <b>Leaked</b>")
-    await expect(page.locator("#heat thead tr").last.locator("th")).to_have_text(list("134567"))
     await expect(page.locator("#pairs tbody td").nth(1)).to_have_attribute("title", re.compile("won 6 and"))
+    await page.get_by_role("button", name="Drop by drop").click()
+    await expect(page.locator("#heat thead tr").last.locator("th")).to_have_text(list("134567"))
 
 
 async def test_entrant_joins_by_code_and_keeps_its_token_in_view_after_the_start(page, server):
@@ -91,7 +93,7 @@ async def test_entrant_joins_by_code_and_keeps_its_token_in_view_after_the_start
         )
     contest.start()
     await expect(page.locator("#phase")).to_have_text("Round 1 of 1")
-    contest.tokens["Ada"] = (await page.locator("#join pre").inner_text()).split()[-1]
+    contest.tokens["Ada"] = await page.locator("#join .token").inner_text()
     await expect(page.locator("#join")).to_be_visible()
     assert (await contest.play("Ada", SUBMIT))["round"] == 1
 
@@ -99,33 +101,32 @@ async def test_entrant_joins_by_code_and_keeps_its_token_in_view_after_the_start
 async def test_front_page_joins_the_tournament_that_is_picked(page, server):
     contest, _ = Contest(server, "Older", join_code=True), Contest(server, "Newer", join_code=True)
     await page.goto(server.url)
-    await page.get_by_label("Tournament").select_option(contest.id)
+    await page.get_by_role("combobox", name="Tournament").select_option(contest.id)
     await page.get_by_label("Your name").fill("Ada")
     await page.get_by_label("Join code").fill(contest.join_code)
     await page.keyboard.press("Enter")
     await expect(page.locator("#joining")).to_contain_text(f"--tournament {contest.id} --token entrant_")
 
 
-async def test_unattended_projector_pages_through_every_entrant_and_starts_again(page, server):
+async def test_projector_pages_through_every_entrant_and_starts_again(page, server):
     contest = Contest(server)
     contest.host("roster", names=[f"team {number:02}" for number in range(30)])
     await page.set_viewport_size({"width": 1920, "height": 1080})
     await page.emulate_media(reduced_motion="reduce")
     await page.clock.install()
-    await page.goto(contest.start().board)
-    rows = page.locator("#standings-rows tr")
-    await expect(rows).to_have_count(30)
-    in_view = """rows => rows.flatMap((row, index) => {
-        const [box, own] = [row.parentNode.getBoundingClientRect(), row.getBoundingClientRect()];
-        return own.top >= box.top - 1 && own.bottom <= Math.min(box.bottom, innerHeight) + 1 ? [index] : [];
-    })"""
+    await page.goto(f"{contest.start().board}?projector=1")
+    indicator = page.locator("#page-number")
+    await expect(indicator).to_contain_text("Page 1 of")
+    last = int((await indicator.inner_text()).split()[-1])
     pages = []
-    for _ in range(6):
-        pages.append(await rows.evaluate_all(in_view))
+    for number in [*range(1, last + 1), 1]:
+        await expect(indicator).to_have_text(f"Page {number} of {last}")
+        pages.append(await column(page, "entrant").all_text_contents())
+        await expect(page.locator("#standings-rows tr").last).to_be_in_viewport(ratio=1)
         await page.clock.fast_forward(10_000)
     assert len(pages[0]) < 30
-    assert {index for each in pages for index in each} == set(range(30))
-    assert pages[0] in pages[1:]
+    assert [name for each in pages[:-1] for name in each] == [f"team {number:02}" for number in range(30)]
+    assert pages[-1] == pages[0]
 
 
 async def test_newcomer_to_a_large_tournament_gets_a_full_row(page, server):
@@ -134,8 +135,9 @@ async def test_newcomer_to_a_large_tournament_gets_a_full_row(page, server):
     contest.start().host("close-round")
     await page.clock.install()
     await page.goto(contest.board)
-    await expect(column(page, "entrant")).to_have_count(201)
+    await expect(page.locator("#coverage")).to_contain_text("201 entrants")
+    await page.get_by_label("Search for an entrant").fill("late")
     contest.invite("late")
-    await expect(column(page, "entrant")).to_have_count(202)
+    await expect(page.locator("#coverage")).to_contain_text("202 entrants")
     await page.clock.fast_forward(2_000)
     await expect(cell(page, "late", "score")).to_have_text("0.0%")

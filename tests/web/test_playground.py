@@ -9,7 +9,7 @@ from playwright.async_api import expect
 from arena.local import Local
 from arena.wire.operations import OPERATIONS
 
-pytestmark = pytest.mark.asyncio(loop_scope="session")
+pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="session")]
 
 TRIM = {"op": "standardize", "column": "name", "method": "trim"}
 
@@ -91,8 +91,8 @@ async def test_typed_values_keep_their_type_their_digits_and_stay_text(page, ser
     cells = page.locator("#sheet tbody td:nth-child(3)")
     for row, text in enumerate(typed):
         await cells.nth(row).click()
-        await page.locator("#fields").get_by_label("value").last.fill(text)
-    await press(page, "Apply", 1)
+        await page.locator("#editor-text").fill(text)
+    await press(page, "Apply edits", 1)
     assert [cell[2] for cell in steps[0]["cells"]] == [30, "30", None, 2**53 + 1, "007", "<b id=injected>"]
     for row, text in enumerate(typed):
         await expect(cells.nth(row)).to_have_text(text)
@@ -101,13 +101,13 @@ async def test_typed_values_keep_their_type_their_digits_and_stay_text(page, ser
 async def test_paging_and_filtering_large_tables_uses_no_step_and_fits_a_phone(page, server):
     await page.set_viewport_size({"width": 360, "height": 740})
     steps = await deal(page, server, "gym_hard", rows=3000)
-    await page.get_by_label("Later rows").click()
-    await expect(page.locator(".pager")).to_contain_text("Rows 51–100 of")
+    await page.get_by_role("button", name="Later rows").click()
+    await expect(page.locator("#tables .pager")).to_contain_text("Rows 51–100 of")
     last_check = page.locator("#checks button").last
     table, rows = re.fullmatch(r"(\w+): .*?(\d+) rows?", await last_check.text_content()).groups()
     await last_check.click()
     await expect(page.locator("#table")).to_have_value(table)
-    await expect(page.locator(".pager")).to_contain_text(f"of {int(rows):,}")
+    await expect(page.locator("#tables .pager")).to_contain_text(f"of {int(rows):,}")
     assert steps == []
     assert await page.locator("html").evaluate("root => root.scrollWidth") <= 360
 
@@ -129,5 +129,5 @@ async def test_episode_outlives_a_reload_and_a_restart_and_its_key_is_in_no_url(
     await asyncio.to_thread(server.start)
     await expect(page.locator("#result")).to_contain_text("Took back")
     await expect(page.locator("#tally")).to_contain_text("Steps used2 of")
-    key = await page.evaluate("() => sessionStorage.getItem('playground-episode')")
+    key = await page.evaluate("() => JSON.parse(sessionStorage.getItem('playground-episode')).key")
     assert not any(key in url for url in [*urls, page.url])

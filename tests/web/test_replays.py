@@ -6,7 +6,7 @@ from playwright.async_api import expect
 from tests.servers import arena
 from tests.web.contest import SUBMIT, TRIM, Contest
 
-pytestmark = pytest.mark.asyncio(loop_scope="session")
+pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="session")]
 
 RIVAL = "<b id=injected>&drop=9/#"
 
@@ -41,7 +41,7 @@ async def test_heat_map_opens_a_replay_that_steps_beside_a_rival(page, server):
 async def test_replay_of_a_running_tournament_says_when_it_comes(page, server):
     contest = Contest(server).invite("tidy").start()
     await page.goto(f"{server.url}{contest.path}/replay")
-    await expect(page.get_by_role("status")).to_contain_text("once the tournament is over")
+    await expect(page.get_by_text("once the tournament is over")).to_be_visible()
     await expect(page.locator("#replay")).to_be_hidden()
 
 

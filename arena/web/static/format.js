@@ -5,7 +5,9 @@ export function percent(share, decimals = 1) {
   return (exact ? share * 100 : Math.min(Math.max(share * 100, least), 100 - least)).toFixed(decimals);
 }
 
-export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+export const whole = (number) => number.toLocaleString("en");
+
+export const count = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
 
 /** Seconds as `4:05`, `3:04:05` or `2d 3:04:05`. */
 export function countdown(seconds) {

@@ -20,3 +20,5 @@ export function whenChanged(draw) {
     draw(...inputs);
   };
 }
+
+export const remInPixels = () => parseFloat(getComputedStyle(document.documentElement).fontSize);

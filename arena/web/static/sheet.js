@@ -1,7 +1,9 @@
 // A page of a table, as the playground and the replays show it.
 
 import { html } from "./dom.js";
+import { createTable, headingRow } from "./table.js";
 
+export const PAGE_ROWS = 50;
 const LONGEST_SHOWN = 300;
 // Spaces at either end, runs of them, and every blank or invisible character but the plain space.
 const UNSEEN = /(^ +| +$| {2,}|(?:(?! )[\p{White_Space}\p{Cc}\p{Cf}])+)/u;
@@ -21,25 +23,16 @@ export const looksTyped = (text) => /^(|null|true|false|-?(0|[1-9]\d*)(\.\d+)?([
 
 const unseen = (part) => html("span", { class: "unseen" }, part.replace(/./gsu, (each) => (each === " " ? "·" : "¤")));
 
-export function sheetTable(headings, rows) {
-  const head = html("tr", {}, ...["Row", ...headings].map((heading) => html("th", { scope: "col" }, heading)));
-  return html("table", {}, html("thead", {}, head), html("tbody", {}, ...rows));
-}
+/** A table of cells under the row ids. `revealFirst` scrolls to the first cell that a selector finds. `onPick` gets a pressed cell. */
+export function createSheet(label, { id, onPick } = {}) {
+  const table = createTable(label, { grid: true, class: "sheet", ...(id && { id }) });
 
-/** Buttons that stay in the page, so that they keep the focus. `show` says which rows are in view. */
-export function createPager(onTurn) {
-  const range = html("span", { class: "muted" });
-  const earlier = html("button", { type: "button", "aria-label": "Earlier rows" }, "‹");
-  const later = html("button", { type: "button", "aria-label": "Later rows" }, "›");
-
-  function show({ offset, total, rows }, limit) {
-    const end = offset + rows.length;
-    const [first, last, all] = [offset + 1, end, total].map((number) => number.toLocaleString("en"));
-    range.textContent = total ? `Rows ${first}–${last} of ${all}` : "No rows";
-    earlier.disabled = offset === 0;
-    later.disabled = end >= total;
-    earlier.onclick = () => onTurn(Math.max(0, offset - (end < total ? rows.length : limit)));
-    later.onclick = () => onTurn(end);
+  function revealFirst(...selectors) {
+    const cell = selectors.map((selector) => table.body.querySelector(selector)).find(Boolean);
+    table.element.scrollTop = 0;
+    if (cell) table.reveal(cell);
   }
-  return { element: html("div", { class: "pager" }, range, earlier, later), show };
+
+  table.element.onclick = ({ target }) => target.closest("th, td") && onPick?.(target.closest("th, td"));
+  return { ...table, revealFirst, show: (columns, rows, whenEmpty) => table.show([headingRow(["Row", ...columns])], rows, whenEmpty) };
 }

@@ -6,8 +6,9 @@ import { dropsThatCount } from "./state.js";
 
 const MOST_SEPARATE_SEGMENTS = 24;
 
-export function placeCell(standing) {
+export function placeCell(standing, showsRange) {
   if (!standing) return [blank()];
+  if (!showsRange) return [figure(standing.rank)];
   const [best, worst] = standing.rank_range;
   return [figure(standing.rank), note(best === worst ? "clear" : `${best}–${worst}`)];
 }
@@ -36,7 +37,7 @@ export function progressCell(standing, tournament, drops = []) {
   const { phase, round, rounds } = tournament;
   if (!round) return [note(phase === "waiting" ? "Waiting" : "Not started")];
   if (!isInARound(tournament)) {
-    const [played, dealt] = [standing?.played ?? 0, dropsThatCount(tournament)];
+    const [played, dealt] = [standing.played, dropsThatCount(tournament)];
     const bar = (name, width) => svg("rect", { class: name, width, height: 1 });
     return [meter(dealt, bar("track", dealt), bar("done", played)), note(`${played} of ${dealt} played`)];
   }

@@ -1,30 +1,43 @@
 // What frames the board: the tournament's name, its rounds, the clock and the host's rulings.
 
-import { byId, html, setText, userText } from "../dom.js";
+import { byId, html, setText } from "../dom.js";
 import { count, countdown, moment } from "../format.js";
+import { nameElement } from "../name.js";
 
 const LAST_SECONDS = 10;
 const MOST_ROUNDS_NAMED = 4;
-const CLOCK_WORDS = { waiting: "Ready", sealed: "Scoring", frozen: "Frozen", over: "Finished", cancelled: "Cancelled" };
+const CLOCK_WORDS = {
+  waiting: "Ready",
+  open: "Closing",
+  paused: "Paused",
+  sealed: "Scoring",
+  frozen: "Frozen",
+  over: "Finished",
+  cancelled: "Cancelled",
+};
 const AMENDED = { void_drop: "is void", correct_truth: "was graded again" };
 
 export function drawHeading(tournament) {
   const { name, rounds, commitment } = tournament;
   document.title = `${name} · Clean Arena`;
-  byId("title").replaceChildren(userText(name));
+  byId("title").replaceChildren(nameElement(name));
   byId("rounds").replaceChildren(...rounds.map((_, index) => roundChip(tournament, index + 1)));
   setText(byId("phase"), caption(tournament));
   byId("rulings").replaceChildren(...rulings(tournament).map((parts) => html("li", {}, ...parts)));
   byId("commitment").replaceChildren("Commitment to the drops: ", html("code", {}, commitment));
 }
 
-export function drawClock({ tournament, serverAheadBy }) {
+/** An outage is not taken from a round's time, so without contact the clock stands at `lastHeardMs`. */
+export function drawClock({ tournament, serverAheadBy }, { status, lastHeardMs }) {
   const { phase, round, rounds, deadline, starts_at, remaining_s } = tournament;
-  const now = Date.now() / 1000 + serverAheadBy;
+  const isLive = status === "live";
+  const now = (isLive ? Date.now() : lastHeardMs) / 1000 + serverAheadBy;
   const secondsLeft = { open: deadline - now, paused: remaining_s, waiting: starts_at && starts_at - now }[phase] ?? null;
-  setText(byId("clock"), secondsLeft === null ? (CLOCK_WORDS[phase] ?? "") : countdown(secondsLeft));
-  byId("clock").classList.toggle("urgent", phase === "open" && secondsLeft <= LAST_SECONDS);
-  byId("clock").classList.toggle("muted", phase === "paused");
+  // Only the server can say that the time is up.
+  const isCounting = secondsLeft !== null && secondsLeft > 0;
+  setText(byId("clock"), isCounting ? countdown(secondsLeft) : (CLOCK_WORDS[phase] ?? ""));
+  byId("clock").classList.toggle("urgent", isLive && isCounting && phase === "open" && secondsLeft <= LAST_SECONDS);
+  byId("clock").classList.toggle("muted", !isLive || phase === "paused");
   byId("time-left").hidden = phase !== "open" && phase !== "paused";
   if (!byId("time-left").hidden) byId("time-left").value = secondsLeft / rounds[round - 1].duration_s;
 }
@@ -43,7 +56,7 @@ function roundChip({ phase, round, rounds, frozen_rounds, revealed }, number) {
   const current = !played && number === round && phase !== "cancelled";
   const chip = html("li", { title: `Round ${number}: ${task}, ${count(drops, "drop")}` });
   chip.append(html("b", {}, played ? `✓ ${number}` : number));
-  if (current || rounds.length <= MOST_ROUNDS_NAMED) chip.append(userText(task.split("@")[0]));
+  if (current || rounds.length <= MOST_ROUNDS_NAMED) chip.append(nameElement(task.split("@")[0]));
   if (number > Math.max(revealed, rounds.length - frozen_rounds)) chip.append(html("i", {}, "frozen"));
   if (current) chip.setAttribute("aria-current", "step");
   return chip;
@@ -54,6 +67,6 @@ function rulings({ amendments, disqualified }) {
     html("b", {}, `Round ${round}, drop ${drop} ${AMENDED[kind]}: `),
     html("bdi", {}, reason),
   ]);
-  const names = disqualified.flatMap((name) => [", ", html("bdi", {}, name)]).slice(1);
+  const names = disqualified.flatMap((name) => [", ", nameElement(name)]).slice(1);
   return names.length ? [...amended, [html("b", {}, "Disqualified: "), ...names]] : amended;
 }

@@ -1,44 +1,49 @@
 // Entrants by drops. Each cell has its figure, so the shade is only an aid.
 
 import { replayAddress } from "../address.js";
-import { byId, html, setText, userText } from "../dom.js";
+import { byId, html, setText } from "../dom.js";
 import { percent } from "../format.js";
+import { nameElement } from "../name.js";
+import { whenChanged } from "../paint.js";
+import { createTable, headingRow, tableRow } from "../table.js";
 
 const SHADES = 5;
 // A larger table holds up the page each time that a round closes.
 const MOST_CELLS = 6_000;
 
-export function drawHeatMap(standings, revealed, tournamentId, hasReplays) {
-  const shown = Math.min(revealed.length, Math.ceil(MOST_CELLS / standings.length));
-  const drops = revealed.slice(-shown);
-  const rows = standings.map(({ name, scores }) => row(name, scores.slice(-shown), drops, hasReplays && tournamentId));
-  const body = html("tbody", {}, ...rows);
-  const which = shown < revealed.length ? `of the latest ${shown} drops` : "drop";
-  setText(byId("heat-key"), `Score on each ${which}, in percent.${hasReplays ? " Each opens its replay." : ""}`);
-  byId("heat").replaceChildren(html("table", {}, head(drops), body));
-  byId("heat").scrollLeft = byId("heat").scrollWidth; // Nobody scrolls a projector to the newest round.
+/** Fills `box`. Returns a function that draws the scores of the entrants who are `shown`. */
+export function createHeatMap(box) {
+  const table = createTable("Drop by drop", { grid: true, id: "heat", class: "matrix" });
+  const showNewest = whenChanged(() => (table.element.scrollLeft = table.element.scrollWidth));
+  box.prepend(table.element);
+
+  return function draw({ tournament, drops: revealed }, shown, { labels, me }) {
+    const hasReplays = tournament.published || ["frozen", "over", "cancelled"].includes(tournament.phase);
+    const columns = Math.min(revealed.length, Math.ceil(MOST_CELLS / shown.length));
+    const drops = revealed.slice(-columns);
+    const rows = shown.map(({ name, scores }) => {
+      const cells = scores.slice(-columns).map((score, index) => cell(score, drops[index], hasReplays && tournament.id, name));
+      return tableRow(name, [nameElement(name, labels.get(name)), ...cells], name === me ? { class: "mine" } : {});
+    });
+    const which = columns < revealed.length ? `of the latest ${columns} drops` : "drop";
+    const opens = tournament.published ? " Each opens its replay." : " Each opens its replay, for the host.";
+    setText(byId("heat-key"), `Score on each ${which}, in percent.${hasReplays ? opens : ""}`);
+    table.show(headings(drops), rows, "No entrant to show.");
+    showNewest(revealed.length);
+  };
 }
 
-function head(drops) {
+function headings(drops) {
   const widths = new Map();
   for (const { round } of drops) widths.set(round, (widths.get(round) ?? 0) + 1);
   const rounds = Array.from(widths, ([round, colspan]) =>
     html("th", { scope: "col", colspan, class: "round" }, colspan > 2 ? `Round ${round}` : `R${round}`),
   );
-  return html(
-    "thead",
-    {},
-    html("tr", {}, html("td", { rowspan: 2 }), ...rounds),
-    html("tr", {}, ...drops.map(({ drop }) => html("th", { scope: "col" }, drop))),
-  );
+  return [headingRow([html("td", {}), ...rounds], "rounds"), headingRow([html("td", {}), ...drops.map(({ drop }) => drop)])];
 }
 
-function row(name, scores, drops, replaysOf) {
-  const cells = scores.map((score, index) => {
-    const { round, drop } = drops[index];
-    const title = `Round ${round}, drop ${drop}: ${percent(score)}%`;
-    const figure = replaysOf ? html("a", { href: replayAddress(replaysOf, round, drop, name) }, percent(score, 0)) : percent(score, 0);
-    return html("td", { class: `shade-${Math.ceil(score * SHADES)}`, title }, figure);
-  });
-  return html("tr", {}, html("th", { scope: "row" }, userText(name)), ...cells);
+function cell(score, { round, drop }, replaysOf, name) {
+  const title = `Round ${round}, drop ${drop}: ${percent(score)}%`;
+  const figure = replaysOf ? html("a", { href: replayAddress(replaysOf, round, drop, name) }, percent(score, 0)) : percent(score, 0);
+  return html("td", { class: `shade-${Math.ceil(score * SHADES)}`, title }, figure);
 }

@@ -1,75 +1,185 @@
 import { thisTournament } from "../address.js";
-import { byId, setText } from "../dom.js";
+import { byId, notify, onPress, setEnabled, setText } from "../dom.js";
 import { followFeed } from "../feed.js";
-import { createJoining } from "../join.js";
+import { entriesIn } from "../join/entries.js";
+import { createJoining } from "../join/panel.js";
+import { searchByName, shortNames } from "../name.js";
+import { createPager, pageOf } from "../pager.js";
 import { oncePerFrame, whenChanged } from "../paint.js";
-import { drawHeadToHead } from "./headtohead.js";
+import { keptInBrowser } from "../storage.js";
+import { createView } from "../view.js";
+import { createHeadToHead } from "./headtohead.js";
 import { drawClock, drawHeading } from "./heading.js";
-import { drawHeatMap } from "./heatmap.js";
+import { createHeatMap } from "./heatmap.js";
+import { createProjector } from "./projector.js";
 import { drawRace } from "./race.js";
-import { drawStandings } from "./standings.js";
-import { applyEvent } from "./state.js";
+import { createStandings } from "./standings.js";
+import { applyEvent, entrantsOf, isSorted, sorted } from "./state.js";
 import { createTabs } from "./tabs.js";
-import { turnPage, whileUnattended } from "./unattended.js";
 
 const TICK_MS = 250;
 const CATCH_UP_MS = 2_000;
-const NOTICES = {
-  live: "",
-  lost: "Connection lost. Reconnecting… The board may be out of date.",
+const PAGE_ROWS = 100;
+const MOST_WITHOUT_SEARCH = 7;
+const LONGEST_LABEL = 18;
+const PAUSED = "The host has paused the round. The clock is stopped.";
+const TROUBLE = {
+  lost: "Connection lost. Reconnecting… The board and its clock stand as they were last heard.",
   missing: "There is no such tournament on this server.",
 };
 
+const view = createView({ search: "", offset: 0, tab: "drops", versus: "", projector: false });
+const contact = { status: "live", lastHeardMs: 0 };
+const chosenMe = keptInBrowser(`me:${thisTournament()}`, null);
 let board = null;
-let raceWidth = 0;
+let me = "";
+let labels = new Map();
+let plotWidth = 0;
 
-const joining = createJoining(byId("joining"));
-const tabs = createTabs(byId("tabs"), () => repaint());
-const heading = whenChanged(drawHeading);
+const repaint = oncePerFrame(paint);
+const joining = createJoining(byId("joining"), { onlyThese: true, onChange: () => board && drawJoining(board.tournament) });
+const tabs = createTabs(byId("tabs"), (tab) => change({ tab }));
+const pager = createPager((offset) => change({ offset }));
+const projector = createProjector({ repaint, onLap: startLap });
+const drawStandings = createStandings(byId("standings-box"), toggleMe);
+const drawHeatMap = createHeatMap(byId("heat-tab"));
+const drawHeadToHead = createHeadToHead(byId("pairs-tab"));
+
+const frame = whenChanged((tournament) => {
+  drawHeading(tournament);
+  drawJoining(tournament);
+});
+const relabel = whenChanged((standings) => (labels = shortNames(standings.map(({ name }) => name), LONGEST_LABEL)));
 const race = whenChanged(drawRace);
-const heatMap = whenChanged(drawHeatMap);
-const headToHead = whenChanged(drawHeadToHead);
-const join = whenChanged((tournament) => {
-  joining.offer([tournament]);
-  byId("join").hidden = tournament.phase !== "waiting" && !tournament.join_code_offered && !joining.hasToken();
+// Progress changes none of these inputs, so it never redraws a chart.
+const comparison = whenChanged((tab, versus, me, _tournament, _standings, _width, names) => {
+  const wanted = new Set(JSON.parse(names));
+  const shown = board.standings.filter(({ name }) => wanted.has(name));
+  if (tab !== "pairs") return drawHeatMap(board, shown, { labels, me });
+  const subject = [versus, me].find((name) => labels.has(name)) ?? board.standings[0].name;
+  drawHeadToHead(board, shown, { labels, versus: subject });
 });
 
-const repaint = oncePerFrame(() => {
+function change(changes) {
+  view.update(changes);
+  repaint();
+}
+
+function paint() {
+  notify(TROUBLE[contact.status] ?? (board?.tournament.phase === "paused" ? PAUSED : ""));
   if (!board) return;
   const { tournament, standings, drops } = board;
+  const entrants = entrantsOf(board);
   byId("board").hidden = false;
   byId("charts").hidden = !drops.length || !standings.length;
-  heading(tournament);
-  join(tournament);
-  drawClock(board);
-  drawStandings(board);
+  frame(tournament);
+  drawClock(board, contact);
+  relabel(standings);
+  tabs.show(view.state.tab);
+  if (!byId("charts").hidden) race(standings, drops, labels, me, plotWidth);
+  if (view.state.projector) projector.show(entrants, (shown) => drawRows(shown, entrants.length));
+  else drawRows(readersPage(entrants), entrants.length);
+}
+
+/** The page that the reader has turned to. Their own row stands first, if it would be on another. */
+function readersPage(entrants) {
+  const { search, offset } = view.state;
+  const page = pageOf(searchByName(entrants, search), offset, PAGE_ROWS);
+  pager.show(page, PAGE_ROWS);
+  pager.element.hidden = page.total <= PAGE_ROWS;
+  byId("find").hidden = entrants.length <= MOST_WITHOUT_SEARCH && !search;
+  setEnabled(byId("sort"), !isSorted(board));
+  const mine = entrants.find(({ name }) => name === me);
+  setEnabled(byId("find-me"), Boolean(mine));
+  return mine && !search && !page.rows.includes(mine) ? [mine, ...page.rows] : page.rows;
+}
+
+function drawRows(shown, total) {
+  const { search, tab, versus } = view.state;
+  drawStandings(board, shown, { total, me, search });
   if (byId("charts").hidden) return;
-  race(standings, drops, raceWidth);
-  heatMap(standings, drops, tournament.id, tournament.published || (tournament.private && board.final));
-  if (tabs.current().id === "pairs-tab") headToHead(standings);
-});
+  comparison(tab, versus, me, board.tournament, board.standings, plotWidth, JSON.stringify(shown.map(({ name }) => name)));
+}
+
+function drawJoining(tournament) {
+  joining.offer([tournament]);
+  byId("join").hidden = tournament.phase !== "waiting" && !joining.isInUse();
+  byId("join-address").hidden = !tournament.join_code_offered;
+  me = chosenMe.read() ?? entriesIn(tournament)[0]?.name ?? "";
+  repaint();
+}
+
+function toggleMe(name) {
+  me = name === me ? "" : name;
+  chosenMe.write(me);
+  repaint();
+}
+
+function findMe() {
+  const place = entrantsOf(board).findIndex(({ name }) => name === me);
+  byId("search").value = "";
+  view.update({ search: "", offset: place - (place % PAGE_ROWS) });
+  paint();
+  const star = document.querySelector("#standings-rows .mine button");
+  star.scrollIntoView({ block: "center" });
+  star.focus();
+}
+
+function sort() {
+  if (board) board = sorted(board);
+  repaint();
+}
+
+/** Sorting between laps means that no entrant is passed over. */
+function startLap() {
+  sort();
+  view.update({ tab: tabs.after(view.state.tab) });
+}
+
+function useProjector(isOn) {
+  document.documentElement.classList.toggle("projector", isOn);
+  setText(byId("mode"), isOn ? "Leave projector mode" : "Projector mode");
+  if (isOn) projector.start();
+  else projector.stop();
+  change({ projector: isOn });
+}
+
+function onEvent(event) {
+  const scoredBefore = board?.drops.length;
+  board = applyEvent(board, event);
+  // A snapshot leaves out the progress of the disqualified.
+  if (event.act?.change === "reinstated") feed.startAfresh();
+  if (view.state.projector && scoredBefore !== undefined && board.drops.length !== scoredBefore) {
+    view.update({ tab: "drops" });
+    projector.showLeaders();
+  }
+  repaint();
+}
+
+function onStatus(status) {
+  if (status === "live") contact.lastHeardMs = Date.now();
+  if (status !== contact.status) repaint();
+  contact.status = status;
+}
+
+const feed = followFeed(thisTournament(), { onEvent, onStatus });
+
+byId("find").append(pager.element);
+byId("search").value = view.state.search;
+byId("search").oninput = () => change({ search: byId("search").value, offset: 0 });
+byId("versus").onchange = () => change({ versus: byId("versus").value });
+setText(byId("address"), `${location.host}${thisTournament()}/board`);
+onPress(byId("sort"), sort);
+onPress(byId("find-me"), findMe);
+onPress(byId("mode"), () => useProjector(!view.state.projector));
+addEventListener("resize", () => useProjector(view.state.projector));
+useProjector(view.state.projector);
 
 new ResizeObserver(([{ contentRect }]) => {
-  raceWidth = contentRect.width;
+  plotWidth = contentRect.width;
   repaint();
-}).observe(byId("race"));
+}).observe(byId("plot"));
 
-setInterval(oncePerFrame(() => board && drawClock(board)), TICK_MS);
-
-const feed = followFeed(thisTournament(), {
-  onEvent(event) {
-    board = applyEvent(board, event);
-    // A snapshot leaves out the progress of the disqualified.
-    if (event.act?.change === "reinstated") feed.startAfresh();
-    repaint();
-  },
-  onStatus: (status) => setText(byId("notice"), NOTICES[status]),
-});
-
+setInterval(oncePerFrame(() => board && drawClock(board, contact)), TICK_MS);
 // In a large tournament, an entrant joins without new standings. A snapshot brings its row.
-setInterval(() => board?.newcomers.length && !byId("notice").textContent && feed.startAfresh(), CATCH_UP_MS);
-
-whileUnattended(() => {
-  turnPage(byId("standings-rows"));
-  if (!byId("charts").hidden && !turnPage(tabs.current().querySelector(".matrix"))) tabs.showNext();
-});
+setInterval(() => board?.newcomers.length && contact.status === "live" && feed.startAfresh(), CATCH_UP_MS);

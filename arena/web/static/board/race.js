@@ -1,13 +1,14 @@
 // Each entrant's drop scores, added up. The leaders have a colour, a marker and a name; the rest are grey.
 
-import { byId, svg, userText } from "../dom.js";
+import { byId, html, svg } from "../dom.js";
 import { count } from "../format.js";
+import { nameElement } from "../name.js";
+import { remInPixels } from "../paint.js";
 
 // Lengths are in sixteenths of a rem, so the chart grows with the text around it.
 const UNITS_PER_REM = 16;
-const HEIGHT = 205;
-const MARGIN = { top: 12, bottom: 26, left: 32 };
-const LABEL_GAP = 19;
+const HEIGHT = 170;
+const MARGIN = { top: 12, bottom: 26, left: 32, right: 14 };
 const ROUND_LABEL_WIDTH = 36;
 const MARKERS = [
   "M-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0",
@@ -18,23 +19,27 @@ const MARKERS = [
   "M-2-6h4v4h4v4h-4v4h-4v-4h-4v-4h4z",
 ];
 
-export function drawRace(standings, drops, pixelsWide) {
-  if (!pixelsWide) return;
-  const width = (pixelsWide * UNITS_PER_REM) / parseFloat(getComputedStyle(document.documentElement).fontSize);
+/** The leaders, and the entrant called `me`, are named in the legend by their `labels`. */
+export function drawRace(standings, drops, labels, me, pixelsWide) {
   const runners = standings.map(({ name, scores }) => ({ name, totals: runningTotals(scores) }));
+  const mine = runners.slice(MARKERS.length).find(({ name }) => name === me);
+  const named = mine ? [...runners.slice(0, MARKERS.length - 1), mine] : runners.slice(0, MARKERS.length);
+  byId("legend").replaceChildren(...named.map(({ name }, index) => legendItem(name, labels.get(name), index)));
+  if (!pixelsWide) return;
+
+  const width = (pixelsWide * UNITS_PER_REM) / remInPixels();
   const plot = createPlot(width, drops.length, Math.max(...runners.map(({ totals }) => totals.at(-1))));
-  const leaders = runners.slice(0, MARKERS.length);
-  const labelHeights = spreadOut(leaders.map(({ totals }) => plot.y(totals.at(-1))));
   const roundEnds = endsOfRounds(drops, plot);
+  const pack = runners.filter((runner) => !named.includes(runner));
   const description = `The race over ${count(drops.length, "drop")}; the table "Drop by drop" has its figures.`;
-  byId("race").replaceChildren(
+  byId("plot").replaceChildren(
     svg(
       "svg",
       { viewBox: `0 0 ${width} ${HEIGHT}`, role: "img", "aria-label": description },
       ...plot.ticks.map((total) => totalLine(total, plot)),
       ...roundEnds.map((end) => roundLine(end, plot)),
-      ...runners.slice(leaders.length).map(({ totals }) => line(totals, plot, "pack")),
-      ...leaders.map((runner, index) => leader(runner, index, labelHeights[index], roundEnds, plot)).reverse(),
+      svg("path", { class: "pack", d: pack.map(({ totals }) => line(totals, plot)).join("") }),
+      ...named.map((runner, index) => trace(runner, index, roundEnds, plot)).reverse(),
     ),
   );
 }
@@ -45,12 +50,11 @@ function runningTotals(scores) {
 }
 
 function createPlot(width, drops, highest) {
-  const right = width - Math.min(170, width * 0.38);
+  const right = width - MARGIN.right;
   const top = Math.max(1, Math.ceil(highest));
   const magnitude = 10 ** Math.floor(Math.log10(top / 5));
   const step = [1, 2, 5, 10].map((factor) => factor * magnitude).find((size) => top / size <= 5);
   return {
-    width,
     right,
     ticks: Array.from({ length: Math.floor(top / step) + 1 }, (_, index) => index * step),
     x: (drop) => MARGIN.left + (drop / drops) * (right - MARGIN.left),
@@ -66,15 +70,6 @@ function endsOfRounds(drops, plot) {
     if (!kept.length || plot.x(kept.at(-1).drop) - plot.x(drop) >= ROUND_LABEL_WIDTH) kept.push({ round, drop });
   }
   return kept;
-}
-
-/** Moves heights, given from the top down, apart until labels neither overlap nor leave the plot. */
-function spreadOut(heights) {
-  let above = -Infinity;
-  return heights.map((height, index) => {
-    const lowest = HEIGHT - MARGIN.bottom - (heights.length - 1 - index) * LABEL_GAP;
-    return (above = Math.min(Math.max(height, above + LABEL_GAP), lowest));
-  });
 }
 
 function totalLine(total, { x, y, right }) {
@@ -95,26 +90,21 @@ function roundLine({ round, drop }, { x, y }) {
   );
 }
 
-function line(totals, { x, y }, name) {
-  return svg("polyline", { class: name, points: totals.map((total, drop) => `${x(drop)},${y(total)}`).join(" ") });
-}
+const line = (totals, { x, y }) => `M${totals.map((total, drop) => `${x(drop)},${y(total)}`).join(" ")}`;
 
-function leader({ name, totals }, index, labelHeight, roundEnds, plot) {
-  const { x, y, right, width } = plot;
-  const marker = (left, top) => svg("path", { class: "marker", d: MARKERS[index], transform: `translate(${left} ${top})` });
+const marker = (index, x, y) => svg("path", { class: "marker", d: MARKERS[index], transform: `translate(${x} ${y})` });
+
+function trace({ name, totals }, index, roundEnds, plot) {
   return svg(
     "g",
-    { class: `runner series-${index + 1}` },
+    { class: `series-${index + 1}` },
     svg("title", {}, name),
-    line(totals, plot, "trace"),
-    ...roundEnds.map(({ drop }) => marker(x(drop), y(totals[drop]))),
-    svg("path", { class: "pointer", d: `M${right} ${y(totals.at(-1))}L${right + 20} ${labelHeight}` }),
-    marker(right + 20, labelHeight),
-    label(name, right + 31, labelHeight - LABEL_GAP / 2, width - right - 31),
+    svg("path", { class: "trace", d: line(totals, plot) }),
+    ...roundEnds.map(({ drop }) => marker(index, plot.x(drop), plot.y(totals[drop]))),
   );
 }
 
-/** HTML, because SVG text cannot end in an ellipsis. */
-function label(name, x, y, width) {
-  return svg("foreignObject", { x, y, width, height: LABEL_GAP }, userText(name));
+function legendItem(name, label, index) {
+  const sign = svg("svg", { class: `series-${index + 1}`, viewBox: "-7 -7 14 14", "aria-hidden": true }, marker(index, 0, 0));
+  return html("li", {}, sign, nameElement(name, label));
 }

@@ -1,70 +1,77 @@
 // The table of entrants. A row is kept from frame to frame, and only what changed in it is drawn again.
 
-import { byId, html, setText, userText } from "../dom.js";
+import { button, byId, html, setText } from "../dom.js";
 import { count } from "../format.js";
+import { nameElement } from "../name.js";
 import { whenChanged } from "../paint.js";
+import { createTable, headingRow, tableRow } from "../table.js";
 import { checksCell, intervalCell, placeCell, progressCell, scoreCell } from "./cells.js";
-import { checkScore, dropsThatCount, inLiveOrder } from "./state.js";
+import { checkScore, dropsThatCount } from "./state.js";
 
 const MOST_ROOMY_ROWS = 7;
-const SLIDE = { duration: 600, easing: "ease-in-out" };
+const COLUMNS = { place: "Rank", entrant: "Entrant", score: "Score", interval: "95% interval", progress: "Progress", checks: "Checks", me: "Me" };
 
-let rows = new Map();
+/** Fills `box`. `onMe` is called with the name whose "This is me" was pressed. Returns a function that draws. */
+export function createStandings(box, onMe) {
+  const table = createTable("Entrants", { id: "standings-table" });
+  const headings = [headingRow(Object.entries(COLUMNS).map(([name, title]) => html("th", { scope: "col", class: name }, title)))];
+  let rows = new Map();
+  table.body.id = "standings-rows";
+  box.append(table.element);
 
-export function drawStandings(board) {
-  const { tournament, final, drops, newcomers, progress } = board;
-  const entrants = new Map(inLiveOrder(board).map((standing) => [standing.name, standing]));
-  for (const name of newcomers) if (!entrants.has(name)) entrants.set(name, null);
-  summary(entrants.size, drops.length, tournament, final);
-  arrange([...entrants.keys()]);
-  for (const [name, standing] of entrants) {
-    rows.get(name).draw(standing, tournament, progress.get(name), checkScore(board, name));
-  }
+  return function draw(board, shown, { total, me, search }) {
+    const { tournament, progress } = board;
+    const showsRanges = !isTooEarlyToTell(board);
+    rows = new Map(shown.map(({ name }) => [name, rows.get(name) ?? createRow(name, onMe)]));
+    for (const standing of shown) {
+      const { name } = standing;
+      rows.get(name).drawResult(standing, showsRanges, name === me);
+      rows.get(name).drawPlay(standing, tournament, progress.get(name), checkScore(board, name));
+    }
+    const whenEmpty = total ? `No entrant's name has “${search}” in it.` : whyNoEntrants(tournament);
+    table.show(headings, Array.from(rows.values(), ({ element }) => element), whenEmpty);
+    table.element.classList.toggle("roomy", total <= MOST_ROOMY_ROWS);
+    table.element.classList.toggle("unscored", !board.drops.length);
+    drawSummary(board, total);
+    byId("too-early").hidden = showsRanges;
+  };
 }
 
-const summary = whenChanged((entrants, revealed, tournament, final) => {
+/** Whether the results leave every place open to every entrant. */
+function isTooEarlyToTell({ standings, drops }) {
+  const isWideOpen = ({ rank_range: [best, worst] }) => best === 1 && worst === standings.length;
+  return drops.length > 0 && standings.length > 1 && standings.every(isWideOpen);
+}
+
+function whyNoEntrants({ disqualified, phase }) {
+  if (disqualified.length) return "Every entrant has been disqualified.";
+  return ["frozen", "over", "cancelled"].includes(phase) ? "Nobody entered." : "No entrants yet.";
+}
+
+function drawSummary({ tournament, drops, final }, entrants) {
   const isCancelled = tournament.phase === "cancelled";
   const isFrozen = tournament.round > tournament.rounds.length - tournament.frozen_rounds;
   const unscored = isCancelled ? "no drop scored" : `scores are revealed ${isFrozen ? "by the host" : "as each round closes"}`;
-  const scored = revealed ? `${revealed} of ${count(dropsThatCount(tournament), "drop")} scored` : unscored;
+  const scored = drops.length ? `${drops.length} of ${count(dropsThatCount(tournament), "drop")} scored` : unscored;
   setText(byId("coverage"), entrants ? `${count(entrants, "entrant")} · ${scored}` : "");
   setText(byId("certainty"), final ? "Final" : isCancelled ? "Cancelled" : "Provisional");
   byId("certainty").classList.toggle("solid", final);
-  byId("no-entrants").hidden = entrants > 0;
-  byId("standings-table").hidden = entrants === 0;
-  byId("standings-table").classList.toggle("roomy", entrants <= MOST_ROOMY_ROWS);
-  byId("standings-table").classList.toggle("unscored", !revealed);
-});
-
-function arrange(names) {
-  const shown = [...rows.keys()];
-  if (names.length === shown.length && names.every((name, index) => name === shown[index])) return;
-  const before = tops();
-  rows = new Map(names.map((name) => [name, rows.get(name) ?? createRow(name)]));
-  byId("standings-rows").replaceChildren(...Array.from(rows.values(), ({ element }) => element));
-  if (!matchMedia("(prefers-reduced-motion)").matches) slide(before, tops());
 }
 
-const tops = () => new Map(Array.from(rows.values(), ({ element }) => [element, element.offsetTop]));
+function createRow(name, onMe) {
+  const cell = (column, ...content) => html("td", { class: column }, ...content);
+  const [place, score, interval, progress, checks] = ["place", "score", "interval", "progress", "checks"].map((column) => cell(column));
+  const entrant = html("th", { scope: "row", class: "entrant" }, nameElement(name));
+  const star = button("", () => onMe(name), { "aria-label": `This is me: ${name}`, title: "This is me" });
+  const element = tableRow(name, [place, entrant, score, interval, progress, checks, cell("me", star)]);
 
-function slide(before, after) {
-  for (const [element, top] of after) {
-    const moved = (before.get(element) ?? top) - top;
-    if (moved) element.animate({ transform: [`translateY(${moved}px)`, "none"] }, SLIDE);
-  }
-}
-
-function createRow(name) {
-  const [place, score, interval, progress, checks] = ["place", "score", "interval", "progress", "checks"].map(
-    (column) => html("td", { class: column }),
-  );
-  const entrant = html("th", { scope: "row", class: "entrant" }, userText(name));
-  const element = html("tr", {}, place, entrant, score, interval, progress, checks);
-
-  const drawResult = whenChanged((standing) => {
-    const scored = standing?.scores.length ? standing : null;
+  const drawResult = whenChanged((standing, showsRange, isMe) => {
+    const scored = standing.scores.length ? standing : null;
     element.classList.toggle("leader", scored?.rank === 1 && scored.score > 0);
-    place.replaceChildren(...placeCell(scored));
+    element.classList.toggle("mine", isMe);
+    star.ariaPressed = String(isMe);
+    setText(star, isMe ? "★" : "☆");
+    place.replaceChildren(...placeCell(scored, showsRange));
     score.replaceChildren(...scoreCell(scored));
     interval.replaceChildren(...intervalCell(scored));
   });
@@ -72,10 +79,5 @@ function createRow(name) {
     progress.replaceChildren(...progressCell(standing, tournament, drops));
     checks.replaceChildren(...checksCell(checksNow, tournament, drops));
   });
-
-  function draw(standing, tournament, drops, checksNow) {
-    drawResult(standing);
-    drawPlay(standing, tournament, drops, checksNow);
-  }
-  return { element, draw };
+  return { element, drawResult, drawPlay };
 }

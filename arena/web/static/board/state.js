@@ -1,5 +1,6 @@
 // The board as the feed has told it. A part that changes is replaced, so views compare by identity.
 
+import { compareNames } from "../name.js";
 import { dropsInOrder } from "../rounds.js";
 
 /**
@@ -19,12 +20,24 @@ export function applyEvent(board, event) {
 export const checkScore = ({ checkTotals, checkDrops }, name) =>
   Math.min(1, Math.max(0, Number(((checkTotals.get(name) ?? 0) / (checkDrops || 1)).toFixed(9))));
 
-/** The check score orders those who share a rank. It never changes one. */
-export const inLiveOrder = (board) =>
-  board.standings
-    .map((standing) => ({ standing, checks: checkScore(board, standing.name) }))
-    .sort((a, b) => a.standing.rank - b.standing.rank || b.checks - a.checks)
-    .map(({ standing }) => standing);
+/** The server's order: by rank, then by check score, then by name. */
+const compareIn = (board) => (a, b) =>
+  a.rank - b.rank || checkScore(board, b.name) - checkScore(board, a.name) || compareNames(a.name, b.name);
+
+/** Progress alone moves no row, so that a reader keeps their place. This brings the order up to date. */
+export const sorted = (board) => (isSorted(board) ? board : { ...board, standings: board.standings.toSorted(compareIn(board)) });
+
+export function isSorted(board) {
+  const compare = compareIn(board);
+  return board.standings.every((standing, index, all) => index === 0 || compare(all[index - 1], standing) <= 0);
+}
+
+/** The standings, and after them a row without scores for each newcomer. */
+export function entrantsOf({ standings, newcomers }) {
+  if (!newcomers.length) return standings;
+  const known = new Set(standings.map(({ name }) => name));
+  return [...standings, ...newcomers.filter((name) => !known.has(name)).map((name) => ({ name, scores: [], played: 0 }))];
+}
 
 /** How many of the tournament's drops the host has not voided. */
 export const dropsThatCount = ({ rounds, amendments }) =>
@@ -45,7 +58,7 @@ function withStandings(board, { final, standings, drops, check_drops: checkDrops
   const kept = (name) => (checkDrops === board.checkDrops ? board.checkTotals.get(name) : null);
   const checkTotals = new Map(standings.map(({ name, check_score }) => [name, kept(name) ?? check_score * checkDrops]));
   const scored = drops.map(([round, drop]) => ({ round, drop }));
-  return { ...board, final, standings, checkTotals, checkDrops, drops: scored, newcomers: [] };
+  return sorted({ ...board, final, standings, checkTotals, checkDrops, drops: scored, newcomers: [] });
 }
 
 function withProgress(board, latest) {

@@ -1,18 +1,18 @@
 import { byId } from "../dom.js";
 
-/** Each button in `bar` shows the element that its `aria-controls` names, and hides the others'. */
-export function createTabs(bar, onChange) {
+/** `show(name)` shows the element that the button of that `value` controls, and hides the others'. */
+export function createTabs(bar, onPick) {
   const buttons = [...bar.querySelectorAll("button")];
-  const panels = buttons.map((button) => byId(button.getAttribute("aria-controls")));
-  let shown = 0;
+  const names = buttons.map(({ value }) => value);
 
-  function show(index) {
-    shown = index;
-    buttons.forEach((button, each) => (button.ariaPressed = each === shown));
-    panels.forEach((panel, each) => (panel.hidden = each !== shown));
-    onChange();
+  function show(name) {
+    const shown = names.includes(name) ? name : names[0];
+    for (const button of buttons) {
+      button.ariaPressed = String(button.value === shown);
+      byId(button.getAttribute("aria-controls")).hidden = button.value !== shown;
+    }
   }
 
-  buttons.forEach((button, index) => (button.onclick = () => show(index)));
-  return { current: () => panels[shown], showNext: () => show((shown + 1) % panels.length) };
+  for (const button of buttons) button.onclick = () => onPick(button.value);
+  return { show, after: (name) => names[(names.indexOf(name) + 1) % names.length] };
 }

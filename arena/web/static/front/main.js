@@ -1,6 +1,7 @@
-import { byId, setText } from "../dom.js";
-import { createJoining } from "../join.js";
+import { byId, notify, replaceKeepingFocus } from "../dom.js";
+import { createJoining } from "../join/panel.js";
 import { whenChanged } from "../paint.js";
+import { Refusal, request } from "../request.js";
 import { tournamentGroups } from "./tournaments.js";
 
 const REFRESH_MS = 3_000;
@@ -8,22 +9,21 @@ const ANSWER_MS = 10_000;
 
 const joining = createJoining(byId("joining"));
 
-const show = whenChanged((body) => {
-  const focused = document.activeElement.id;
-  const { tournaments } = JSON.parse(body);
-  byId("tournaments").replaceChildren(...tournamentGroups(tournaments));
+const show = whenChanged((json) => {
+  const tournaments = JSON.parse(json);
+  replaceKeepingFocus(byId("tournaments"), tournamentGroups(tournaments));
   joining.offer(tournaments);
-  if (focused) byId(focused)?.focus({ preventScroll: true });
+  byId("join").classList.toggle("in-use", joining.isInUse());
 });
 
 async function refresh() {
   try {
-    const response = await fetch("/tournaments", { signal: AbortSignal.timeout(ANSWER_MS) });
-    if (!response.ok) throw new Error(response.statusText);
-    show(await response.text());
-    setText(byId("notice"), "");
-  } catch {
-    setText(byId("notice"), "The list of tournaments could not be loaded. Trying again…");
+    const { tournaments } = await request("/tournaments", { timeoutMs: ANSWER_MS });
+    show(JSON.stringify(tournaments));
+    notify("");
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    notify(`The list of tournaments may be out of date. ${error.message} Trying again…`);
   }
   // A hidden tab gets no frames, so it asks the server for nothing.
   setTimeout(() => requestAnimationFrame(refresh), REFRESH_MS);

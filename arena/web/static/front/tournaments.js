@@ -1,6 +1,7 @@
 import { tournamentPath } from "../address.js";
-import { html, userText } from "../dom.js";
+import { html } from "../dom.js";
 import { count, moment } from "../format.js";
+import { nameElement } from "../name.js";
 
 const GROUPS = [
   { title: "Live", phases: ["open", "paused", "sealed", "frozen"] },
@@ -28,11 +29,11 @@ function card(tournament) {
   const link = html(
     "a",
     { id: `tournament-${id}`, class: `panel card ${phase}`, href: `${tournamentPath(id)}/board` },
-    html("h3", {}, userText(name)),
+    html("h3", {}, nameElement(name)),
     html("p", { class: "stage" }, stage(tournament), tournament.join_code_offered ? " · join with a code" : ""),
     html("p", { class: "muted" }, `${size.join(" · ")} · id `, html("code", {}, id)),
   );
-  return html("li", {}, link);
+  return html("li", { "data-key": id }, link);
 }
 
 function stage({ phase, round, rounds, deadline, starts_at, published }) {

@@ -1,9 +1,10 @@
 // A form control for a JSON Schema. It knows no operation: only the names `column`, `columns` and `by`.
-// A field is { element, read, write }, and `read` gives undefined for one that was left empty.
+// A field is { element, read, save, restore }. `read` gives its value, or undefined if it was left empty.
+// `save` gives what stands in its controls, however unfinished, and `restore` puts that back.
 
-import { html, setOptions } from "../dom.js";
+import { button, html, setOptions } from "../dom.js";
 import { parseJson } from "../json.js";
-import { looksTyped } from "../sheet.js";
+import { readCell } from "./typing.js";
 
 const NAMES_COLUMNS = /(^|_)columns?$|^by$/;
 const SCALARS = ["string", "integer", "number", "boolean"];
@@ -19,10 +20,14 @@ export function createField(name, schema, { required, columns }) {
   if (!kinds.every(({ type }) => SCALARS.includes(type))) return anyJson(name, required);
   const onlyText = kinds.every(({ type }) => type === "string");
   const onlyNumbers = kinds.every(({ type }) => type === "integer" || type === "number");
-  if (onlyText) return typedIn(name, { required }, (text) => text, String);
-  if (onlyNumbers) return typedIn(name, { required, inputmode: "decimal" }, readCell, writeCell);
-  return typedIn(name, { required, placeholder: CELL_HINT }, readCell, writeCell);
+  if (isCode(schema)) return typedIn(name, { required, rows: 6, autocapitalize: "off" }, String, "textarea");
+  if (onlyText) return typedIn(name, { required }, String);
+  if (onlyNumbers) return typedIn(name, { required, inputmode: "decimal" }, readCell);
+  return typedIn(name, { required, placeholder: CELL_HINT }, readCell);
 }
+
+/** Text of many lines, such as a query. */
+export const isCode = (schema) => "contentMediaType" in schema;
 
 const choicesOf = (kind) => kind.enum ?? (kind.type === "boolean" && [true, false]);
 
@@ -32,25 +37,14 @@ function partNames({ description = "" }, { items }) {
   return items.prefixItems.map((_, index) => listed[index] ?? `part ${index + 1}`);
 }
 
-/** What reads as a JSON number, string, boolean or null is that; anything else is text as it was typed. */
-function readCell(text) {
-  try {
-    return looksTyped(text) || text.startsWith('"') ? parseJson(text) : text;
-  } catch {
-    return text;
-  }
-}
-
-const writeCell = (cell) =>
-  typeof cell === "string" && !looksTyped(cell) && !/^["\s]|\s$|\p{Cc}/u.test(cell) ? cell : JSON.stringify(cell);
-
-function typedIn(name, { required, ...attributes }, parse, format) {
-  const element = html("input", { "aria-label": name, autocomplete: "off", spellcheck: false, ...attributes });
+function typedIn(name, { required, ...attributes }, parse, tag = "input") {
+  const element = html(tag, { "aria-label": name, autocomplete: "off", spellcheck: false, ...attributes });
   element.required = required;
   return {
     element,
     read: () => (element.value === "" ? undefined : parse(element.value)),
-    write: (value) => (element.value = format(value)),
+    save: () => element.value,
+    restore: (saved) => (element.value = saved),
   };
 }
 
@@ -61,39 +55,48 @@ function oneOf(name, choices, required, usual) {
   return {
     element,
     read: () => (element.value === "" ? undefined : JSON.parse(element.value)),
-    write: (value) => choices.includes(value) && (element.value = JSON.stringify(value)),
+    save: () => element.value,
+    restore: (saved) => pairs.some(([value]) => value === saved) && (element.value = saved),
   };
 }
 
 function someOf(name, choices) {
   const boxes = choices.map((value) => html("input", { type: "checkbox", value }));
   const labels = boxes.map((box) => html("label", {}, box, box.value));
+  const ticked = () => boxes.filter(({ checked }) => checked).map(({ value }) => value);
   return {
     element: html("div", { class: "choices", role: "group", "aria-label": name }, ...labels),
-    read: () => unlessEmpty(boxes.filter(({ checked }) => checked).map(({ value }) => value)),
-    write: (values) => boxes.forEach((box) => (box.checked = values.includes(box.value))),
+    read: () => unlessEmpty(ticked()),
+    save: ticked,
+    restore: (values) => boxes.forEach((box) => (box.checked = values.includes(box.value))),
   };
 }
 
 function listOf(name, type) {
   const parse = (text) => text.split(",").map((item) => item.trim()).filter(Boolean).map(type === "string" ? String : readCell);
-  return typedIn(name, { required: false, placeholder: "separated by commas" }, parse, (items) => items.join(", "));
+  return typedIn(name, { required: false, placeholder: "separated by commas" }, parse);
 }
 
 function tuples(parts, names, columns) {
   const lines = new Set();
-  const more = html("button", { type: "button" }, "+ Add");
+  const more = button("+ Add", () => add()[0].element.focus());
   const element = html("div", { class: "tuples" }, more);
 
   function add(values = []) {
     const fields = parts.map((part, index) => createField(names[index], part, { required: true, columns }));
     fields.forEach((field, index) => field.element.setAttribute("placeholder", names[index]));
-    values.forEach((value, index) => fields[index].write(value));
-    const remove = html("button", { type: "button", "aria-label": "Remove" }, "×");
+    values.forEach((value, index) => fields[index].restore(value));
+    const remove = button("×", () => removeByHand(line), { "aria-label": "Remove" });
     const line = { fields, element: html("div", {}, ...fields.map((field) => field.element), remove) };
-    remove.onclick = () => drop(line);
     lines.add(line);
     more.before(line.element);
+    return fields;
+  }
+
+  function removeByHand(line) {
+    drop(line);
+    more.focus();
+    element.dispatchEvent(new Event("input", { bubbles: true }));
   }
 
   function drop(line) {
@@ -101,7 +104,6 @@ function tuples(parts, names, columns) {
     line.element.remove();
   }
 
-  more.onclick = () => add();
   add();
   return {
     element,
@@ -109,7 +111,8 @@ function tuples(parts, names, columns) {
       const filled = [...lines].map(({ fields }) => fields.map((field) => field.read()));
       return unlessEmpty(filled.filter((values) => !values.includes(undefined)));
     },
-    write: (rows) => {
+    save: () => [...lines].map(({ fields }) => fields.map((field) => field.save())),
+    restore: (rows) => {
       lines.forEach(drop);
       rows.forEach((values) => add(values));
     },
@@ -125,7 +128,7 @@ function anyJson(name, required) {
       return text;
     }
   };
-  return typedIn(name, { required, placeholder: "JSON" }, parse, (value) => JSON.stringify(value));
+  return typedIn(name, { required, placeholder: "JSON" }, parse);
 }
 
 const unlessEmpty = (items) => (items.length ? items : undefined);

@@ -1,120 +1,166 @@
-import { byId, setOptions, setText } from "../dom.js";
-import { request } from "../json.js";
+import { confirmLeaving, confirmLoss } from "../confirm.js";
+import { byId, ignoreRepeats, notify, onPress } from "../dom.js";
+import { count } from "../format.js";
+import { createLoader } from "../loader.js";
+import { Refusal, request } from "../request.js";
+import { keptInTab } from "../storage.js";
+import { createView } from "../view.js";
+import { createConnection } from "./connection.js";
+import { askForPracticeToken, createDealForm, resetFor } from "./deal.js";
+import { allEdits, removeEdits } from "./edits.js";
 import { createForm } from "./form.js";
-import { createLine } from "./line.js";
-import { drawBrief, drawChecks, drawGrade, drawResult, drawTally } from "./panels.js";
-import { createTable } from "./table.js";
+import { drawGrade } from "./grade.js";
+import { createSelectedRows, drawBrief, drawChecks, drawResult, drawTally } from "./panels.js";
+import { createTables } from "./tables.js";
 
-// The episode's key is a secret, so it stays out of the URL. Each tab has its own, which outlives a reload.
-const KEPT = "playground-episode";
 const PLAYED_ELSEWHERE = ["STEP_CONFLICT", "EPISODE_OVER"];
+const FIRST_PAGE = { table: "", show: "", offset: 0 };
 
-const notify = (text) => setText(byId("notice"), text);
-const line = createLine(() => notify("Connection lost. Reconnecting… Nothing that you have done is lost."));
-
-const [{ tasks }, schema] = await Promise.all([request("/tasks"), request("/web/operations")]).catch((error) => {
-  notify(`${error.message} Reload the page to try again.`);
-  throw error;
-});
-const form = createForm(schema);
-const table = createTable(form, notify);
+// { key, drop }. The episode's key is a secret, so it stays out of the URL. Each tab has its own.
+const kept = keptInTab("playground-episode", null);
+const view = createView({ task: "", seed: "", rows: "", ...FIRST_PAGE });
+const connection = createConnection(() => notify("Connection lost. Reconnecting… Nothing that you have done is lost."));
+const drawSelectedRows = createSelectedRows();
+let dealForm, form, tables;
 let seen = null;
-let busy = false;
+let isBusy = false;
 
 function show({ observation, done }) {
   seen = observation;
+  if (done) forgetUnapplied();
   byId("episode").hidden = false;
   byId("moves").disabled = done;
   if (seen.brief) drawBrief(seen);
   drawTally(seen);
   drawResult(seen.result);
-  drawChecks(seen, table.showCheck);
+  drawChecks(seen, tables.showCheck);
   drawGrade(seen.grade);
-  table.show(seen);
+  drawSelectedRows(seen.result);
+  tables.show(seen);
   if (done) byId("grade").focus();
 }
 
-/** Runs one exchange at a time, so that a double click is one step. */
+/** Runs one exchange with the server at a time. What `ask` returns is shown as a notice. */
 async function exchange(ask) {
-  if (busy) return;
-  document.body.ariaBusy = busy = true;
+  if (isBusy) return;
+  isBusy = true;
+  document.body.classList.add("busy");
   try {
     notify((await ask()) ?? "");
   } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
     notify(error.message);
-    if (error.code === "NO_EPISODE") forget();
+    if (error.code === "NO_EPISODE") forgetEpisode();
   } finally {
-    document.body.ariaBusy = busy = false;
+    isBusy = false;
+    document.body.classList.remove("busy");
     byId("welcome").hidden = seen !== null;
   }
 }
 
-function forget() {
+function forgetEpisode() {
   seen = null;
-  sessionStorage.removeItem(KEPT);
+  kept.write(null);
+  forgetUnapplied();
   byId("episode").hidden = true;
 }
 
-async function deal() {
-  const [task, seed, rows] = ["task", "seed", "rows"].map((id) => byId(id).value);
-  const fields = { task, seed: readSeed(seed), rows: rows ? Number(rows) : null, profile: "native" };
-  try {
-    show(await line.reset({ ...fields, practice_token: byId("token").value.trim() || null }));
-  } catch (error) {
-    if (error.code !== "UNAUTHORIZED") throw error;
-    byId("token").closest("label").hidden = false;
-    byId("token").focus();
-    return "This server needs its practice token. Ask the host for it, and deal again.";
-  }
+function forgetUnapplied() {
+  removeEdits(allEdits());
   form.clear();
-  sessionStorage.setItem(KEPT, seen.episode_key);
-  history.replaceState(null, "", `?${new URLSearchParams({ task, seed: seen.seed, ...(rows && { rows }) })}`);
-  sessionStorage.setItem(`${KEPT}-address`, location.search);
 }
 
-const readSeed = (text) => (!text ? null : text.length === 32 ? text : BigInt(text).toString(16).padStart(32, "0"));
+/** What the reader has typed and not applied, in words. `sending` is a step that is about to apply some of it. */
+function unapplied(sending) {
+  const edits = allEdits().length - (sending?.edits?.length ?? 0);
+  const drafts = form.unapplied().filter((op) => sending?.edits || op !== sending?.action.op);
+  const parts = [...(edits ? [`${count(edits, "edit")} in the table`] : []), ...drafts.map((op) => `what you typed for ${op}`)];
+  return parts.length ? `You have not applied ${parts.join(", or ")}.` : "";
+}
 
-const resume = async (key) => show(await line.reset({ resume: key }));
+async function mayAbandon() {
+  if (!seen || seen.grade || (seen.step_count === 0 && !unapplied())) return true;
+  const consequence = `The episode that you are playing will be lost, after ${count(seen.step_count, "step")}. ${unapplied()}`;
+  return confirmLoss({ question: "Deal another drop?", consequence, action: "Deal another" });
+}
 
-async function step(action) {
+async function mayEnd(step) {
+  const ends = step.action.op === "submit" || seen.step_count + 1 >= seen.max_steps;
+  if (!ends || !unapplied(step)) return true;
+  const consequence = `${unapplied(step)} The tables will be graded without that.`;
+  return confirmLoss({ question: "End the episode?", consequence, action: "End it" });
+}
+
+async function deal(drop, page = FIRST_PAGE) {
+  if (dealForm.whyNot(drop.task)) return dealForm.whyNot(drop.task);
+  if (!byId("deal").reportValidity() || !(await mayAbandon())) return;
+  let reply;
   try {
-    show(await line.step(seen, action));
+    reply = await connection.reset(resetFor(drop));
+  } catch (error) {
+    if (error.code !== "UNAUTHORIZED") throw error;
+    return askForPracticeToken();
+  }
+  const dealt = { ...drop, seed: String(reply.observation.seed) };
+  kept.write({ key: reply.observation.episode_key, drop: dealt });
+  view.update({ ...dealt, ...page });
+  forgetUnapplied();
+  show(reply);
+}
+
+const resume = async (key) => show(await connection.reset({ resume: key }));
+
+/** `step` has an `action`, and may have `onApplied`. */
+async function take(step) {
+  if (!(await mayEnd(step))) return;
+  let reply;
+  try {
+    reply = await connection.step(seen, step.action);
   } catch (error) {
     if (!PLAYED_ELSEWHERE.includes(error.code)) throw error;
     await resume(seen.episode_key);
     return "This episode went on in another tab, so your action was not applied. Here is how it stands now.";
   }
-  if (seen.result.ok && Object.values(action).some(Array.isArray)) form.clear();
+  if (reply.observation.result.ok) step.onApplied?.();
+  show(reply);
 }
 
-const onSubmit = (id, ask) =>
+/** A reload goes on with the tab's episode. A link to another drop deals that one, if the reader lets it. */
+async function begin() {
+  const { task, seed, rows, ...page } = view.state;
+  const linked = { task, seed, rows };
+  const episode = kept.read();
+  const isAnotherDrop = task && JSON.stringify(linked) !== JSON.stringify(episode?.drop);
+  dealForm.fill(task || !episode ? linked : episode.drop);
+  if (episode) {
+    view.update({ ...episode.drop, ...(isAnotherDrop && FIRST_PAGE) });
+    await resume(episode.key).catch((error) => {
+      if (!isAnotherDrop || error.code !== "NO_EPISODE") throw error;
+      forgetEpisode();
+    });
+  }
+  if (isAnotherDrop) return deal(linked, page);
+}
+
+function onSubmit(id, ask) {
   byId(id).addEventListener("submit", (event) => {
     event.preventDefault();
     exchange(ask);
   });
-
-function suggestRows() {
-  byId("rows").placeholder = tasks.find(({ id }) => id === byId("task").value)?.rows ?? "";
 }
 
-/** A reload goes on with the tab's episode. A link to another drop deals that one. */
-async function begin() {
-  const key = sessionStorage.getItem(KEPT);
-  const dealtAt = sessionStorage.getItem(`${KEPT}-address`);
-  if (key && !location.search) history.replaceState(null, "", dealtAt);
-  const asked = new URLSearchParams(location.search);
-  setOptions(byId("task"), tasks.filter((task) => !task.private).map(({ id }) => [id, id]), asked.get("task"));
-  for (const id of ["seed", "rows"]) byId(id).value = asked.get(id) ?? "";
-  suggestRows();
-  if (key && location.search === dealtAt) return resume(key);
-  if (!asked.has("task")) return;
-  if (byId("task").value !== asked.get("task")) return "This server has no such task to practise. Pick another.";
-  if (byId("deal").reportValidity()) return deal();
+function start([{ tasks }, schema]) {
+  dealForm = createDealForm(tasks);
+  form = createForm(schema);
+  tables = createTables(view, form, (step) => exchange(() => take(step)));
+  byId("deal").hidden = false;
+  onSubmit("deal", () => deal(dealForm.read()));
+  onSubmit("operation", () => take(form.read()));
+  onPress(byId("undo"), () => exchange(() => take({ action: { op: "undo" } })));
+  onPress(byId("submit"), () => exchange(() => take({ action: { op: "submit" } })));
+  ignoreRepeats(document.body);
+  confirmLeaving(() => Boolean(unapplied()));
+  exchange(begin);
 }
 
-onSubmit("deal", deal);
-onSubmit("operation", () => step({ ...form.read(), table: table.name() }));
-byId("undo").onclick = () => exchange(() => step({ op: "undo" }));
-byId("submit").onclick = () => exchange(() => step({ op: "submit" }));
-byId("task").onchange = suggestRows;
-exchange(begin);
+createLoader(byId("deal"), { ask: () => Promise.all([request("/tasks"), request("/web/operations")]), draw: start }).load();

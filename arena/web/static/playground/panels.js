@@ -1,11 +1,15 @@
-// What an observation says: the tally, the checks, the last result, the brief and the grade.
+// What an observation says: the tally, the checks, the last result and the brief.
 
-import { byId, html } from "../dom.js";
-import { count, percent } from "../format.js";
+import { button, byId, html, replaceKeepingFocus, setText } from "../dom.js";
 import { figures } from "../figures.js";
-import { cellValue } from "../sheet.js";
+import { count, percent } from "../format.js";
+import { createPager, pageOf } from "../pager.js";
+import { PAGE_ROWS, cellValue } from "../sheet.js";
+import { createTable, headingRow, tableRow } from "../table.js";
 
-export function drawTally({ step_count, max_steps, check_score, checks }) {
+const FEW_STEPS = 3;
+
+export function drawTally({ step_count, max_steps, check_score, checks, grade }) {
   const failing = checks.filter(({ passed }) => !passed).length;
   byId("tally").replaceChildren(
     ...figures({
@@ -14,18 +18,21 @@ export function drawTally({ step_count, max_steps, check_score, checks }) {
       "Checks failing": `${failing} of ${checks.length}`,
     }),
   );
+  const left = max_steps - step_count;
+  const warning = `${count(left, "step")} left. After the last, the tables are graded as they stand. Undo uses a step too.`;
+  setText(byId("steps-left"), left <= FEW_STEPS && !grade ? warning : "");
 }
 
 export function drawChecks({ checks, tables }, onPick) {
   const items = checks
     .filter(({ passed }) => !passed)
     .map((check) => {
-      const name = `${tables.length > 1 ? `${check.table}: ` : ""}${checkName(check)}`;
-      const button = html("button", { type: "button" }, html("span", {}, name), html("b", {}, count(check.failing, "row")));
-      button.onclick = () => onPick(check);
-      return html("li", {}, button);
+      const pick = button(html("span", {}, `${tables.length > 1 ? `${check.table}: ` : ""}${checkName(check)}`), () => onPick(check));
+      pick.append(html("b", {}, count(check.failing, "row")));
+      return html("li", { "data-key": check.id }, pick);
     });
-  byId("checks").replaceChildren(...(items.length ? items : [html("li", { class: "muted" }, "✓ Every check passes.")]));
+  const allPass = html("li", { class: "muted" }, "✓ Every check passes. A cell can pass them all and still be wrong.");
+  replaceKeepingFocus(byId("checks"), items.length ? items : [allPass]);
 }
 
 export const checkName = ({ columns, kind }) => `${columns.join(" + ") || "whole row"} · ${kind}`;
@@ -42,31 +49,36 @@ export function drawResult({ ok, message, values, patterns, statistics }) {
 function tally(title, pairs) {
   if (!pairs?.length) return "";
   const items = pairs.flatMap(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]);
-  return html("details", {}, html("summary", {}, title), html("dl", {}, ...items));
+  return html("details", {}, html("summary", {}, title), html("dl", { tabindex: 0 }, ...items));
+}
+
+/** Returns a function that shows the rows of a result, such as those of a SELECT, or hides them if it has none. */
+export function createSelectedRows() {
+  const table = createTable("Rows that the query gave", { grid: true, class: "sheet plain" });
+  const pager = createPager(turnTo);
+  let result;
+
+  function turnTo(offset) {
+    const page = pageOf(result.rows, offset, PAGE_ROWS);
+    const rows = page.rows.map((cells, index) => tableRow(index, cells.map((cell) => html("td", {}, cellValue(cell)))));
+    table.show([headingRow(result.columns)], rows);
+    table.element.scrollTop = 0;
+    pager.show(page, PAGE_ROWS);
+  }
+
+  byId("selected-controls").append(pager.element);
+  byId("selected").append(table.element);
+  return (latest) => {
+    result = latest;
+    byId("selected").hidden = !result.columns;
+    if (!result.columns) return;
+    setText(byId("selected-title"), result.truncated ? "The first rows that the query gave" : "Rows that the query gave");
+    turnTo(0);
+    byId("selected").scrollIntoView({ block: "nearest" });
+  };
 }
 
 export function drawBrief({ task, seed, brief: { description, instructions = [] } }) {
-  byId("brief").replaceChildren(
-    html("div", { class: "panel-head" }, html("h2", {}, "Brief"), html("p", { class: "muted" }, `${task}, seed ${seed}`)),
-    html("p", {}, description),
-    html("ul", {}, ...instructions.map((line) => html("li", {}, line))),
-  );
-}
-
-export function drawGrade(grade) {
-  byId("grade").hidden = !grade;
-  if (!grade) return;
-  const { score, errors_dealt, errors_now, precision, recall, damage, by_fault } = grade;
-  const overall = figures(grade.checks_only ? { "Score, by checks alone: the task has no truth": `${percent(score)}%` } : {
-    Score: `${percent(score)}%`,
-    Errors: `${errors_dealt} → ${errors_now}`,
-    Precision: `${percent(precision)}%`,
-    Recall: `${percent(recall)}%`,
-    "Cells broken": damage.cells_broken,
-    "Rows lost": damage.rows_lost,
-  });
-  const families = Object.entries(by_fault).map(([family, { repaired, dealt }]) =>
-    html("li", {}, html("b", {}, family.replaceAll("_", " ")), ` ${repaired} of ${dealt} repaired`),
-  );
-  byId("grade").replaceChildren(html("h2", {}, "Grade"), html("dl", { class: "figures" }, ...overall), html("ul", {}, ...families));
+  setText(byId("dealt"), `${task}, seed ${seed}`);
+  byId("brief-text").replaceChildren(html("p", {}, description), html("ul", {}, ...instructions.map((line) => html("li", {}, line))));
 }

@@ -1,101 +1,180 @@
 import { thisTournament } from "../address.js";
-import { byId, setOptions, setText, userText } from "../dom.js";
-import { newestOnly, request } from "../json.js";
+import { byId, html, notify, onPress, setEnabled, setOptions, setText } from "../dom.js";
+import { hostToken, hostTokenForm } from "../host-token.js";
+import { createLoader } from "../loader.js";
+import { nameElement, shortNames } from "../name.js";
+import { request } from "../request.js";
 import { dropsInOrder } from "../rounds.js";
+import { createView } from "../view.js";
+import { readLink } from "./link.js";
 import { createPane } from "./pane.js";
 
-// The host's token travels in a header, and is kept for this tab alone.
-const KEPT = "host-token";
 const ARROWS = { ArrowLeft: -1, ArrowRight: 1 };
+const LONGEST_OPTION = 28;
+const FIRST_PAGES = { offset: 0, beside_offset: 0 };
+const OFFSETS = Object.keys(FIRST_PAGES);
+const FOR_THE_HOST = {
+  frozen: "Until the host reveals the last scores, the replays are for the host alone.",
+  cancelled: "This tournament was cancelled, so its replays are for the host alone.",
+  over: "This tournament has a private task, so its replays are for the host alone.",
+};
+const AMENDED = { void_drop: "This drop is void, and counts for nobody: ", correct_truth: "The host corrected this drop's truth, and it is graded by that: " };
 
+const view = createView({ round: "", drop: "", entrant: "", beside: "", step: 0, table: "", rows: "step", ...FIRST_PAGES });
 const [drop, entrant, rival, step, table, rows] = ["drop", "entrant", "rival", "step", "table", "rows"].map(byId);
-const asked = new URLSearchParams(location.search);
+let tournament;
 let panes = [];
 
-const ask = (path, query) =>
-  request(`${thisTournament()}${path}?${new URLSearchParams(query)}`, { token: sessionStorage.getItem(KEPT) });
+const ask = (path, query) => request(`${thisTournament()}${path}?${new URLSearchParams(query)}`, { token: hostToken.read() });
 
-function chosenDrop() {
-  const [round, number] = drop.value.split(".");
-  return { round, drop: number };
+const replays = createLoader(byId("replay"), {
+  ask: (queries) => Promise.all(queries.map((query) => ask("/replays", query))),
+  draw: drawReplays,
+  onRefusal: offerHostToken,
+});
+
+const choices = createLoader(byId("choice"), {
+  ask: () => Promise.all([request(thisTournament()), request(`${thisTournament()}/standings`)]),
+  draw: drawChoices,
+});
+
+function drawChoices([latest, { standings }]) {
+  tournament = latest;
+  document.title = `Replay · ${tournament.name} · Clean Arena`;
+  byId("title").replaceChildren(nameElement(tournament.name));
+  const names = [...standings.map(({ name }) => name), ...tournament.disqualified];
+  if (!names.length) return notify("This tournament has no entrants.");
+
+  const link = readLink(view.state, tournament, names);
+  const labels = shortNames(names, LONGEST_OPTION);
+  const entrants = names.map((name) => [name, `${labels.get(name)}${tournament.disqualified.includes(name) ? " (disqualified)" : ""}`]);
+  offer(drop, dropsInOrder(tournament.rounds).map(dropOption), link.round && `${link.round}.${link.drop}`);
+  offer(entrant, entrants, link.entrant);
+  setOptions(rival, [["", "nobody"], ...entrants], link.beside);
+  byId("choice").hidden = false;
+  notify(link.problems.join(" "));
+  loadChosen();
 }
 
-const fetchReplays = newestOnly((queries) => Promise.all(queries.map((query) => ask("/replays", query))));
+const offer = (select, pairs, chosen) => setOptions(select, chosen ? pairs : [["", "Pick one"], ...pairs], chosen);
 
-async function load(atStep) {
-  const queries = [entrant.value, rival.value].filter(Boolean).map((name) => ({ ...chosenDrop(), entrant: name }));
-  const replays = await fetchReplays(queries);
-  panes = replays.map((replay, index) =>
-    createPane(replay, (more) => ask("/replays/scene", { ...queries[index], ...more }), { onStep: goTo, onError: fail }),
+function dropOption({ round, drop }) {
+  const task = tournament.rounds[round - 1].task.split("@")[0];
+  const rulings = amendmentsOf(round, drop);
+  const ruling = isVoid(rulings) ? " (void)" : rulings.length ? " (corrected)" : "";
+  return [`${round}.${drop}`, `Round ${round}, drop ${drop}${ruling} · ${task}`];
+}
+
+const amendmentsOf = (round, drop) => tournament.amendments.filter((each) => each.round === Number(round) && each.drop === Number(drop));
+
+const isVoid = (amendments) => amendments.some(({ kind }) => kind === "void_drop");
+
+function loadChosen() {
+  panes = [];
+  replays.element.hidden = !drop.value || !entrant.value;
+  if (replays.element.hidden) return;
+  const [round, number] = drop.value.split(".");
+  view.update({ round, drop: number, entrant: entrant.value, beside: rival.value });
+  replays.load([entrant.value, rival.value].filter(Boolean).map((name) => ({ round, drop: number, entrant: name })));
+}
+
+function drawReplays(answers, queries) {
+  const rulings = amendmentsOf(view.state.round, view.state.drop);
+  byId("rulings").replaceChildren(
+    ...rulings.map(({ kind, reason }) => html("li", { class: "warning" }, AMENDED[kind], html("bdi", {}, reason))),
+  );
+  panes = answers.map((replay, index) =>
+    createPane(replay, {
+      askScene: (query) => ask("/replays/scene", { ...queries[index], ...query }),
+      caveat: whyNotCounted(replay.entrant, rulings),
+      onStep: goTo,
+      onTable: (name) => change({ table: name, ...FIRST_PAGES }),
+      onTurn: (offset) => change({ [OFFSETS[index]]: offset }),
+    }),
   );
   byId("panes").replaceChildren(...panes.map(({ element }) => element));
-  setOptions(table, [["", "the one worked on"], ...replays[0].tables.map((name) => [name, name])]);
-  table.closest("label").hidden = replays[0].tables.length < 2;
-  step.max = Math.max(...replays.map(({ steps }) => steps.length - 1));
+  const { tables } = answers[0];
+  setOptions(table, [["", "the one worked on"], ...tables.map((name) => [name, name])]);
+  table.closest("label").hidden = tables.length < 2;
+  step.max = Math.max(...answers.map(({ steps }) => steps.length - 1));
   byId("unlock").hidden = true;
   byId("replay").hidden = false;
-  goTo(atStep);
+  leaveOutWhatIsNotThere(tables);
+  show();
+}
+
+function whyNotCounted(name, rulings) {
+  if (isVoid(rulings)) return "No score: this drop is void";
+  return tournament.disqualified.includes(name) ? "No score: disqualified" : "";
+}
+
+function leaveOutWhatIsNotThere(tables) {
+  const asked = { ...view.state };
+  function replace(changes, words) {
+    view.update(changes);
+    notify(`${byId("notice").textContent} ${words}`.trim());
+  }
+  if (asked.step > Number(step.max)) replace({ step: Number(step.max) }, `There is no step ${asked.step}. This is the last.`);
+  if (asked.table && !tables.includes(asked.table)) replace({ table: "" }, `This drop has no table called “${asked.table}”.`);
+  if (![...rows.options].some(({ value }) => value === asked.rows)) replace({ rows: "step" }, `There is no filter called “${asked.rows}”.`);
+}
+
+function show() {
+  const { state } = view;
+  [step.value, table.value, rows.value] = [state.step, state.table, state.rows];
+  setText(byId("position"), `Step ${state.step} of ${step.max}`);
+  setEnabled(byId("back"), state.step > 0);
+  setEnabled(byId("forward"), state.step < Number(step.max));
+  panes.forEach((pane, index) => pane.show({ ...state, offset: state[OFFSETS[index]] }));
+}
+
+function change(changes) {
+  view.update(changes);
+  notify("");
+  show();
 }
 
 function goTo(number) {
-  step.value = number;
-  setText(byId("notice"), "");
-  setText(byId("position"), `Step ${step.value} of ${step.max}`);
-  byId("back").disabled = step.value === "0";
-  byId("forward").disabled = step.value === step.max;
-  for (const pane of panes) pane.show({ step: step.valueAsNumber, table: table.value, rows: rows.value });
-  const address = { ...chosenDrop(), entrant: entrant.value, ...(rival.value && { beside: rival.value }), step: step.value };
-  history.replaceState(null, "", `?${new URLSearchParams(address)}`);
+  if (panes.length && number >= 0 && number <= Number(step.max)) change({ step: number, ...FIRST_PAGES });
 }
 
-function fail({ code, message }) {
-  if (code !== "UNAUTHORIZED") return setText(byId("notice"), message);
-  setText(byId("notice"), sessionStorage.getItem(KEPT) ? "That is not the host token." : "");
-  sessionStorage.removeItem(KEPT);
+function choose(changes) {
+  view.update({ ...changes, ...FIRST_PAGES });
+  notify("");
+  loadChosen();
+}
+
+/** Returns whether the host's token would get the replay. */
+function offerHostToken({ code }) {
+  const reason = FOR_THE_HOST[tournament.phase];
+  if (!reason || !["UNAUTHORIZED", "CONFLICT"].includes(code)) return false;
+  if (hostToken.read()) notify("That is not the host token.");
+  hostToken.write("");
+  setText(byId("unlock-reason"), reason);
   byId("unlock").hidden = false;
-  byId("token").focus();
+  byId("unlock").querySelector("input").focus();
+  return true;
 }
 
-function reload(atStep) {
-  load(atStep).catch((error) => {
-    byId("replay").hidden = true;
-    fail(error);
-  });
-}
+drop.onchange = () => choose({ step: 0, table: "" });
+entrant.onchange = rival.onchange = () => choose({});
+step.oninput = () => goTo(step.valueAsNumber);
+table.onchange = rows.onchange = () => change({ table: table.value, rows: rows.value, ...FIRST_PAGES });
+onPress(byId("back"), () => goTo(view.state.step - 1));
+onPress(byId("forward"), () => goTo(view.state.step + 1));
 
-async function begin() {
-  const [tournament, { standings }] = await Promise.all([ask(""), ask("/standings")]);
-  document.title = `Replay · ${tournament.name} · Clean Arena`;
-  byId("title").replaceChildren(userText(tournament.name));
-  const drops = dropsInOrder(tournament.rounds).map(({ round, drop }) => [
-    `${round}.${drop}`,
-    `Round ${round}, drop ${drop} · ${tournament.rounds[round - 1].task.split("@")[0]}`,
-  ]);
-  const names = standings.map(({ name }) => [name, name]);
-  if (!names.length) return fail({ message: "This tournament has no entrants." });
-  setOptions(drop, drops, `${asked.get("round")}.${asked.get("drop")}`);
-  setOptions(entrant, names, asked.get("entrant"));
-  setOptions(rival, [["", "nobody"], ...names], asked.get("beside"));
-  byId("choice").hidden = false;
-  reload(Number(asked.get("step")) || 0);
-}
+byId("unlock").append(
+  hostTokenForm("Show the replay", () => {
+    notify("");
+    loadChosen();
+  }),
+);
 
-drop.onchange = () => reload(0);
-entrant.onchange = rival.onchange = () => reload(step.valueAsNumber);
-step.oninput = table.onchange = rows.onchange = () => goTo(step.valueAsNumber);
-byId("back").onclick = () => goTo(step.valueAsNumber - 1);
-byId("forward").onclick = () => goTo(step.valueAsNumber + 1);
-
-byId("unlock").onsubmit = (event) => {
+addEventListener("keydown", (event) => {
+  const isTaken = event.altKey || event.metaKey || event.target.closest("input, select, .sheet");
+  if (!(event.key in ARROWS) || isTaken) return;
   event.preventDefault();
-  sessionStorage.setItem(KEPT, byId("token").value.trim());
-  byId("unlock").reset();
-  reload(Number(asked.get("step")) || 0);
-};
-
-addEventListener("keydown", ({ key, target, altKey, metaKey }) => {
-  const isTaken = altKey || metaKey || target.closest("input, select, .sheet");
-  if (panes.length && key in ARROWS && !isTaken) goTo(step.valueAsNumber + ARROWS[key]);
+  goTo(view.state.step + ARROWS[event.key]);
 });
 
-begin().catch(fail);
+choices.load();

@@ -1,63 +1,61 @@
 // One entrant's episode: its steps as a strip, what the step in view did, and the table after it.
 
-import { html, userText } from "../dom.js";
+import { html, replaceKeepingFocus } from "../dom.js";
 import { figures } from "../figures.js";
-import { percent } from "../format.js";
-import { newestOnly } from "../json.js";
-import { createPager } from "../sheet.js";
-import { sceneTable } from "./scene.js";
+import { percent, whole } from "../format.js";
+import { createLoader } from "../loader.js";
+import { nameElement } from "../name.js";
+import { createPager } from "../pager.js";
+import { showScene } from "../scene.js";
+import { PAGE_ROWS, createSheet } from "../sheet.js";
+import { describeStep } from "./account.js";
 
-const PAGE_ROWS = 50;
 const SHOWN = { step: "this step", wrong: "errors left", all: "all rows" };
-const COUNTED = {
-  repaired: ["repaired", "repaired"],
-  broken: ["broken", "broken"],
-  missed: ["missed", "missed"],
-  dropped_rightly: ["repaired", "dropped rightly"],
-  dropped_wrongly: ["broken", "dropped wrongly"],
-  restored: ["", "rows restored"],
-};
 
-/** `askScene` takes a query and gives a page of a table. `onStep` is called with a step that was clicked. */
-export function createPane(replay, askScene, { onStep, onError }) {
+/**
+ * `askScene` takes a query and gives a page of a table. `caveat` says why the score does not count, if it does not.
+ * `onStep`, `onTable` and `onTurn` get the step, the table or the offset that the reader wants.
+ */
+export function createPane(replay, { askScene, caveat, onStep, onTable, onTurn }) {
   const { entrant, steps, grade } = replay;
-  const fetchScene = newestOnly(askScene);
   const bars = steps.map((step, number) => bar(step, number, onStep));
+  const strip = html("div", { class: "strip", role: "group", "aria-label": "Score after each step", tabindex: 0 }, ...bars);
   const tally = html("dl", { class: "figures" });
   const account = html("div", { class: "account", "aria-live": "polite" });
   const caption = html("p", {});
-  const sheet = html("div", { class: "sheet", tabindex: 0, role: "group", "aria-label": "Rows" });
-  const pager = createPager((offset) => turnTo(offset).catch(onError));
-  let query;
+  const sheet = createSheet("Rows");
+  const pager = createPager(onTurn);
+  const loader = createLoader(sheet.element, {
+    ask: askScene,
+    draw(scene) {
+      pager.show(scene, PAGE_ROWS);
+      showScene(sheet, scene);
+    },
+  });
 
-  async function turnTo(offset) {
-    const scene = await fetchScene({ ...query, offset, limit: PAGE_ROWS });
-    caption.replaceChildren(html("b", {}, scene.table), html("span", { class: "muted" }, ` · ${SHOWN[query.rows]}`));
-    pager.show(scene, PAGE_ROWS);
-    sheet.replaceChildren(scene.total ? sceneTable(scene) : html("p", { class: "empty" }, "None in this table."));
-    revealFirstMark(sheet);
-  }
-
-  function show({ step: wanted, table, rows }) {
+  function show({ step: wanted, table, rows, offset }) {
     const step = Math.min(wanted, steps.length - 1);
-    const { score, errors, check_score } = steps[step];
+    const { score, errors, check_score, counts } = steps[step];
     bars.forEach((each, number) => (each.ariaCurrent = number === step ? "step" : null));
-    tally.replaceChildren(...figures({ Score: `${percent(score)}%`, Errors: errors, Checks: `${percent(check_score, 0)}%` }));
-    account.replaceChildren(...describe(steps, step, wanted > step));
+    strip.scrollLeft = bars[step].offsetLeft - (strip.clientWidth - bars[step].offsetWidth) / 2;
+    tally.replaceChildren(...figures({ Score: `${percent(score)}%`, Errors: whole(errors), Checks: `${percent(check_score, 0)}%` }));
+    replaceKeepingFocus(account, describeStep(replay, step, wanted > step, onTable));
     // A step that bore on no row shows what there is left to do.
-    const isIdle = !Object.values(steps[step].counts).some(Boolean);
-    query = { step, rows: rows === "step" && isIdle ? "wrong" : rows, ...(table && { table }) };
-    turnTo(0).catch(onError);
+    const isIdle = !Object.values(counts).some(Boolean);
+    const query = { step, table: table || steps[step].table, rows: rows === "step" && isIdle ? "wrong" : rows };
+    caption.replaceChildren(html("b", {}, query.table), html("span", { class: "muted" }, ` · ${SHOWN[query.rows]}`));
+    pager.clear();
+    loader.load({ ...query, offset, limit: PAGE_ROWS });
   }
 
-  const name = html("div", {}, html("h2", {}, userText(entrant)), html("p", { class: "muted" }, `Final score ${percent(grade.score)}%`));
+  const outcome = html("p", { class: caveat ? "refusal" : "muted" }, caveat || `Final score ${percent(grade.score)}%`);
   const element = html(
-    "section",
-    { class: "panel pane", "aria-label": entrant },
-    html("div", { class: "pane-head" }, name, tally),
-    html("div", { class: "strip", role: "group", "aria-label": "Score after each step" }, ...bars),
+    "div",
+    { class: "panel pane", role: "group", "aria-label": entrant },
+    html("div", { class: "pane-head" }, html("div", {}, html("h2", {}, nameElement(entrant)), outcome), tally),
+    strip,
     account,
-    html("div", {}, html("div", { class: "controls caption" }, caption, pager.element), sheet),
+    html("div", {}, html("div", { class: "controls caption" }, caption, pager.element), loader.element),
   );
   return { element, show };
 }
@@ -69,21 +67,4 @@ function bar({ score, counts }, number, onStep) {
   button.style.setProperty("--score", `${score * 100}%`);
   button.onclick = () => onStep(number);
   return button;
-}
-
-function describe(steps, number, hasEnded) {
-  const { action, ok, message, counts } = steps[number];
-  const chips = Object.entries(COUNTED)
-    .filter(([verdict]) => counts[verdict])
-    .map(([verdict, [style, words]]) => html("span", { class: `swatch ${style}` }, `${counts[verdict]} ${words}`));
-  const start = steps.length > 1 ? "The tables as dealt." : "This entrant took no step on this drop.";
-  const words = number ? `${hasEnded ? "Ended at step" : "Step"} ${number}. ${ok ? "" : "Refused: "}${message}` : start;
-  return [action && html("code", {}, action), html("p", {}, html("span", {}, words), ...chips)];
-}
-
-/** A wide table scrolls sideways to the column that the step worked on. */
-function revealFirstMark(sheet) {
-  const cell = sheet.querySelector("td:is(.repaired, .broken, .missed)");
-  sheet.scrollTop = 0;
-  if (cell) sheet.scrollLeft = cell.offsetLeft - (sheet.clientWidth - cell.offsetWidth) / 2;
 }

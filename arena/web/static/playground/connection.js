@@ -1,14 +1,14 @@
 // The playground's connection to /ws. After a loss it resumes and sends the same numbered step, which is safe.
 
 import { socketAddress } from "../address.js";
-import { Refusal, parseJson } from "../json.js";
+import { parseJson } from "../json.js";
+import { Refusal } from "../request.js";
 import { retryDelay } from "../retry.js";
 
 const ANSWER_MS = 60_000;
-const PASSING = ["UNAVAILABLE", "RATE_LIMITED", "CAPACITY_REACHED"];
 
 /** One request at a time. `onLost` is called before each new try. */
-export function createLine(onLost) {
+export function createConnection(onLost) {
   let socket = null;
   let heldKey = null;
 
@@ -35,7 +35,7 @@ export function createLine(onLost) {
       try {
         return await attempt();
       } catch (error) {
-        if (!PASSING.includes(error.code)) throw error;
+        if (!error.isTemporary) throw error;
         hangUp();
         onLost();
         await new Promise((resolve) => setTimeout(resolve, retryDelay(failures)));

@@ -1,7 +1,8 @@
 // A page of a table with the referee's verdicts on it.
 
-import { html } from "../dom.js";
-import { cellValue, sheetTable } from "../sheet.js";
+import { html } from "./dom.js";
+import { cellValue } from "./sheet.js";
+import { tableRow } from "./table.js";
 
 const ROW_VERDICTS = {
   extra: ["wrong", "should be gone"],
@@ -12,13 +13,16 @@ const ROW_VERDICTS = {
   lost: ["wrong", "lost"],
 };
 
-export const sceneTable = ({ columns, rows }) => sheetTable(columns, rows.map((each) => row(each, columns)));
+export function showScene(sheet, { columns, rows }) {
+  sheet.show(columns, rows.map((each) => row(each, columns)), "None in this table.");
+  sheet.revealFirst("td:is(.broken, .missed)", "td.repaired");
+}
 
 function row({ id, verdict, cells, marks }, columns) {
   const [style, words] = ROW_VERDICTS[verdict] ?? [];
   const number = html("th", { scope: "row" }, `${id} `, words ? html("span", { class: `swatch ${style}` }, words) : "");
   const markOf = (column) => (Object.hasOwn(marks, column) ? marks[column] : null);
-  return html("tr", { "data-verdict": verdict }, number, ...cells.map((each, index) => cell(each, markOf(columns[index]))));
+  return tableRow(id, [number, ...cells.map((each, index) => cell(each, markOf(columns[index])))], { "data-verdict": verdict });
 }
 
 function cell(value, mark) {

@@ -1,0 +1,71 @@
+// What an entrant takes away: its token, and the commands to practise and to play with.
+
+import { confirmLoss } from "../confirm.js";
+import { button, html } from "../dom.js";
+import { nameElement } from "../name.js";
+import { copyButton, saveFile } from "../save.js";
+
+const PRACTISE = "Practise as often as you like. It needs no token, and does not count:";
+const PLAY = "When your own agent is ready, put its file and function in place of my_agent.py:agent. This waits for the start and plays every round:";
+const WARNING = "Each drop is played once. Whichever agent you run with your token uses up your attempt.";
+
+/** An entry with its token. `onForget` is called once the reader has agreed to lose it. */
+export function entryCard(entry, onForget) {
+  const { tournament, name, token } = entry;
+  const shown = html("code", { class: "token" }, token);
+  const download = () => saveFile(`clean-arena-${tournament.id}-token.txt`, new Blob([asText(entry)], { type: "text/plain" }));
+
+  async function forget() {
+    const question = "Remove your token from this browser?";
+    const consequence = "You stay in the tournament. Without a copy of the token, you will have to ask the host for a new one.";
+    if (await confirmLoss({ question, consequence, action: "Remove it" })) onForget();
+  }
+
+  return html(
+    "div",
+    { class: "entry", "data-key": entry.requestId },
+    html("p", {}, "You have joined ", html("b", {}, nameElement(tournament.name)), " as ", html("b", {}, nameElement(name)), ". Your token is a secret:"),
+    shown,
+    html("div", { class: "controls" }, copyButton(shown, "the token"), button("Download", download), button("Remove", forget)),
+    ...instructions(tournament, token),
+  );
+}
+
+/** An entry whose reply never came. */
+export function unansweredCard(entry, onRetry) {
+  const words = ["The server has not confirmed that ", html("b", {}, nameElement(entry.name)), " joined "];
+  return html(
+    "div",
+    { class: "entry", "data-key": entry.requestId },
+    html("p", {}, ...words, html("b", {}, nameElement(entry.tournament.name)), ". Trying again is safe."),
+    html("div", { class: "controls" }, button("Try again", onRetry, { class: "primary" })),
+  );
+}
+
+export function instructions(tournament, token) {
+  return [
+    html("p", {}, PRACTISE),
+    commandBox(practiceCommand(tournament), "the command to practise"),
+    html("p", {}, PLAY),
+    commandBox(playCommand(tournament, token), "the command to play"),
+    html("p", { class: "warning" }, WARNING),
+  ];
+}
+
+const practiceCommand = ({ practiceTask }) =>
+  ["arena play", "--agent rules", `--url ${location.origin}`, ...(practiceTask ? [`--task ${practiceTask}`] : [])];
+
+const playCommand = ({ id }, token) =>
+  ["arena play", "--agent my_agent.py:agent", `--url ${location.origin}`, `--tournament ${id}`, `--token ${token}`];
+
+/** In pieces, so that a line breaks inside an option only if it must. */
+function commandBox(pieces, what) {
+  const command = html("pre", {}, ...pieces.flatMap((piece) => [" ", html("span", {}, piece)]).slice(1));
+  return html("div", { class: "command" }, command, copyButton(command, what));
+}
+
+function asText({ tournament, name, token }) {
+  const facts = [`Tournament: ${tournament.name}`, `Entrant: ${name}`, `Token: ${token}`];
+  const commands = [PRACTISE, practiceCommand(tournament).join(" "), "", PLAY, playCommand(tournament, token).join(" ")];
+  return [...facts, "", ...commands, "", WARNING, ""].join("\n");
+}
