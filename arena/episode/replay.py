@@ -84,8 +84,10 @@ class Playback:
     def _aimed_at(self, step: int) -> str | None:
         """The table that a step's action was about, if it was about one."""
         entry = self._episodes[step].last
-        if entry is None or entry.select is not None:
-            return entry and entry.select
+        if entry is None:
+            return None
+        if entry.select is not None:
+            return entry.select
         before = self._episodes[step - 1]
         try:
             operation = next(iter(translate(entry.action, before)), None)
