@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from arena.client.session import Observation
+from arena.wire.cells import Cell
 from arena.wire.observation import Action
 
 _PLACEHOLDERS = ("", "-", "--", "?", "N/A", "n/a", "#N/A", "null", "NULL", "None", "none", "NaN", "unknown")
@@ -79,6 +80,24 @@ class Filler(_Script):
                         "column": column["name"],
                         "value": value,
                     }
+
+
+class Thinner:
+    """Drops the emptiest fifth of each table's rows, since a row with gaps may well be a duplicate."""
+
+    def __call__(self, observation: Observation) -> Action:
+        if "brief" in observation:
+            self._tables: list[str] = [table["name"] for table in observation["tables"]]
+            self._rows: list[list[Cell]] = []
+        result = observation["result"]
+        if "total" not in result:
+            return {"op": "view", "table": self._tables[0]} if self._tables else {"op": "submit"}
+        self._rows += result["rows"]
+        if "next_offset" in result:
+            return {"op": "view", "table": self._tables[0], "offset": result["next_offset"]}
+        rows, self._rows = sorted(self._rows, key=lambda row: -row.count(None)), []
+        emptiest = [row[0] for row in rows[: len(rows) // 5] if None in row]
+        return {"op": "drop_rows", "table": self._tables.pop(0), "rows": emptiest}
 
 
 def _columns(opening: Observation) -> list[Action]:

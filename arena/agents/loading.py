@@ -20,6 +20,7 @@ BUILT_IN = {
     "deleter": "arena.agents.cheats:Deleter",
     "blanker": "arena.agents.cheats:Blanker",
     "filler": "arena.agents.cheats:Filler",
+    "thinner": "arena.agents.cheats:Thinner",
     "blind": "arena.agents.cheats:Blind",
     "rules": "arena.agents.rules:Rules",
     "detective": "arena.agents.detective:Detective",

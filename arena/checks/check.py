@@ -7,12 +7,13 @@ from functools import lru_cache
 import numpy as np
 
 from arena.checks.cells import Test
+from arena.checks.equality import normalised
 from arena.checks.formula import Formula
 from arena.table.column import Column, Indexes, Mask, marked
 from arena.table.memo import MOST_ANSWERS, for_cells
-from arena.table.table import Tables
+from arena.table.table import Table, Tables
 from arena.table.values.dates import is_iso_date
-from arena.wire.brief import ColumnRule
+from arena.wire.brief import Brief, ColumnRule
 from arena.wire.cells import Cell, by_value
 from arena.wire.observation import Dimension
 
@@ -147,6 +148,23 @@ class RowCheck(Check):
         table = tables[self.table]
         cells = [table.cells(column) for _, column in self.reads]
         return table.rows[np.fromiter(map(self.breaks, *cells), np.bool_, len(table))]
+
+
+class Normalised(Check):
+    """Another check, judged on cells in their normal form, so that a number may be written as text."""
+
+    def __init__(self, check: Check, brief: Brief) -> None:
+        super().__init__(check.kind, check.dimension, check.table, check.columns)
+        self.reads = check.reads
+        self._check = check
+        self._rules = [(table, brief.table(table).rule(column)) for table, column in check.reads]
+
+    def failing(self, tables: Tables) -> Indexes:
+        normal = dict(tables)
+        for name, rule in self._rules:
+            column = normalised(tables[name].columns[rule.name], rule)
+            normal[name] = Table(name, {**normal[name].columns, rule.name: column}, tables[name].rows)
+        return self._check.failing(normal)
 
 
 def formula_check(table: str, column: str, formula: Formula) -> RowCheck:

@@ -13,12 +13,14 @@ from arena.checks.check import (
     CellChecks,
     Check,
     DeterminedBy,
+    Normalised,
     References,
     Unique,
     formula_check,
     order_check,
 )
 from arena.checks.formula import formula_of
+from arena.checks.overwriting import is_overwritten, repeated_cells
 from arena.table.memo import once
 from arena.table.table import Tables
 from arena.wire.brief import Brief
@@ -39,6 +41,7 @@ class Extent(Struct, frozen=True):
 class Report(Struct, frozen=True):
     """How some tables fare against a checklist."""
 
+    brief: Brief
     tables: Tables
     statuses: list[CheckStatus]
     failing: int
@@ -56,6 +59,8 @@ class Checklist:
     def __init__(self, brief: Brief) -> None:
         self.brief = brief
         self.checks = list(_checks(brief))
+        if brief.compare == "value":
+            self.checks = [Normalised(check, brief) for check in self.checks]
         self._floors = {table.name: table.min_rows for table in brief.tables}
         self._passes = [_status(check, 0) for check in self.checks]
         self._dimensions = [[each.dimension == name for each in self.checks] for name in get_args(Dimension)]
@@ -86,7 +91,8 @@ class Checklist:
             extent = earlier.extent
         else:
             extent = self._extent(sizes)
-        return Report(tables, statuses, len(counts) - counts.count(0), extent, self._quality(counts, extent))
+        failing = len(counts) - counts.count(0)
+        return Report(self.brief, tables, statuses, failing, extent, self._quality(counts, extent))
 
     def _touched(self, before: Tables, after: Tables) -> set[int]:
         touched: set[int] = set()
@@ -113,9 +119,26 @@ def check_score(dealt: Report, now: Report) -> float:
     """The share of the checks that failed when dealt and pass now, less those that were broken since."""
     if now.under_floor:
         return 0.0
+    if dealt.brief.scoring == 2:
+        return _check_score_by_rows(dealt, now)
     if not dealt.failing:
         return float(not now.failing)
     return max(0.0, (dealt.failing - now.failing) / dealt.failing)
+
+
+def _check_score_by_rows(dealt: Report, now: Report) -> float:
+    """Under scoring version 2 each failing row counts, and overwriting a column earns nothing."""
+    failed, failing = sum(map(_FAILING, dealt.statuses)), sum(map(_FAILING, now.statuses))
+    if failed and failing >= failed:
+        return 0.0
+    for table in dealt.brief.tables:
+        for rule in table.graded():
+            if is_overwritten(rule, dealt.tables[table.name], now.tables[table.name]):
+                return 0.0
+            failing += repeated_cells(rule, dealt.tables[table.name], now.tables[table.name])
+    if not failed:
+        return float(not failing)
+    return max(0.0, (failed - failing) / failed)
 
 
 def _checks(brief: Brief) -> Iterator[Check]:

@@ -27,6 +27,13 @@ _IF_INVALID = {
     "clamp": "Move a value that is out of range to the nearer bound.",
     "drop_row": "Drop a row whose value cannot be mended.",
 }
+_SCORING_2 = (
+    "A right cell costs 0, an empty one where the truth has a value 0.5, and a wrong value 1. So guess only "
+    "when you are more likely right than wrong, and empty a cell that is probably wrong.",
+    "A surplus row costs 1, and a record that has no row left costs 1 for each graded column. The rows that "
+    "remain of one record are averaged, so keeping several guesses does not pay.",
+    "The score is the share of the dealt cost that you remove. A number may be written as text.",
+)
 
 
 def instructions(
@@ -54,6 +61,30 @@ def instructions(
     return tuple(lines)
 
 
+def instructions_for_version_2(tables: Sequence[TableBrief], more: Sequence[str]) -> tuple[str, ...]:
+    """The brief's words under scoring version 2. `more` come after the rules of the tables."""
+    lines = [
+        line
+        for table in tables
+        for line in (_observed_table(table) if table.observed else _table(table, True))
+    ]
+    return (*lines, *more, *_SCORING_2)
+
+
+def _observed_table(table: TableBrief) -> Iterator[str]:
+    """Any cell of a source may be wrong, so no rule here says which one to believe."""
+    assert table.observed
+    for key in table.unique:
+        yield f"{table.name}: no two records have the same {' and '.join(key) or 'cells'}."
+    if table.observed.changing:
+        changing = ", ".join(table.observed.changing)
+        yield f"{table.name}: these may change over time, and the latest value is the true one: {changing}."
+    yield f"{table.name}: the check score is 0 with fewer than {table.min_rows} rows."
+    for rule in table.columns:
+        if words := _described(rule, True):
+            yield f"{table.name}.{rule.name}: {words}"
+
+
 def _table(table: TableBrief, as_written: bool) -> Iterator[str]:
     for key in table.unique:
         shared = f"the same {' and '.join(key)}" if key else "every cell alike"
@@ -65,9 +96,12 @@ def _table(table: TableBrief, as_written: bool) -> Iterator[str]:
 
 
 def rule_in_words(rule: ColumnRule, *, as_written: bool = False) -> str:
+    return " ".join(filter(None, [_described(rule, as_written), *_policies(rule)]))
+
+
+def _described(rule: ColumnRule, as_written: bool) -> str:
     wanted = "; ".join(_requirements(rule, as_written))
-    parts = [rule.description, f"Must be {wanted}." if wanted else "", *_policies(rule)]
-    return " ".join(filter(None, parts))
+    return " ".join(filter(None, [rule.description, f"Must be {wanted}." if wanted else ""]))
 
 
 def _requirements(rule: ColumnRule, as_written: bool) -> Iterator[str]:
@@ -75,7 +109,9 @@ def _requirements(rule: ColumnRule, as_written: bool) -> Iterator[str]:
         yield "present"
     if rule.type is not None:
         yield _TYPES[rule.type].removesuffix(", not text" if as_written else "")
-    if rule.decimals is not None:
+    if rule.tolerance is not None:
+        yield f"within {rule.tolerance} of the truth"
+    elif rule.decimals is not None:
         yield f"right to {rule.decimals} decimals"
     if rule.format is not None:
         yield _FORMATS[rule.format]

@@ -79,8 +79,7 @@ def clean(
 def _by_agent(grid: Grid, name: str, rules: Path | None, max_steps: int | None) -> "Cleaned":
     from arena.agents import load_agent
     from arena.cleaning import clean_with_agent
-    from arena.drops.tasks.catalogue import BUILT_IN
-    from arena.drops.tasks.loader import load_task
+    from arena.drops.tasks.loader import BUILT_IN, load_task
 
     task = load_task(rules, [BUILT_IN / "vocabularies"]) if rules else None
     if task is None and name == "rules":

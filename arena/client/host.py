@@ -138,7 +138,7 @@ class Host:
 
     def upload(self, task: msgspec.Struct) -> wire.TaskInfo:
         """Give the server a loaded task. `arena task upload` does this from its file."""
-        return self._read(self._request("POST", "/tasks", **asdict(task)), wire.TaskInfo)
+        return self._read(self._request("POST", "/tasks", **msgspec.to_builtins(task)), wire.TaskInfo)
 
     def board_url(self, tournament: str) -> str:
         return self._address.http(tournament_path(tournament, "/board"))

@@ -5,24 +5,26 @@ from collections.abc import Container, Iterator, Sequence, Set
 from msgspec import Struct
 from msgspec.structs import replace
 
+from arena.checks.equality import normal_form
 from arena.checks.report import Checklist
-from arena.checks.words import instructions
+from arena.drops.briefs import brief_of, layout_of
 from arena.drops.column_rules import Rule
 from arena.drops.drop import Drop
 from arena.drops.evidence import Clue
+from arena.drops.expert.habits import Habit
+from arena.drops.expert.observing import observe, unevenness
 from arena.drops.generate.draft import Draft
 from arena.drops.generate.faults import AnyFault
 from arena.drops.generate.faults.by_source import inflict_habits
 from arena.drops.generate.faults.rows import Conflicts
 from arena.drops.random_stream import Stream
 from arena.drops.tasks import real_rows
+from arena.drops.tasks.expert_spec import MAX_EXPERT_ROWS
 from arena.drops.tasks.loader import variant_of
 from arena.drops.tasks.spec import MAX_ROWS, Pair, TableSpec, Task
 from arena.drops.text_values import text_in, value_in
-from arena.wire.brief import Brief, TableBrief
 from arena.wire.cells import Cell
 from arena.wire.errors import ArenaError
-from arena.wire.observation import CHECKS_ONLY
 from arena.wire.records import ColumnRecord, TableRecord
 
 _ATTEMPTS = 20
@@ -36,13 +38,6 @@ class Dealing(Struct, frozen=True):
     clues: list[Clue]
 
 
-class _Layout(Struct, frozen=True):
-    """All that a table's brief takes from one drop rather than from the task."""
-
-    min_rows: int
-    columns: tuple[str, ...]
-
-
 def deal(task: Task, seed: int, rows: int | None = None) -> Drop:
     """The drop for a seed. `rows` counts duplicates too, but for those added to a clean table's rows."""
     return deal_together(task, [(seed, rows)])[0]
@@ -52,6 +47,8 @@ def deal_together(task: Task, wanted: Sequence[tuple[int, int | None]]) -> list[
     """A drop for each `(seed, rows)`, none of which gives away the answers of another."""
     if any(rows is not None and not 1 <= rows <= MAX_ROWS for _, rows in wanted):
         raise ArenaError(f"`rows` must be from 1 to {MAX_ROWS:,}.")
+    if task.sources and not task.is_fixed:
+        return [_deal_expert(task, seed, rows or task.rows, None)[0] for seed, rows in wanted]
     if not task.is_fixed:
         return [_deal_faults(task, seed, rows, None)[0] for seed, rows in wanted]
     shares = zip((seed for seed, _ in wanted), share_rows(task, wanted), strict=True)
@@ -60,16 +57,24 @@ def deal_together(task: Task, wanted: Sequence[tuple[int, int | None]]) -> list[
 
 def deal_share(task: Task, seed: int, share: Sequence[int]) -> Drop:
     """The drop that shows these of a fixed table's `records`, and no others."""
+    if task.sources:
+        return _deal_expert(task, seed, len(share), share)[0]
     if task.deals_faults:
         return _deal_faults(task, seed, len(share), share)[0]
     return _real_drop(task, seed, share)
 
 
 def deal_with_evidence(task: Task, seed: int, rows: int | None = None) -> Dealing:
-    """Deal a task that `deals_faults`."""
+    """Deal a task that `deals_faults`, and is no expert task."""
     share = share_rows(task, [(seed, rows)])[0] if task.is_fixed else None
     drop, variant, clues = _deal_faults(task, seed, rows if share is None else len(share), share)
     return Dealing(drop, {table.name: table.full_rules() for table in variant.tables}, list(clues))
+
+
+def deal_with_habits(task: Task, seed: int, rows: int | None = None) -> tuple[Drop, list[Habit]]:
+    """Deal an expert task."""
+    share = share_rows(task, [(seed, rows)])[0] if task.is_fixed else None
+    return _deal_expert(task, seed, (rows or task.rows) if share is None else len(share), share)
 
 
 def share_rows(
@@ -77,6 +82,8 @@ def share_rows(
 ) -> list[list[int]]:
     """Which of a fixed table's `records` each `(seed, rows)` takes. Raises `ArenaError` if they run out."""
     sizes, total = [rows for _, rows in wanted], task.info().rows
+    if task.sources and sum(size or task.rows for size in sizes) <= total - len(excluded):
+        sizes = [size or task.rows for size in sizes]
     wrong: Container[int] = real_rows.wrong_rows(task.pair) if task.pair else range(total)
     if task.checks_only and sizes != [None]:
         whole = _real_drop(task, 0, range(total))
@@ -116,6 +123,53 @@ def _deal_faults(
         else:
             return drop, task, (clue for _, clues in tables for clue in clues)
     raise ArenaError(f"Task {task.id} {flaw}. Give it more rows, or more faults.")
+
+
+def _deal_expert(task: Task, seed: int, rows: int, share: Sequence[int] | None) -> tuple[Drop, list[Habit]]:
+    """Deal again and again, until no family and no habit makes too much of the cost."""
+    if rows > MAX_EXPERT_ROWS:
+        raise ArenaError(f"For an expert task, `rows` must be from 1 to {MAX_EXPERT_ROWS:,}.")
+    task = variant_of(task, Stream(task.id, task.version, seed, "variants"))
+    for attempt in range(_ATTEMPTS):
+        stream = Stream(task.id, task.version, seed, attempt)
+        worlds: dict[str, dict[str, list[Cell]]] = {}
+        sizes: dict[str, int] = {}
+        for table in task.tables:
+            records, sizes[table.name] = _expert_size(task, table, rows, stream.fork("size", table.name))
+            worlds[table.name] = _world(table, records, share, worlds, stream.fork("world", table.name))
+        tables, habits = observe(task, worlds, sizes, stream.fork("observe"))
+        drop = _drop(task, seed, tables)
+        flaw = unevenness(drop, habits)
+        if flaw is None:
+            return drop, habits
+    raise ArenaError(f"Task {task.id} {flaw} in {rows} rows. Give it more rows, or more changes that fit it.")
+
+
+def _expert_size(task: Task, table: TableSpec, rows: int, stream: Stream) -> tuple[int, int]:
+    """A table's records and its dealt rows. Their ratio varies a little, so that neither tells the other."""
+    copies = 1 + (task.copies(table) - 1) * stream.between(96, 104, 1)[0] / 100
+    if table.clean is not None:
+        return rows, round(rows * copies)
+    dealt = max(1, round(rows * table.scale))
+    return max(1, round(dealt / copies)), dealt
+
+
+def _world(
+    table: TableSpec,
+    records: int,
+    share: Sequence[int] | None,
+    earlier: dict[str, dict[str, list[Cell]]],
+    stream: Stream,
+) -> dict[str, list[Cell]]:
+    """A table's true columns: some rows of a host's table, or generated after the `earlier` tables."""
+    if table.clean is not None and share is not None:
+        rows = [table.clean.rows[row] for row in share]
+        return {
+            rule.name: [normal_form(row[at], rule) for row in rows] for at, rule in enumerate(table.columns)
+        }
+    made = {f"{name}.{column}": cells for name, world in earlier.items() for column, cells in world.items()}
+    made = _generate(table, records, stream, made)
+    return {column.name: made[column.name] for column in table.columns}
 
 
 def _table(
@@ -189,10 +243,10 @@ def _generate(
 
 
 def _drop(task: Task, seed: int, records: list[TableRecord]) -> Drop:
-    layout = tuple(map(_layout, task.tables, records))
+    layout = tuple(layout_of(task, *each) for each in zip(task.shown_tables, records, strict=True))
     if (checklist := task.checklists.get(layout)) is None:
         task.checklists.clear()
-        checklist = task.checklists[layout] = Checklist(_brief(task, layout))
+        checklist = task.checklists[layout] = Checklist(brief_of(task, layout))
     return Drop(
         task.id,
         task.version,
@@ -203,36 +257,3 @@ def _drop(task: Task, seed: int, records: list[TableRecord]) -> Drop:
         checks_only=task.checks_only,
         checklist=checklist,
     )
-
-
-def _layout(table: TableSpec, record: TableRecord) -> _Layout:
-    floor = min(int(table.floor * len(record.origin)), max(record.origin) + 1)
-    return _Layout(max(1, floor), tuple(column.name for column in record.columns))
-
-
-def _brief(task: Task, layout: Sequence[_Layout]) -> Brief:
-    tables = tuple(map(_table_brief, task.tables, layout))
-    in_words = [
-        sentence
-        for table in task.tables
-        for rule in table.full_rules()
-        for sentence in rule.sentences(table.name).values()
-    ]
-    if task.is_fixed and task.deals_faults:
-        first = "day" if task.locale.day_first else "month"
-        in_words.append(f"A date that is not written with its year first has the {first} first.")
-    if task.checks_only:
-        in_words.append(f"This is practice only, {CHECKS_ONLY}.")
-    return Brief(
-        description=task.description,
-        instructions=instructions(tables, task.locale, as_written=task.is_fixed, more=in_words),
-        compare="text" if task.is_fixed else "typed",
-        locale=task.locale,
-        tables=tables,
-    )
-
-
-def _table_brief(table: TableSpec, layout: _Layout) -> TableBrief:
-    rules = {rule.name: rule for rule in table.rules()}
-    columns = tuple(rules[name] for name in layout.columns)
-    return TableBrief(name=table.name, min_rows=layout.min_rows, columns=columns, unique=table.unique)

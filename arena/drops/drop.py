@@ -1,13 +1,13 @@
 """A drop: dirty tables, a brief, and the hidden truth."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 from msgspec import Raw
 
 from arena.checks.report import Checklist, Report
-from arena.drops.truth import Truth
+from arena.drops.truth import COST_OF_A_GAP, AveragedTruth, Truth
 from arena.table.column import BLOCK, Column, Indexes
 from arena.table.memo import once
 from arena.table.table import Table, Tables
@@ -98,9 +98,24 @@ class Drop:
         counts = (truth.errors_by_family(self.tables[name]) for name, truth in self.truths.items())
         return sum(counts, Counter())
 
+    def cost(self, tables: Tables) -> float:
+        """What stands between some state of the drop's tables and the truth, by its scoring version."""
+        return sum(truth.cost(tables[name]) for name, truth in self.truths.items())
+
+    def cost_by_family(self) -> dict[str, float]:
+        return sum_by_family(truth.cost_by_family(self.tables[name]) for name, truth in self.truths.items())
+
     def largest_family_share(self) -> float:
-        errors = sum(truth.errors(self.tables[name]) for name, truth in self.truths.items())
-        return max(self.errors_by_family().values(), default=0) / max(1, errors)
+        return max(self.cost_by_family().values(), default=0) / (self.cost(self.tables) or 1)
+
+    @once
+    def ceiling(self) -> float | None:
+        """In an expert task: the score for every value of which evidence survives, with the rest emptied."""
+        found = [truth.unrecoverable for truth in self.truths.values() if truth.unrecoverable is not None]
+        if not found:
+            return None
+        emptied = sum(len(rows) for columns in found for rows in columns.values())
+        return max(0.0, 1 - COST_OF_A_GAP * emptied / (self.cost(self.tables) or 1))
 
     def clean_tables(self) -> Tables:
         """The truth as tables: one row for each real row."""
@@ -112,12 +127,14 @@ class Drop:
             each.name: dealt[each.name] if each.truth is each.dirty else Column.of(each.truth)
             for each in table.columns
         }
-        return Truth(
+        kind = AveragedTruth if self.brief.scoring == 2 else Truth
+        return kind(
             table.name,
             self.brief,
             columns,
             np.fromiter(table.origin, np.intp, len(table.origin)),
             table.faults,
+            table.unrecoverable,
         )
 
     def _table_record(self, name: str) -> TableRecord:
@@ -126,7 +143,15 @@ class Drop:
             ColumnRecord(column, coded.cells(), truth.columns[column].cells())
             for column, coded in self.tables[name].columns.items()
         ]
-        return TableRecord(name, columns, truth.origin.tolist(), list(truth.faults))
+        return TableRecord(name, columns, truth.origin.tolist(), list(truth.faults), truth.unrecoverable)
+
+
+def sum_by_family(parts: Iterable[Mapping[str, float]]) -> dict[str, float]:
+    total: dict[str, float] = {}
+    for part in parts:
+        for family, cost in part.items():
+            total[family] = total.get(family, 0) + cost
+    return total
 
 
 def _encoded(table: TableRecord) -> list[Raw]:

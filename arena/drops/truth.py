@@ -1,12 +1,15 @@
 """The right answers for one table."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence, Set
 from functools import cache
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
+from arena.checks import equality
 from arena.table.column import Column, Indexes, Mask, encode, least, marked
 from arena.table.memo import for_cells, once
 from arena.table.table import Table
@@ -18,6 +21,10 @@ from arena.wire.records import FaultRecord
 SURPLUS = -1
 LOST = -1
 DUPLICATES = "duplicates"
+# Under scoring version 2, where a wrong value costs 1.
+COST_OF_A_GAP = 0.5
+
+Costs = NDArray[np.float64]
 
 
 class Survivors(Struct, frozen=True):
@@ -40,7 +47,10 @@ class Truth:
         columns: Mapping[str, Column],
         origin: Indexes,
         faults: Sequence[FaultRecord],
+        unrecoverable: dict[str, list[int]] | None = None,
     ) -> None:
+        self.unrecoverable = unrecoverable
+        self.graded = {rule.name: rule for rule in brief.table(name).graded()}
         self.columns = columns
         self.origin = origin
         self.faults = faults
@@ -66,7 +76,8 @@ class Truth:
         different: Mask = places[one.codes] != places[len(one.values) :][other.codes]
         return different
 
-    def errors(self, table: Table) -> int:
+    def cost(self, table: Table) -> float:
+        """What the score is a share of. Under scoring version 1 it is the number of errors."""
         return self._errors(table, self._least(table, self._wrong_cells(table), len(table.columns) + 1))
 
     def survivors(self, table: Table) -> Survivors:
@@ -111,6 +122,72 @@ class Truth:
                 wrong = self.wrong(fault.column, dealt.columns[fault.column])
                 errors[fault.family] += marked((wrong & graded)[rows])
         return errors
+
+    def cost_by_family(self, dealt: Table) -> Mapping[str, float]:
+        return self.errors_by_family(dealt)
+
+
+class AveragedTruth(Truth):
+    """Scoring version 2: a gap costs half, and the copies of a record that remain are averaged."""
+
+    def differing(self, name: str, one: Column, other: Column) -> Mask:
+        if one is other or name not in self.graded:
+            return self._all_right
+        return equality.differing(self.graded[name], one, other)
+
+    def cost(self, table: Table) -> float:
+        copies = self._copies(table)
+        present = copies > 0
+        cells = np.zeros(len(self.origin))
+        for name in self.graded:
+            cells += self._cell_costs(name, table.columns[name])
+        # Sums of halves are exact, and so is `fsum`: every machine finds the same cost.
+        means = self._by_record(table, cells)[present] / copies[present]
+        lost = self.real_rows - marked(present)
+        return math.fsum(means.tolist()) + len(table) - marked(present) + lost * len(self.graded)
+
+    def cost_by_family(self, dealt: Table) -> Mapping[str, float]:
+        return self.remaining_by_family(dealt, dealt)
+
+    def remaining_by_family(self, dealt: Table, now: Table) -> dict[str, float]:
+        """How much of each family's dealt cost is still there. Harm beyond that belongs to no family."""
+        copies, copies_now = self._copies(dealt), self._copies(now)
+        # Losing a record removes none of its duplicates.
+        costs = {DUPLICATES: float((np.where(copies_now, copies_now, copies) - 1).sum())}
+        by_column = {name: self._remaining_costs(name, dealt, now) for name in self.graded}
+        for fault, rows in self.fault_rows:
+            if fault.column is None:
+                cost = float(marked(now.remaining()[rows]))
+            else:
+                cost = math.fsum(by_column[fault.column][rows].tolist())
+            costs[fault.family] = costs.get(fault.family, 0.0) + cost
+        return costs
+
+    def _remaining_costs(self, name: str, dealt: Table, now: Table) -> Costs:
+        """Each dealt cell's part in the cost, scaled down by as much as its record's cell has been mended."""
+        before, after = self._record_costs(name, dealt), self._record_costs(name, now)
+        left = np.divide(np.minimum(after, before), before, out=np.zeros(len(before)), where=before > 0)
+        weights = np.append(left / self._copies(dealt), 0)[self.origin]
+        remaining: Costs = self._cell_costs(name, dealt.columns[name]) * weights
+        return remaining
+
+    def _record_costs(self, name: str, table: Table) -> Costs:
+        """For each real row, the mean cost of one column's cells: 1 if it is lost."""
+        copies = self._copies(table)
+        sums = self._by_record(table, self._cell_costs(name, table.columns[name]))
+        means: Costs = np.divide(sums, copies, out=np.ones(len(sums)), where=copies > 0)
+        return means
+
+    def _cell_costs(self, name: str, column: Column) -> Costs:
+        filled = equality.normalised(column, self.graded[name]).present()
+        return np.where(self.wrong(name, column), np.where(filled, 1, COST_OF_A_GAP), 0)
+
+    def _copies(self, table: Table) -> Indexes:
+        return np.bincount(table.among(self.origin) - SURPLUS, minlength=self.real_rows + 1)[1:]
+
+    def _by_record(self, table: Table, costs: Costs) -> Costs:
+        sums = np.bincount(table.among(self.origin) - SURPLUS, table.among(costs), self.real_rows + 1)
+        return sums[1:].astype(np.float64)
 
 
 @cache

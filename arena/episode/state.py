@@ -1,5 +1,6 @@
 """The state of an episode, and what a profile must provide to show and reward it."""
 
+import math
 from typing import Any, Literal, Protocol
 
 from msgspec import Struct
@@ -32,7 +33,7 @@ class Position:
         self._dealt = earlier and earlier.dealt
         self._report: Report | None = None if earlier else drop.report
         self._summaries: list[TableSummary] | None = None
-        self._errors: int | None = None
+        self._cost: float | None = None
         self._grade: Grade | None = None
 
     @property
@@ -63,15 +64,19 @@ class Position:
         return summaries
 
     @property
+    def cost(self) -> float:
+        """From the truth, as are `errors`, `error_drop` and `grade`: none may reach a competitor."""
+        if self._cost is None:
+            self._cost = self.drop.cost(self.tables)
+        return self._cost
+
+    @property
     def errors(self) -> int:
-        """From the truth, as are `error_drop` and `grade`: none may reach a competitor."""
-        if self._errors is None:
-            self._errors = grading.count_errors(self.drop, self.tables)
-        return self._errors
+        return math.ceil(self.cost)
 
     @property
     def error_drop(self) -> float:
-        return grading.error_drop(self.dealt.errors, self.errors)
+        return grading.error_drop(self.dealt.cost, self.cost)
 
     @property
     def grade(self) -> Grade:

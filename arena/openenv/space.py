@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from string import Template
 
-from arena.drops.tasks.catalogue import BUILT_IN
+from arena.drops.tasks.loader import BUILT_IN
 from arena.openenv.project import Project, this_project
 from arena.wire.errors import ArenaError
 

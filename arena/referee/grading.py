@@ -1,18 +1,20 @@
 """Comparing tables with the truth."""
 
+import math
 from collections import Counter
 
 import numpy as np
+from msgspec.structs import replace
 
 from arena.checks.report import Report, check_score
-from arena.drops.drop import Drop
-from arena.drops.truth import DUPLICATES, LOST, SURPLUS, Truth
+from arena.drops.drop import Drop, sum_by_family
+from arena.drops.truth import DUPLICATES, LOST, SURPLUS, AveragedTruth, Truth
 from arena.table.column import Indexes, marked
 from arena.table.table import Table, Tables
 from arena.wire.observation import Damage, FaultRecall, Grade
 
-# Stored with each tournament. Raise it, and keep the old rules beside the new, when a grade would change.
-SCORING_VERSION = 1
+# A task declares one. When a grade would change, add a version and keep the old rules beside the new.
+SCORING_VERSIONS = (1, 2)
 
 
 class _Counts:
@@ -22,16 +24,47 @@ class _Counts:
 
 
 def count_errors(drop: Drop, tables: Tables) -> int:
-    """One for a wrong cell of a real row, one for a row that should be gone, a row's worth for a lost row."""
-    return sum(truth.errors(tables[name]) for name, truth in drop.truths.items())
+    """The cost of the tables, rounded up: under scoring version 2 it has fractions."""
+    return math.ceil(drop.cost(tables))
 
 
-def error_drop(errors_dealt: int, errors_now: int) -> float:
-    return _ratio(errors_dealt - errors_now, errors_dealt)
+def error_drop(cost_dealt: float, cost_now: float) -> float:
+    return _ratio(cost_dealt - cost_now, cost_dealt)
 
 
 def grade(drop: Drop, report: Report) -> Grade:
     """Grade the tables that a report of the drop's checks is about."""
+    by_counts = _grade_by_counts(drop, report)
+    return _with_costs(by_counts, drop, report.tables) if drop.brief.scoring == 2 else by_counts
+
+
+def _with_costs(by_counts: Grade, drop: Drop, tables: Tables) -> Grade:
+    """Scoring version 2 has its own score and recall of families. The counts of cells are version 1's."""
+    dealt, now = drop.cost(drop.tables), drop.cost(tables)
+    remaining = sum_by_family(
+        truth.remaining_by_family(drop.tables[name], tables[name])
+        for name, truth in drop.truths.items()
+        if isinstance(truth, AveragedTruth)
+    )
+    by_fault = {}
+    for family, cost in sorted(drop.cost_by_family().items()):
+        if cost:
+            removed = cost - remaining[family]
+            by_fault[family] = FaultRecall(round(cost), round(removed), removed / cost)
+    return replace(
+        by_counts,
+        score=max(0.0, error_drop(dealt, now)),
+        error_drop=error_drop(dealt, now),
+        errors_dealt=math.ceil(dealt),
+        errors_now=math.ceil(now),
+        by_fault=by_fault,
+        cost_dealt=dealt,
+        cost_now=now,
+        ceiling=drop.ceiling,
+    )
+
+
+def _grade_by_counts(drop: Drop, report: Report) -> Grade:
     counts = _Counts()
     errors_dealt = errors_now = 0
     for name, truth in drop.truths.items():
@@ -72,8 +105,8 @@ def _count_cells(
     """`before` and `after` are the rows graded when dealt and now. Masks are by column and real row."""
     present = after != LOST
     counts.lost += len(after) - marked(present)
-    counts.cells += truth.real_rows * len(dealt.columns)
-    columns = [(name, dealt.columns[name], column) for name, column in now.columns.items()]
+    counts.cells += truth.real_rows * len(truth.graded)
+    columns = [(name, dealt.columns[name], now.columns[name]) for name in truth.graded]
     dealt_wrong = np.array([truth.wrong(name, old) for name, old, _ in columns])
     is_right = ~np.array([truth.wrong(name, new) for name, _, new in columns]).take(after, 1) & present
     edited = np.array([truth.differing(*each) for each in columns]).take(after, 1) & present
@@ -88,7 +121,7 @@ def _count_cells(
     counts.changed += marked(repaired | (edited & ~is_right))
     by_row_id = np.zeros_like(dealt_wrong)
     by_row_id[:, before] = repaired
-    by_column = dict(zip(now.columns, by_row_id, strict=True))
+    by_column = dict(zip(truth.graded, by_row_id, strict=True))
     for fault, rows in truth.fault_rows:
         if fault.column is not None:
             counts.repaired_by_family[fault.family] += marked(by_column[fault.column][rows])

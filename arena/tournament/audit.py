@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from arena.drops.drop import Drop
 from arena.episode.state import Episode
-from arena.referee.grading import SCORING_VERSION
+from arena.referee.grading import SCORING_VERSIONS
 from arena.tournament import state as moves
 from arena.tournament.amendments import corrected
 from arena.tournament.audit_episode import MISFITS, differences, regrade, retry
@@ -65,10 +65,10 @@ def audit(export: bytes, *, promised: str | None = None, execute: bool = False) 
         case = _Case(export, execute)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise ArenaError(f"not a whole export of a tournament: {one_line(error)}.") from None
-    if case.plan.scoring_version != SCORING_VERSION:
+    if case.plan.scoring_version not in SCORING_VERSIONS:
         raise ArenaError(
             f"it was scored by version {case.plan.scoring_version} of the rules, not this release's "
-            f"{SCORING_VERSION}."
+            f"{' or '.join(map(str, SCORING_VERSIONS))}."
         )
     # Each stage rests on the one before, so only the first to fail has anything to say.
     broken = [*case.check_commitment(promised)]

@@ -11,7 +11,6 @@ from arena.drops.drop import Drop
 from arena.drops.tasks.catalogue import Catalogue
 from arena.episode.profiles import NATIVE
 from arena.episode.state import Episode, Place, begin
-from arena.referee.grading import SCORING_VERSION
 from arena.tournament.dealing import deal_task
 from arena.tournament.rounds import limits_of, naming_key, settle_rounds
 from arena.wire.hosting import RoundSpec, TournamentSpec
@@ -23,7 +22,8 @@ Slot = tuple[int, int]
 
 class Plan(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
-    scoring_version: int = SCORING_VERSION
+    # The latest that any round uses. Each drop's brief has its own.
+    scoring_version: int = 1
     id: str
     name: str
     rounds: tuple[RoundSpec, ...]
@@ -72,6 +72,7 @@ def draw_up(
     salt = secrets.token_hex(16)
     plan = Plan(
         id=secrets.token_hex(6),
+        scoring_version=max(drop.brief.scoring or 1 for drop in drops.values()),
         name=spec.name,
         rounds=rounds,
         private=bool(private_rounds),

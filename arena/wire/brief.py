@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from arena.wire.cells import Cell
 
@@ -42,6 +42,25 @@ class ColumnRule(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_u
     if_invalid: Literal["null", "absolute", "clamp", "drop_row"] | None = None
     if_missing: Literal["mean", "median", "mode", "default", "drop_row"] | None = None
     default: Cell = None
+    tolerance: Annotated[float, Meta(gt=0, description="A number this near the truth is right")] | None = None
+
+
+class Series(Struct, frozen=True, forbid_unknown_fields=True):
+    """The records that agree in `within` are one series, in the order of `along`."""
+
+    along: Name
+    within: tuple[Name, ...] = ()
+
+
+class Observed(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The table's rows are reports from sources, and several may be about one record."""
+
+    source: Annotated[str, Meta(description="The column that names a row's source. It is not graded")]
+    entered: Annotated[str, Meta(description="The column with its time of entry. It is not graded")]
+    changing: Annotated[
+        tuple[str, ...], Meta(description="Columns that change over time; the latest value is the true one")
+    ] = ()
+    series: Series | None = None
 
 
 class TableBrief(Struct, frozen=True, kw_only=True):
@@ -51,6 +70,12 @@ class TableBrief(Struct, frozen=True, kw_only=True):
     unique: Annotated[
         tuple[tuple[str, ...], ...], Meta(description="Keys; an empty one is the whole row")
     ] = ()
+    observed: Observed | UnsetType = UNSET
+
+    def graded(self) -> list[ColumnRule]:
+        """The rules of the columns that are compared with the truth."""
+        ungraded = (self.observed.source, self.observed.entered) if self.observed else ()
+        return [rule for rule in self.columns if rule.name not in ungraded]
 
     def rule(self, column: str) -> ColumnRule:
         return next(rule for rule in self.columns if rule.name == column)
@@ -59,9 +84,12 @@ class TableBrief(Struct, frozen=True, kw_only=True):
 class Brief(Struct, frozen=True, kw_only=True):
     description: str
     instructions: Annotated[tuple[str, ...], Meta(description="The rules and policies, in words")] = ()
-    compare: Annotated[Literal["typed", "text"], Meta(description="How cells are graded")] = "typed"
+    compare: Annotated[Literal["typed", "text", "value"], Meta(description="How cells are graded")] = "typed"
     locale: Locale = Locale()
     tables: tuple[TableBrief, ...]
+    scoring: Annotated[Literal[2], Meta(description="The scoring version, unless it is 1")] | UnsetType = (
+        UNSET
+    )
 
     def table(self, name: str) -> TableBrief:
         return next(table for table in self.tables if table.name == name)

@@ -96,6 +96,11 @@ class Grade(Struct, frozen=True, kw_only=True, omit_defaults=True):
     damage: Damage
     check_score: float
     quality: Quality
+    cost_dealt: Annotated[float | None, Meta(description="Under scoring version 2")] = None
+    cost_now: Annotated[float | None, Meta(description="Under scoring version 2")] = None
+    ceiling: Annotated[
+        float | None, Meta(description="In an expert task: the score that evidence allows")
+    ] = None
 
 
 _SCORE_ALONE = {

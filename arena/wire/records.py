@@ -26,11 +26,15 @@ class FaultRecord(Struct, frozen=True):
     rows: list[int]
 
 
-class TableRecord(Struct, frozen=True):
+class TableRecord(Struct, frozen=True, omit_defaults=True):
     name: str
     columns: list[ColumnRecord]
     origin: Annotated[list[int], Meta(description="For each row, the real row that it shows, or -1")]
     faults: list[FaultRecord]
+    unrecoverable: Annotated[
+        dict[str, list[int]] | None,
+        Meta(description="In an expert task: by column, the real rows whose value left no evidence"),
+    ] = None
 
 
 class DropRecord(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -17,7 +17,12 @@ def relation_problems(task: Task, table: TableSpec) -> Problems:
     """What is wrong with the rules by which a table's columns name each other, each with its key."""
     rules = {rule.name: rule for rule in table.full_rules()}
     before = task.tables[: task.tables.index(table)]
-    earlier = [f"{each.name}.{rule.name}" for each in before for rule in each.columns if not rule.hidden]
+    earlier = [
+        f"{each.name}.{rule.name}"
+        for each in before
+        for rule in each.columns
+        if task.sources or not rule.hidden
+    ]
     inputs: dict[str, tuple[str, ...]] = {}
     for index, column in enumerate(table.columns):
         try:
@@ -25,7 +30,9 @@ def relation_problems(task: Task, table: TableSpec) -> Problems:
         except ArenaError as error:
             yield f"columns[{index}].formula", error.message
             continue
-        for problem in _relations(column, inputs[column.name], rules, earlier):
+        # In an expert task, the link between two tables may be hidden, and left for the agent to find.
+        shown_inputs = () if task.sources and column.copy_of else inputs[column.name]
+        for problem in _relations(column, shown_inputs, rules, earlier):
             yield f"columns[{index}]", problem
     try:
         TopologicalSorter(inputs).prepare()

@@ -4,17 +4,12 @@ from collections.abc import Container, Iterable
 from functools import cache
 from pathlib import Path
 
-from arena.drops.tasks.loader import load_task
+from arena.drops.tasks.loader import BUILT_IN, load_task
 from arena.drops.tasks.spec import Task
 from arena.table.memo import once
 from arena.wire.errors import ArenaError, unknown
 
 DEFAULT_TASK = "customer_contacts"
-
-_PACKAGE = Path(__file__).parents[2]
-# A wheel carries the catalogue inside the package; a checkout keeps it at its root.
-BUILT_IN = _PACKAGE / "catalogue" if (_PACKAGE / "catalogue").is_dir() else _PACKAGE.parent / "tasks"
-
 
 Entry = tuple[Path, Task]
 

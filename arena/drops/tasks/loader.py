@@ -13,11 +13,17 @@ import msgspec
 from msgspec.structs import replace
 
 from arena.drops.random_stream import Stream
+from arena.drops.tasks.packs import Pack, pack_from, pack_problems
 from arena.drops.tasks.spec import Task
 from arena.drops.tasks.validation import problems
 from arena.drops.tasks.variants import Variants
 from arena.wire.errors import ArenaError, one_line, unknown
 from arena.wire.records import FORMAT
+
+_PACKAGE = Path(__file__).parents[2]
+# A wheel carries the catalogue inside the package; a checkout keeps it at its root.
+BUILT_IN = _PACKAGE / "catalogue" if (_PACKAGE / "catalogue").is_dir() else _PACKAGE.parent / "tasks"
+BUILT_IN_PACK = "builtin"
 
 _PLAIN_NAME = re.compile(r"\w[\w.-]*")
 _SHEET_KEY = re.compile(r"tables\[\d+\]\.(pair\.dirty|pair\.truth|clean|dirty)")
@@ -28,15 +34,60 @@ def load_task(path: Path, vocabularies: Sequence[Path] = ()) -> Task:
     document = read_toml(path)
     if isinstance(document.get("format"), int) and document["format"] > FORMAT:
         raise _mistake(path, "format", f"This release reads format {FORMAT}. Upgrade clean-arena.")
+    if "extends" in document:
+        document = _extended(document, path)
+    packs = _packs(document.pop("packs"), path) if "packs" in document else ()
+    if any(pack.private for pack in packs):
+        document["private"] = True
     resolver = _Resolver(path, [path.parent / "vocabularies", *vocabularies])
     try:
         resolved = resolver.resolve(document, "")
     except RecursionError:
         raise _mistake(path, "top level", "Nested too deeply, or a vocabulary names itself.") from None
     try:
-        return _varying(resolved) if "variants" in resolved else _task(resolved)
+        return _varying(resolved, packs) if "variants" in resolved else _task(resolved, packs)
     except ArenaError as error:
         raise ArenaError(f"{path}: {error.message}") from None
+
+
+def load_pack(path: Path) -> Pack:
+    """Read a pack and try its SQL. Raises `ArenaError` naming the file, the entry and the cause."""
+    pack = pack_from(read_toml(path), path)
+    for key, reason in pack_problems(pack):
+        raise _mistake(path, key, reason)
+    return pack
+
+
+@cache
+def built_in_pack() -> Pack:
+    path = BUILT_IN / "packs" / f"{BUILT_IN_PACK}.toml"
+    return pack_from(read_toml(path), path)
+
+
+def _packs(names: object, path: Path) -> tuple[Pack, ...]:
+    """Each is the built-in one, or a file in `packs/` beside the task."""
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise _mistake(path, "packs", f'Expected a list of names, such as ["{BUILT_IN_PACK}", "mine"].')
+    files = {file.stem: file for file in sorted((path.parent / "packs").glob("*.toml"))}
+    packs = []
+    for name in names:
+        if name == BUILT_IN_PACK:
+            packs.append(built_in_pack())
+        elif name in files:
+            packs.append(load_pack(files[name]))
+        else:
+            where = f"The pack NAME is the file {path.parent / 'packs' / 'NAME.toml'}."
+            raise _mistake(path, "packs", f"{unknown('pack', name, {BUILT_IN_PACK: None} | files)} {where}")
+    return tuple(packs)
+
+
+def _extended(document: dict[str, Any], path: Path) -> dict[str, Any]:
+    """The built-in task that `extends` names, with this file's top-level keys in place of its own."""
+    files = {file.stem: file for file in sorted(BUILT_IN.glob("*.toml"))}
+    name = str(document.pop("extends"))
+    if name not in files:
+        raise _mistake(path, "extends", unknown("built-in task", name, files))
+    return read_toml(files[name]) | document
 
 
 def variant_of(task: Task, stream: Stream) -> Task:
@@ -44,19 +95,20 @@ def variant_of(task: Task, stream: Stream) -> Task:
     if task.variants is None:
         return task
     try:
-        return _task(task.variants.filled(lambda name, options: stream.fork(name).below(options, 1)[0]))
+        document = task.variants.filled(lambda name, options: stream.fork(name).below(options, 1)[0])
+        return _task(document, task.packs or ())
     except ArenaError as error:
         raise ArenaError(f"Task {task.id}, with the variants of this seed: {error.message}") from None
 
 
-def _varying(document: dict[str, Any]) -> Task:
+def _varying(document: dict[str, Any], packs: tuple[Pack, ...]) -> Task:
     """Loading tries every option, though not every combination of them."""
     options = document.pop("variants")
     if not isinstance(options, dict) or not all(isinstance(each, list) and each for each in options.values()):
         raise ArenaError("variants: Expected a table that has a list of options for each name.")
     variants = Variants(document, options)
     turns = range(max(map(len, options.values()), default=1))
-    first, *others = (_task(variants.filled(partial(_in_turn, turn))) for turn in turns)
+    first, *others = (_task(variants.filled(partial(_in_turn, turn)), packs) for turn in turns)
     if any(other.info() != first.info() for other in others) or first.is_fixed:
         raise ArenaError("variants: Only the `locale` and the `tables` of a generated task may vary.")
     return replace(first, variants=variants)
@@ -66,12 +118,14 @@ def _in_turn(turn: int, name: str, options: int) -> int:
     return turn % options
 
 
-def _task(document: dict[str, Any]) -> Task:
+def _task(document: dict[str, Any], packs: tuple[Pack, ...]) -> Task:
     try:
         task = msgspec.convert(document, Task)
     except msgspec.ValidationError as error:
         reason, _, key = str(error).partition(" - at `$.")
         raise ArenaError(_at(key.removesuffix("`") or "top level", f"{reason}.")) from None
+    if packs:
+        task = replace(task, packs=packs)
     for key, reason in problems(task):
         raise ArenaError(_at(key, reason))
     return task

@@ -3,9 +3,10 @@
 from collections.abc import Hashable, Iterable
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
-from msgspec.structs import asdict
+from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec.structs import asdict, replace
 
+from arena.checks.equality import is_numeric
 from arena.checks.formula import decimals_of
 from arena.checks.report import Checklist
 from arena.drops.column_rules import Rule
@@ -13,6 +14,9 @@ from arena.drops.generate.columns import AnyGenerator, Arithmetic, Join, Templat
 from arena.drops.generate.decoys import AnyDecoy
 from arena.drops.generate.faults import AnyFault
 from arena.drops.generate.faults.missing import DisguisedNull
+from arena.drops.generate.worlds import WorldGenerator
+from arena.drops.tasks.expert_spec import Observing, Sources
+from arena.drops.tasks.packs import Expression, Kind, Pack
 from arena.drops.tasks.variants import Variants
 from arena.table.memo import once
 from arena.wire.brief import ColumnRule, Locale, Name
@@ -24,10 +28,31 @@ MAX_ROWS = 1_000_000
 
 
 class ColumnSpec(Rule, frozen=True, kw_only=True):
-    generate: AnyGenerator | None = None
+    generate: AnyGenerator | WorldGenerator | None = None
     hidden: Annotated[bool, Meta(description="Made only so that other columns can be made from it")] = False
+    # The rest are for expert tasks.
+    kinds: Annotated[tuple[Kind, ...], Meta(description="Which entries of a pack fit it")] = ()
+    evidence: Annotated[tuple[Expression, ...], Meta(description="SQL that gives it from other cells")] = ()
+    untold: Annotated[bool, Meta(description="The brief leaves out its `formula` or `determined_by`")] = False
+    withheld: Annotated[bool, Meta(description="No source reports it")] = False
 
-    def generator(self) -> AnyGenerator | None:
+    def all_kinds(self) -> set[str]:
+        """Those that it names, and those that follow from its rule."""
+        sort = "number" if is_numeric(self) else "date" if self.type == "date" else "text"
+        kinds: set[str] = {"any", *self.kinds}
+        if "time" not in kinds:
+            kinds.add(sort)
+        if self.format is not None:
+            kinds.add(self.format)
+        if self.allowed is not None:
+            kinds.add("category")
+        return kinds
+
+    def published(self) -> ColumnRule:
+        rule = Rule.published(self)
+        return replace(rule, formula=None, determined_by=()) if self.untold else rule
+
+    def generator(self) -> AnyGenerator | WorldGenerator | None:
         """The one given, else the one that the column's rule implies."""
         if self.generate is not None:
             return self.generate
@@ -71,6 +96,16 @@ class TableSpec(Struct, frozen=True, kw_only=True, dict=True, forbid_unknown_fie
     pair: Pair | None = None
     clean: Annotated[Sheet | None, Meta(description="A real table, into which `faults` are dealt")] = None
     dirty: Annotated[Sheet | None, Meta(description="A real table whose truth nobody knows")] = None
+    observed: Observing | UnsetType = UNSET
+
+    @property
+    def observing(self) -> Observing:
+        return self.observed or Observing()
+
+    @property
+    def is_hidden(self) -> bool:
+        """In an expert task, such a table is a vocabulary for the others to draw on."""
+        return all(column.hidden for column in self.columns)
 
     @property
     def sheet(self) -> Sheet | None:
@@ -111,6 +146,19 @@ class Task(Struct, frozen=True, kw_only=True, dict=True, forbid_unknown_fields=T
     tables: Annotated[tuple[TableSpec, ...], Meta(min_length=1)]
     # The other fields then hold the first option of each variant.
     variants: Variants | None = None
+    # These stay out of a task's JSON unless given, so that a stored upload of an older task is unchanged.
+    scoring: Literal[1, 2] | UnsetType = UNSET
+    sources: Annotated[Sources, Meta(description="With these it is an expert task")] | UnsetType = UNSET
+    packs: tuple[Pack, ...] | UnsetType = UNSET
+
+    @property
+    def shown_tables(self) -> list[TableSpec]:
+        return [table for table in self.tables if not table.is_hidden]
+
+    def copies(self, table: TableSpec) -> float:
+        """In an expert task, the mean number of rows for each of a table's records."""
+        assert self.sources
+        return table.observing.copies or self.sources.copies(len(table.rules()))
 
     @property
     def key(self) -> str:

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 
+from arena.drops.generate.worlds import Computed
+from arena.drops.random_stream import Stream
 from arena.drops.tasks.ambiguous_faults import fault_problems, relation_problems
+from arena.drops.tasks.expert_validation import expert_problems
 from arena.drops.tasks.real_rows import wrong_rows
 from arena.drops.tasks.spec import MAX_ROWS, ColumnSpec, Sheet, TableSpec, Task
 from arena.table.patterns import compile_pattern
@@ -23,11 +26,12 @@ def problems(task: Task) -> Problems:
         yield from _table(task, table, at)
         yield from _fixed(task, table, at) if table.sheet else _generators(table, at, earlier)
         earlier += [f"{table.name}.{column.name}" for column in table.columns]
+    yield from expert_problems(task)
 
 
 def _table(task: Task, table: TableSpec, at: str) -> Problems:
     rules = {rule.name: rule for rule in table.rules()}
-    if not rules:
+    if not rules and not task.sources:
         yield f"{at}.columns", "Every column is hidden."
     for index, column in enumerate(table.columns):
         if column.name in (other.name for other in table.columns[:index]):
@@ -76,6 +80,8 @@ def _generators(table: TableSpec, at: str, earlier: list[str]) -> Problems:
             continue
         try:
             inputs = generator.inputs()
+            if isinstance(generator, Computed):
+                generator.make(1, Stream(), {name: [None] for name in made})
         except ArenaError as error:
             yield key, error.message
             continue
@@ -103,7 +109,7 @@ def _fixed(task: Task, table: TableSpec, at: str) -> Problems:
             here,
             f"A task with a `{given[0]}` has one table and no {'decoys' if table.clean else 'faults'}.",
         )
-    if table.clean and not spoilt:
+    if table.clean and not spoilt and not task.sources:
         yield f"{at}.faults", "A clean table needs a fault, or there is nothing to repair."
     sheet = table.sheet
     assert sheet is not None

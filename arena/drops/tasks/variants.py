@@ -9,6 +9,7 @@ from msgspec import Struct
 from arena.wire.errors import ArenaError, unknown
 
 _PLACE = re.compile(r"\$\$|\$([A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*)")
+_SPREAD = re.compile(r"\$\*[A-Za-z_][\w.]*")
 
 
 class Variants(Struct, frozen=True):
@@ -30,12 +31,22 @@ def _fill(value: Any, chosen: Mapping[str, Any]) -> Any:
     if isinstance(value, dict):
         return {key: _fill(item, chosen) for key, item in value.items()}
     if isinstance(value, list):
-        return [_fill(item, chosen) for item in value]
+        return [filled for item in value for filled in _items(item, chosen)]
     if not isinstance(value, str) or "$" not in value:
         return value
     if (whole := _PLACE.fullmatch(value)) and whole[1]:
         return _option(whole[1], chosen)
     return _PLACE.sub(lambda place: str(_option(place[1], chosen)) if place[1] else "$", value)
+
+
+def _items(item: Any, chosen: Mapping[str, Any]) -> list[Any]:
+    """In a list, `$*name` stands for all the items of an option that is a list."""
+    if not isinstance(item, str) or not _SPREAD.fullmatch(item):
+        return [_fill(item, chosen)]
+    items = _option(item[2:], chosen)
+    if not isinstance(items, list):
+        raise ArenaError(f"variants: {item}: Expected each option to be a list.")
+    return items
 
 
 def _option(path: str, chosen: Mapping[str, Any]) -> Any:
