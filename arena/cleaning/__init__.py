@@ -1,4 +1,4 @@
-"""Cleaning a user's own table, with an agent or by a recipe. Both go through the one `step`."""
+"""Cleaning a user's own table, with an agent or by a recipe."""
 
 from arena.cleaning.recipes import Recipe, read_recipe, recipe_bytes
 from arena.cleaning.results import CHANGE_COLUMNS, Cleaned

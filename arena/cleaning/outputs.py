@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 from pathlib import Path
 
+from arena.cleaning.review import is_review
 from arena.wire.errors import ArenaError
 
 
 def require_free(outputs: Mapping[str, Path], inputs: Sequence[Path], *, force: bool) -> None:
-    """Refuse to write over an input under any of its names, or without `force` over any file.
+    """Refuse to write over an input under any of its names, or without `force` over any file but a review.
 
     `outputs` are by the flag that chooses each.
     """
@@ -23,7 +24,7 @@ def require_free(outputs: Mapping[str, Path], inputs: Sequence[Path], *, force: 
         taken = os.path.lexists(os.path.realpath(path))
         if taken and not path.is_file():
             raise ArenaError(f"{path} is not an ordinary file. Change {flag}.")
-        if taken and not force:
+        if taken and not force and not is_review(path):
             raise ArenaError(f"{path} exists. Change {flag}, or add --force to replace it.")
 
 

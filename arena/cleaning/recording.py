@@ -1,15 +1,22 @@
-"""From what an agent did to steps that mean the same, and that name a row only where they must."""
+"""Playing any agent on a table, and recording steps that mean the same and name a row only if they must."""
 
 import re
+import secrets
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 
+import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 from rapidfuzz.distance import OSA
 
-from arena.cleaning.recipes import Step
+from arena.agents.llm.agent import provider_of
+from arena.cleaning.recipes import Confidence, Operation, Step
+from arena.client.loops import Agent
+from arena.episode import replies
 from arena.episode.dialects import translate
-from arena.episode.state import Episode
+from arena.episode.state import Episode, Identity
+from arena.episode.step import step
 from arena.table.operations import Target, edit
 from arena.table.table import Table
 from arena.table.values.mojibake import repair_encoding
@@ -17,7 +24,11 @@ from arena.table.values.text import trim
 from arena.wire import operations as op
 from arena.wire.cells import Cell
 from arena.wire.effects import CellsSet, ValuesMapped
+from arena.wire.errors import ArenaError
 from arena.wire.records import Entry
+
+# Is told how many parts of the work are done, of how many, and what comes next.
+Progress = Callable[[int, int, str], None]
 
 _LETTERS_A_SLIP = 4
 # Fewer values than this may agree with an operation by chance.
@@ -25,12 +36,66 @@ _LEAST_FOR_A_RULE = 3
 _METHODS: tuple[op.Method, ...] = ("trim", "repair_encoding", "lowercase", "uppercase")
 
 
-def steps_of(before: Episode, entry: Entry) -> list[Step]:
-    """The steps for an entry that changed the table or flagged a row."""
+class Recording(Struct):
+    """The steps that an agent took, the actions that were refused, and what else its user should know."""
+
+    steps: list[Step]
+    refusals: list[str]
+    notes: list[str]
+
+
+class _Explanation(Struct):
+    """What an action may say of itself in its `metadata`."""
+
+    reason: str = ""
+    evidence: str = ""
+    confidence: Confidence | None = None
+
+
+def record(episode: Episode, agent: Agent, progress: Progress) -> Recording:
+    """Play the episode to its end. Raises `ArenaError` if the agent returns what is not an action."""
+    identity = Identity(secrets.token_hex(8), secrets.token_urlsafe(24))
+    act = agent() if isinstance(agent, type) else agent
+    reply = replies.opening_reply(episode, identity)
+    done: list[list[Step]] = []
+    refusals: list[str] = []
+    while not episode.done:
+        progress(episode.step_count, episode.drop.max_steps, "the agent's next step")
+        action = act(msgspec.json.decode(msgspec.json.encode(reply.observation)))
+        if not isinstance(action, Mapping):
+            raise ArenaError(f'An action is a dict such as {{"op": "submit"}}, not {type(action).__name__}.')
+        before, (episode, outcome) = episode, step(episode, {**action, "step": episode.step_count + 1})
+        assert outcome.entry is not None
+        if not outcome.result.ok:
+            refusals.append(f"Refused the agent's step {episode.step_count}: {outcome.result.message}")
+        elif outcome.entry.undo:
+            done.pop()
+        elif episode.position is not before.position:
+            why = msgspec.structs.asdict(_explanation(action.get("metadata")))
+            done.append([Step(do=operation, **why) for operation in _operations_of(before, outcome.entry)])
+        reply = replies.step_reply(episode, identity, outcome)
+    provider = provider_of(act)
+    notes = provider.warnings() if provider else []
+    if episode.step_count == episode.drop.max_steps:
+        notes.append(f"The agent used all of its {episode.step_count} steps. --max-steps gives it more.")
+    return Recording([each for steps in done for each in steps], refusals, notes)
+
+
+def _explanation(metadata: object) -> _Explanation:
+    """Metadata may be anything, so what does not have this shape explains nothing."""
+    try:
+        return msgspec.convert(metadata, _Explanation)
+    except msgspec.ValidationError:
+        return _Explanation()
+
+
+def _operations_of(before: Episode, entry: Entry) -> list[Operation]:
+    """The operations for an entry that changed the table or flagged a row."""
     operations = translate(entry.action, before)
-    if not all(isinstance(each, op.SetCells | op.MapValues | op.FlagRow) for each in operations):
-        return [_portable(each, before.table) for each in operations if isinstance(each, Step)]
-    steps: list[Step] = []
+    portable = [_portable(each, before.table) for each in operations if isinstance(each, Operation)]
+    if not all(isinstance(each, op.SetCells | op.MapValues) for each in portable):
+        return portable
+    steps: list[Operation] = []
     table = before.table
     for effect in entry.effects:
         if isinstance(effect, CellsSet):
@@ -43,14 +108,14 @@ def steps_of(before: Episode, entry: Entry) -> list[Step]:
     return steps
 
 
-def _portable(step: Step, table: Table) -> Step:
-    if isinstance(step, op.DropMissing) and step.columns is None:
+def _portable(operation: Operation, table: Table) -> Operation:
+    if isinstance(operation, op.DropMissing) and operation.columns is None:
         # A column that next month's file adds must not cost it rows.
-        step = replace(step, columns=tuple(table.columns))
-    return replace(step, table=None)
+        operation = replace(operation, columns=tuple(table.columns))
+    return replace(operation, table=None)
 
 
-def _by_rule_where_true(effect: ValuesMapped, target: Target) -> list[Step]:
+def _by_rule_where_true(effect: ValuesMapped, target: Target) -> list[Operation]:
     """An operation reaches values that a list has never seen. It stands in if here it does just the same."""
     column, meant = effect.column, dict(effect.pairs)
     rules: list[op.Edit] = [op.Standardize(column=column, method=method) for method in _METHODS]
@@ -73,7 +138,7 @@ def _part_of(meant: dict[Cell, Cell], rule: op.Edit, target: Target) -> dict[Cel
     return done if len(done) >= _LEAST_FOR_A_RULE and done.items() <= meant.items() else {}
 
 
-def _by_value_where_true(effect: CellsSet, table: Table) -> Iterator[Step]:
+def _by_value_where_true(effect: CellsSet, table: Table) -> Iterator[Operation]:
     """A repair is one of a value if it respells every cell that holds the value, and all in one way."""
     column, everywhere = effect.column, table.columns[effect.column].cells()
     held = Counter(table.cells(column))

@@ -1,32 +1,31 @@
-"""An episode on a user's table, played by an agent or by a recipe."""
+"""Cleaning a table by a recipe, and making a recipe with an agent."""
 
-import secrets
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 
-import msgspec
 from msgspec.structs import replace
 
-from arena.checks.formula import formula_of
-from arena.cleaning.recipes import FORMAT, Recipe, Step, in_words, objection
-from arena.cleaning.recording import steps_of
-from arena.cleaning.results import Cleaned
+from arena.agents.detective import Detective
+from arena.agents.evidence import Memory
+from arena.agents.rules import Rules
+from arena.agents.rules.stages import scopes_of
+from arena.cleaning.changes import Change
+from arena.cleaning.recipes import FORMAT, Recipe, Rule, Step, in_words, objection
+from arena.cleaning.recording import Progress, record
+from arena.cleaning.results import Cleaned, digest_of
+from arena.cleaning.workspace import Workspace, episode_on
 from arena.client.loops import Agent
-from arena.drops.deal import deal
-from arena.drops.importing import task_from_dirty
-from arena.drops.tasks.spec import MAX_ROWS, Sheet
-from arena.episode import replies
-from arena.episode.profiles import NATIVE
-from arena.episode.state import Episode, Identity, begin
-from arena.episode.step import step
 from arena.table.files import Grid
 from arena.table.files.grid import listed, quoted
+from arena.wire import operations as op
 from arena.wire.brief import ColumnRule, Locale
-from arena.wire.errors import ArenaError
-from arena.wire.records import digest
+from arena.wire.errors import ArenaError, BadAction
 
 _DEFAULT_LOCALE = Locale()
-# An agent that is short of steps falls back on single cells, which no recipe can use again.
-_MORE_STEPS = 2
+_DUPLICATES = Step(do=op.RemoveDuplicates(), reason="The row repeats an earlier one", confidence=0.5)
+
+
+def _silent(done: int, total: int, doing: str) -> None:
+    pass
 
 
 def clean_with_agent(
@@ -35,89 +34,102 @@ def clean_with_agent(
     rules: Sequence[ColumnRule] = (),
     locale: Locale = _DEFAULT_LOCALE,
     max_steps: int | None = None,
+    progress: Progress = _silent,
 ) -> Cleaned:
-    """The brief has no rule but `rules`: a guessed one would have the agent break cells that are right."""
-    notes = list(_column_notes(grid, rules, "the rules")) if rules else []
-    episode = _begin(grid, rules, locale, max_steps)
-    identity = Identity(secrets.token_hex(8), secrets.token_urlsafe(24))
-    act = agent() if isinstance(agent, type) else agent
-    reply = replies.opening_reply(episode, identity)
-    done: list[list[Step]] = []
-    while not episode.done:
-        action = act(msgspec.json.decode(msgspec.json.encode(reply.observation)))
-        if not isinstance(action, Mapping):
-            raise ArenaError(f'An action is a dict such as {{"op": "submit"}}, not {type(action).__name__}.')
-        before, (episode, outcome) = episode, step(episode, {**action, "step": episode.step_count + 1})
-        assert outcome.entry is not None
-        if outcome.entry.undo:
-            done.pop()
-        elif episode.position is not before.position:
-            done.append(steps_of(before, outcome.entry))
-        reply = replies.step_reply(episode, identity, outcome)
-    if episode.step_count == episode.drop.max_steps:
-        notes.append(f"The agent used all of its {episode.step_count} steps. --max-steps gives it more.")
+    """Have an agent clean a table, and keep its steps as a recipe. Raises `ArenaError` for a bad table.
+
+    The brief has no rule but `rules`: a guessed one would have the agent break cells that are right.
+    `detective` and `rules` work on the table directly, so `max_steps` is for other agents.
+    """
+    faults, notes = _column_notes(grid, rules, "the rules") if rules else ([], [])
+    episode = episode_on(grid, rules, locale, max_steps)
+    workspace = Workspace(episode, grid.columns)
+    if agent is Detective or agent is Rules:
+        steps, by_step = _investigate(workspace, Detective if agent is Detective else Rules, progress)
+    else:
+        recording = record(episode, agent, progress)
+        steps, by_step = recording.steps, [workspace.run(step)[0] for step in recording.steps]
+        faults += recording.refusals
+        notes += recording.notes
     recipe = Recipe(
         format=FORMAT,
-        made_on=_digest(grid),
+        made_on=digest_of(grid),
         locale=locale,
-        columns=episode.drop.brief.tables[0].columns,
-        steps=tuple(each for steps in done for each in steps),
+        columns=workspace.brief.columns,
+        steps=tuple(steps),
     )
-    return Cleaned.of(grid, episode.table, recipe, notes)
+    return Cleaned(grid, recipe, by_step, faults + notes, faults)
 
 
-def clean_by_recipe(grid: Grid, recipe: Recipe) -> Cleaned:
-    """Run each step that is sound on this table. The notes name the others, and say why."""
-    notes = list(_column_notes(grid, recipe.columns, "the recipe"))
-    missing = [rule.name for rule in recipe.columns if rule.name not in grid.columns]
-    same_table = recipe.made_on == _digest(grid)
-    episode = _begin(grid, recipe.columns, recipe.locale, len(recipe.steps) + 1)
-    for number, each in enumerate(recipe.steps, 1):
-        reason = objection(each, missing, same_table=same_table)
-        if reason is None:
-            episode, outcome = step(episode, msgspec.to_builtins(each))
-            reason = None if outcome.result.ok else outcome.result.message.removesuffix(".")
-            if unreadable := outcome.result.unreadable:
-                notes.append(f"Step {number} ({in_words(each)}) could not read {unreadable} of the cells.")
-        if reason is not None:
-            notes.append(f"Refused step {number} ({in_words(each)}): {reason}.")
-    return Cleaned.of(grid, episode.table, recipe, notes)
+def _investigate(
+    workspace: Workspace, agent: type[Rules], progress: Progress
+) -> tuple[list[Step], list[list[Change]]]:
+    """Try each of the agent's stages as a rule, and keep those that find something."""
+    brief = workspace.brief
+    rules = [
+        Rule(name=stage.name, column=scope.column)
+        for stage in agent.stages
+        for scope in scopes_of(stage, brief)
+    ]
+    steps: list[Step] = []
+    by_step: list[list[Change]] = []
+    for done, rule in enumerate(rules):
+        progress(done, len(rules), in_words(Step(do=rule)))
+        changes, _ = workspace.run(Step(do=rule))
+        if changes:
+            steps.append(Step(do=replace(rule, memory=workspace.memory(rule, changes))))
+            by_step.append(changes)
+    if agent is Detective:
+        duplicates, _ = workspace.run(_DUPLICATES)
+        # Where most rows repeat, a row is not meant to be unique.
+        if 0 < len(duplicates) <= len(workspace.table):
+            steps.append(_DUPLICATES)
+            by_step.append(duplicates)
+    return steps, by_step
 
 
-def _begin(grid: Grid, rules: Sequence[ColumnRule], locale: Locale, max_steps: int | None) -> Episode:
-    if not 1 <= len(grid.rows) <= MAX_ROWS:
-        raise ArenaError(
-            f"A table to clean has from 1 to {MAX_ROWS:,} rows, and this has {len(grid.rows):,}."
-        )
-    given = {rule.name: _within(rule, grid.columns) for rule in rules}
-    own = [given.get(name, ColumnRule(name=name)) for name in grid.columns]
-    task = task_from_dirty("table", Sheet(grid.columns, [list(row) for row in grid.rows]), own)
-    task = replace(task, locale=locale, max_steps=max_steps or _MORE_STEPS * task.max_steps)
-    return begin(deal(task, 0), NATIVE, "checks")
+def clean_by_recipe(grid: Grid, recipe: Recipe, progress: Progress = _silent) -> Cleaned:
+    """Run each step that is sound on this table. The notes name the others, and say why.
+
+    Raises `ArenaError` if the table has none of the recipe's columns.
+    """
+    faults, notes = _column_notes(grid, recipe.columns, "the recipe")
+    notes = faults + notes
+    names = [rule.name for rule in recipe.columns]
+    missing = [name for name in names if name not in grid.columns]
+    same_table = recipe.made_on == digest_of(grid)
+    workspace = Workspace(episode_on(grid, recipe.columns, recipe.locale), names)
+    by_step: list[list[Change]] = []
+    for done, step in enumerate(recipe.steps):
+        progress(done, len(recipe.steps), in_words(step))
+        name = f"{done + 1} ({in_words(step)})"
+        try:
+            if reason := objection(step, missing, same_table=same_table):
+                raise BadAction(reason)
+            changes, unreadable = workspace.run(_forgetting(step) if same_table else step)
+        except BadAction as refusal:
+            changes, unreadable = [], 0
+            faults.append(f"Refused step {name}: {refusal.message.removesuffix('.')}.")
+            notes.append(faults[-1])
+        if unreadable:
+            notes.append(f"Step {name} could not read {unreadable} of the cells.")
+        by_step.append(changes)
+    return Cleaned(grid, recipe, by_step, notes, faults)
 
 
-def _within(rule: ColumnRule, columns: Sequence[str]) -> ColumnRule:
-    """The rule, less what it says of other tables and of columns that are not here."""
-    formula = formula_of(rule)
-    return replace(
-        rule,
-        references=None,
-        determined_by=rule.determined_by if set(rule.determined_by) <= set(columns) else (),
-        not_before=rule.not_before if rule.not_before in columns else None,
-        formula=rule.formula if formula and set(formula.inputs) <= set(columns) else None,
-    )
+def _forgetting(step: Step) -> Step:
+    """On the table that it was learnt from, a rule's memory would count the same evidence twice."""
+    return replace(step, do=replace(step.do, memory=Memory())) if isinstance(step.do, Rule) else step
 
 
-def _column_notes(grid: Grid, rules: Sequence[ColumnRule], source: str) -> Iterator[str]:
+def _column_notes(grid: Grid, rules: Sequence[ColumnRule], source: str) -> tuple[list[str], list[str]]:
+    """The note on the columns that the file lacks, and the one on those that it adds, where there are any."""
     names = [rule.name for rule in rules]
     missing = [quoted(name) for name in names if name not in grid.columns]
     if len(missing) == len(names):
         raise ArenaError(f"This file has none of the columns of {source}: {listed(missing)}.")
-    if missing:
-        yield f"Columns of {source} that this file lacks: {listed(missing)}."
-    if added := [quoted(name) for name in grid.columns if name not in names]:
-        yield f"Columns of this file that are not in {source}: {listed(added)}."
-
-
-def _digest(grid: Grid) -> str:
-    return digest([grid.columns, grid.rows])
+    added = [quoted(name) for name in grid.columns if name not in names]
+    return (
+        [f"Columns of {source} that this file lacks: {listed(missing)}."] if missing else [],
+        [f"Columns of this file that are not in {source}: {listed(added)}."] if added else [],
+    )

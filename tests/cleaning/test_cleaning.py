@@ -8,29 +8,19 @@ import openpyxl
 import pyarrow
 import pyarrow.parquet
 import pytest
-from typer.testing import CliRunner
 
 from arena.cleaning import clean_by_recipe, clean_with_agent, read_recipe, recipe_bytes
-from arena.cli import app
 from arena.table.files import Grid, read_file, write_bytes
 from arena.wire.errors import ArenaError
+from tests.cleaning.tables import accepting, clean, scripted
 
 COLUMNS = ["id", "city", "zip"]
 ROWS = [["007", "Leeds", "10"], ["NA", "Leeds", "10"], ["3", "Leeeds", "11"], ["4", " York", "20"]]
 TRIM = {"op": "standardize", "column": "city", "method": "trim"}
 
 
-def scripted(*actions):
-    left = iter(actions)
-    return lambda observation: next(left, {"op": "submit"})
-
-
 def recipe_of(*actions, rows=ROWS):
     return clean_with_agent(Grid(COLUMNS, rows), scripted(*actions)).recipe
-
-
-def clean(*arguments):
-    return CliRunner().invoke(app, ["clean", *map(str, arguments)], catch_exceptions=False)
 
 
 @pytest.fixture
@@ -54,9 +44,10 @@ def test_the_detective_cleans_a_file_and_its_recipe_cleans_the_next(tmp_path):
     clean(month("may.csv", {row: f"$10{row}" for row in range(5)}), "--out", tmp_path / "a.csv")
     assert read_file(tmp_path / "a.csv").rows == [[f"{row:03}", str(100 + row)] for row in range(20)]
     changes = list(csv.reader((tmp_path / "a.changes.csv").read_text().splitlines()))
-    assert changes[1:] == [[str(row + 1), "changed", "price", f"$10{row}", f"10{row}"] for row in range(5)]
-    clean(month("june.csv", {9: "$102"}), "--recipe", tmp_path / "a.recipe.json", "--out", tmp_path / "b.csv")
-    assert read_file(tmp_path / "b.csv").rows[9] == ["009", "102"]
+    expected = [[str(row + 1), "changed", "price", f"$10{row}", f"10{row}"] for row in range(5)]
+    assert [line[:5] for line in changes[1:]] == expected
+    clean(month("june.csv", {9: "$109"}), "--recipe", tmp_path / "a.recipe.json", "--out", tmp_path / "b.csv")
+    assert read_file(tmp_path / "b.csv").rows[9] == ["009", "109"]
 
 
 def test_a_respelling_carries_over_and_a_repair_of_one_row_is_refused():
@@ -87,15 +78,16 @@ def test_a_list_of_values_that_is_just_trimming_trims_values_it_never_saw():
 
 def test_on_its_own_table_a_saved_recipe_gives_the_same_result(tmp_path):
     agent = scripted(TRIM, {"op": "drop_rows", "rows": [1]}, {"op": "undo"}, {"op": "drop_rows", "rows": [0]})
-    (tmp_path / "r.json").write_bytes(recipe_bytes(clean_with_agent(Grid(COLUMNS, ROWS), agent).recipe))
+    recipe = clean_with_agent(Grid(COLUMNS, ROWS), agent).recipe
+    (tmp_path / "r.json").write_bytes(recipe_bytes(accepting(recipe)))
     again = clean_by_recipe(Grid(COLUMNS, ROWS), read_recipe(tmp_path / "r.json"))
     assert (again.rows, again.notes) == ([ROWS[1], ROWS[2], ["4", "York", "20"]], [])
-    assert again.changes[0] == [1, "row_dropped", "id", "007", None]
+    assert again.changes[0][:5] == [1, "row_dropped", "id", "007", None]
 
 
 def test_missing_and_added_columns_are_named_and_cost_no_row():
     rows = [*ROWS, ROWS[0], ["5", None, "1"]]
-    recipe = recipe_of(TRIM, {"op": "remove_duplicates"}, {"op": "drop_missing"}, rows=rows)
+    recipe = accepting(recipe_of(TRIM, {"op": "remove_duplicates"}, {"op": "drop_missing"}, rows=rows))
     fewer = clean_by_recipe(Grid(["city", "new"], [[" a", None], [" a", None]]), recipe)
     assert fewer.rows == [["a", None], ["a", None]]
     assert ["'id', 'zip'" in note for note in fewer.notes] == [True, False, True, True]
@@ -104,7 +96,7 @@ def test_missing_and_added_columns_are_named_and_cost_no_row():
         clean_by_recipe(Grid(["other"], [["x"]]), recipe)
 
 
-@pytest.mark.parametrize(("text", "complaint"), [('{"format": 2}', "has format 2"), ("[", "not a recipe")])
+@pytest.mark.parametrize(("text", "complaint"), [('{"format": 3}', "has format 3"), ("[", "not a recipe")])
 def test_a_recipe_that_cannot_be_read_is_refused(tmp_path, text, complaint):
     (tmp_path / "r.json").write_text(text)
     with pytest.raises(ArenaError, match=complaint):

@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA
 
 from arena.agents import guesses
 from arena.agents.evidence.fields import RECURRING, Field
-from arena.agents.evidence.proposals import Context, Proposal, replacing
+from arena.agents.evidence.proposals import DOUBTFUL, Context, Proposal, replacing
 from arena.table.files.grid import quoted
 from arena.table.values import dates, mojibake, numbers, text
 from arena.table.values.date_column import DateColumn
@@ -20,8 +20,6 @@ Counts = Counter[str]
 
 _MAJORITY = 0.6
 _RARER = 3
-# The confidence in a rewrite that is more likely right than wrong, but that only the owner can vouch for.
-_DOUBTFUL = 0.7
 # Some names are truly in capitals. A share this large is taken for a fault.
 _SYSTEMATIC = 0.05
 _LEAST_DIGITS = 4
@@ -68,7 +66,7 @@ def stray_spaces(field: Field, context: Context) -> Iterator[Proposal]:
     strays = {old: new for old, new in untidy.items() if counts[old] <= max(1, counts[new])}
     twins = sum(new in counts for new in strays.values())
     is_systematic = _rows(counts, strays) >= max(RECURRING, _SYSTEMATIC / 2 * counts.total())
-    confidence = max(context.recurrence(twins), _DOUBTFUL if is_systematic else 0.5)
+    confidence = max(context.recurrence(twins), DOUBTFUL if is_systematic else 0.5)
     evidence = _share(counts, counts.keys() - untidy, "have no such spaces")
     for old, new in strays.items():
         yield replacing(field, old, new or None, evidence, confidence)
@@ -90,7 +88,7 @@ def letter_case(field: Field, context: Context) -> Iterator[Proposal]:
     is_systematic = _rows(worded, odd) >= max(RECURRING, _SYSTEMATIC * worded.total())
     evidence = _share(worded, usual, f"are written like {quoted(usual[0])}")
     for old in odd:
-        yield replacing(field, old, recase(old), evidence, _DOUBTFUL if is_systematic else 0.3)
+        yield replacing(field, old, recase(old), evidence, DOUBTFUL if is_systematic else 0.3)
 
 
 def placeholders(field: Field, context: Context) -> Iterator[Proposal]:
@@ -103,7 +101,7 @@ def placeholders(field: Field, context: Context) -> Iterator[Proposal]:
     if _is_majority(counts, typed):
         evidence = _share(counts, typed, "are numbers or dates")
         for old in blanks:
-            yield replacing(field, old, None, evidence, _DOUBTFUL)
+            yield replacing(field, old, None, evidence, DOUBTFUL)
 
 
 def decorated_numbers(field: Field, context: Context) -> Iterator[Proposal]:
@@ -128,7 +126,7 @@ def decorated_numbers(field: Field, context: Context) -> Iterator[Proposal]:
         # A word may change the meaning, as in `under 5`, and two currencies are not one amount.
         is_sure = are_alike and not any(map(str.isalpha, units[old]))
         is_sure = is_sure and (has_large_plain or abs(new) < 1000)
-        yield replacing(field, old, write(new), evidence, recurrence * (1 if is_sure else _DOUBTFUL))
+        yield replacing(field, old, write(new), evidence, recurrence * (1 if is_sure else DOUBTFUL))
 
 
 def _number_writer(plain: Iterable[str]) -> Callable[[int | float], str]:
@@ -172,7 +170,7 @@ def date_layouts(field: Field, context: Context) -> Iterator[Proposal]:
             doubt = ", but this year is far from theirs"
         elif len(old) < len(new) and OSA.distance(old, new) == 1:
             doubt = ", but this may have lost a digit other than 0"
-        yield replacing(field, old, new, share + doubt, recurrence * (_DOUBTFUL if doubt else 1))
+        yield replacing(field, old, new, share + doubt, recurrence * (DOUBTFUL if doubt else 1))
 
 
 def _looks_like_a_date(written: str) -> bool:

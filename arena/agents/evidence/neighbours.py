@@ -16,6 +16,7 @@ from rapidfuzz.distance import OSA, Prefix
 
 from arena.agents import guesses
 from arena.agents.evidence.fields import RECURRING
+from arena.agents.evidence.proposals import DOUBTFUL
 
 Kind = Literal["insert", "delete", "swap", "replace", "several"]
 
@@ -60,15 +61,18 @@ class Edit(Struct, frozen=True):
     @property
     def plausibility(self) -> float:
         """From 0 to 1, how much `text` looks like a value of its own: a plural, `12A`, another short code."""
+        if self.kind == "several":
+            return 1.0
         longer = max(self.text, self.right, key=len)
+        before, after = longer[: self.at].rpartition(" ")[2], longer[self.at :].partition(" ")[0]
+        if self.added.isupper() and before[-1:].isdigit() and len(after) == 1:
+            return 1.0
         is_at_the_end = self.kind in ("insert", "delete") and self.at == len(longer) - 1
-        is_a_mark = self.kind == "insert" and not self.added.isalnum()
-        if self.kind == "several" or is_at_the_end or is_a_mark:
+        if is_at_the_end or (self.kind == "insert" and not self.added.isalnum()):
             return 0.5
         if self.added.islower() and not any(map(str.islower, self.right)):
             return 0.0
-        word = longer[: self.at].rpartition(" ")[2] + longer[self.at :].partition(" ")[0]
-        return min(1.0, 2 / max(1, len(word)) ** 2)
+        return min(1.0, 2 / max(1, len(before + after)) ** 2)
 
 
 class NearMiss(Struct, frozen=True):
@@ -99,6 +103,8 @@ def near_misses(counts: Mapping[str, int], most_edits: int = _MOST_EDITS) -> dic
         confidence *= max(0.0, 1 - by_chance.get(edit.kind, 0) / of_kind[edit.kind])
         confidence *= 1 - plausibility[text] * unexplained / (unexplained + plain_typos)
         confidence *= 1 - 0.1 * counts[text] / counts[edit.right]
+        if plausibility[text] == 1:
+            confidence = min(confidence, DOUBTFUL)
         found[text] = NearMiss(edit.right, confidence)
     return found
 

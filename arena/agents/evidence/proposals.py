@@ -7,6 +7,8 @@ from msgspec import Struct
 from arena.agents.evidence.fields import RECURRING, Field
 from arena.wire.cells import Cell
 
+# The confidence in a change that is likely right, but that only the table's owner can vouch for.
+DOUBTFUL = 0.75
 # A table with typos in this share of its rows is damaged, which makes its other oddities suspect.
 _DAMAGED_SHARE = 0.02
 # Knowing that a table is damaged counts for as much as this many more cases of a fault.

@@ -6,10 +6,12 @@ from typing import Literal
 
 import numpy as np
 from msgspec import Struct
+from rapidfuzz.distance import OSA
 
+from arena.agents import guesses
 from arena.agents.evidence.dependencies import Dependency, dependency
 from arena.agents.evidence.fields import RECURRING, Field, count
-from arena.agents.evidence.proposals import Context, Proposal
+from arena.agents.evidence.proposals import DOUBTFUL, Context, Proposal
 from arena.table.column import Mask
 
 Fault = Literal["misspelt", "other value", "gap"]
@@ -20,8 +22,6 @@ _TOLERATED_DISSENT = 3
 # and the dependency is nearly exact or the column is misspelt too. Otherwise the field is an optional one.
 _MOST_GAPS = 0.1
 _NEAR_CERTAIN = 0.95
-# The most confidence in a vote that a true exception, such as a move or an optional field, would explain.
-_DOUBTFUL = 0.8
 
 
 class _Vote(Struct, frozen=True):
@@ -41,25 +41,41 @@ def outvoted_values(field: Field, context: Context) -> Iterator[Proposal]:
         confidence = 1 - 0.2 / int(poll.lead[row]) ** 2
         if votes[0].fault == "misspelt":
             confidence *= context.typo_recurrence(misspelt)
+            is_plain = _is_one_mistake(field.text_at(row), field.texts[int(poll.winner[row])])
+            confidence *= 1 if is_plain else DOUBTFUL
         elif votes[0].fault == "gap":
-            confidence *= 1 if field.is_lost[row] else _DOUBTFUL
+            confidence *= 1 if field.is_lost[row] else DOUBTFUL
         else:
             confidence *= context.typo_recurrence(overruled / 2)
-            confidence *= 1 if context.is_damaged and _admits_no_exception(row, votes) else _DOUBTFUL
+            confidence *= 1 if context.is_damaged and _admits_no_exception(row, votes) else DOUBTFUL
         evidence = "; ".join(vote.dependency.poll.evidence(row) for vote in votes[:2])
         yield Proposal(field.name, (row,), field.values[int(poll.winner[row])], evidence, confidence)
 
 
+def _is_one_mistake(text: str, right: str) -> bool:
+    """One edit, or one character in place of several. `12 High St` and `12 Hill St` are two addresses."""
+    if guesses.is_plain_number(text) and guesses.is_plain_number(right):
+        return False
+    if (
+        len(text) == len(right)
+        and len({old for old, new in zip(text, right, strict=True) if old != new}) == 1
+    ):
+        return True
+    return OSA.distance(text, right) == 1
+
+
 def _admits_no_exception(row: int, votes: Sequence[_Vote]) -> bool:
-    """Whether the column and a key name the same thing, as a state and its code do."""
+    """Whether the column and a key name the same thing, as a state and its code do, and the cell names
+    another such thing. A value that no other row has may be news, such as a changed address.
+    """
     for vote in votes:
         poll = vote.dependency.poll
         reverse = dependency(poll.field, poll.key)
-        if reverse is not None and poll.lead[row] >= RECURRING:
-            back = reverse.poll
-            in_group = poll.field.codes == poll.winner[row]
-            if back.winner[in_group.argmax()] == poll.key.codes[row]:
-                return True
+        if reverse is None or min(poll.lead[row], reverse.poll.lead[row]) < RECURRING:
+            continue
+        # Each value of the column belongs to one key, and the other way round.
+        if count(poll.key.counts >= RECURRING) <= 1.25 * count(poll.field.counts >= RECURRING):
+            return True
     return False
 
 
