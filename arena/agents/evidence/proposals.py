@@ -12,7 +12,7 @@ DOUBTFUL = 0.75
 # A table with typos in this share of its rows is damaged, which makes its other oddities suspect.
 _DAMAGED_SHARE = 0.02
 # Knowing that a table is damaged counts for as much as this many more cases of a fault.
-_WORTH_OF_DAMAGE = 3
+_WORTH_OF_DAMAGE = 4
 
 
 class Proposal(Struct, frozen=True):
