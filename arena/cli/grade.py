@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
+from unicodedata import normalize
 
 from typer import Argument, Option
 
@@ -55,6 +56,13 @@ def _show_what_broke(*sheets: "Sheet") -> None:
     for name in before:
         cells = zip(before[name], right[name], after[name], strict=True)
         if broken := [(old, new) for old, true, new in cells if old == true != new]:
-            old, new = (quoted(str(cell or "")) for cell in broken[0])
+            old, new = (str(cell or "") for cell in broken[0])
+            unseen = ", whose accents are stored in another way" if _look_alike(old, new) else ""
             count = counted(len(broken), "right cell")
-            say(f"{name}: changed {count}, as {old} to {new}; text must match exactly")
+            say(
+                f"{name}: changed {count}, as {quoted(old)} to {quoted(new)}{unseen}; text must match exactly"
+            )
+
+
+def _look_alike(one: str, other: str) -> bool:
+    return normalize("NFC", one) == normalize("NFC", other)

@@ -45,11 +45,12 @@ _FLAGS = {
 }
 
 MaxSize = Annotated[int, _flag("--max-size", "MIB", "The largest file to read.", 1)]
-MaxUnpacked = Annotated[int, _flag("--max-unpacked", "MIB", "The most that a file may unpack to.", 1)]
+MaxUnpacked = Annotated[
+    int, _flag("--max-unpacked", "MIB", "The most that a file may take once unpacked.", 1)
+]
 MaxNesting = Annotated[int, _flag("--max-nesting", "N", "The most levels of JSON.", 1, 2000)]
 
 _LIMIT_FLAGS = {"max_size": MaxSize, "max_unpacked": MaxUnpacked, "max_nesting": MaxNesting}
-# A table takes up to 30 times its size in memory.
 TABLE_LIMITS = Limits(max_size=100, max_unpacked=1024, max_nesting=200)
 RECORD_LIMITS = Limits(max_size=2048, max_unpacked=16_384, max_nesting=200)
 _CALLS_PER_LEVEL = 4

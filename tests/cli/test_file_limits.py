@@ -1,7 +1,9 @@
-"""The limits on the files that commands read."""
+"""Commands, given files that are too large or that only look right."""
 
 import gzip
 import io
+import json
+import subprocess
 import sys
 
 import openpyxl
@@ -77,11 +79,13 @@ def test_table_has_a_size_limit_by_default(arena, tmp_path):
     "content",
     [
         lambda: workbook({f"A{row}": str(row) + "x" * 30_000 for row in range(1, 50)}),
-        lambda: workbook({"A1": "a", "A2": 1, "CV400": 2}),
+        lambda: workbook({"A1": "a", "A2": 1, "CV200": 2}),
         lambda: parquet(["x" * 30_000] * 50),
-        lambda: parquet([None] * 40_000),
+        lambda: parquet([None] * 8000),
+        lambda: b"a,b\n" + b"1,2\n" * 6000,
+        lambda: json.dumps([{f"key {n}": n} for n in range(150)]).encode(),
     ],
-    ids=["long texts", "far cell", "repeated text", "empty cells"],
+    ids=["long texts", "far cell", "repeated text", "empty cells", "short rows", "sparse records"],
 )
 def test_small_file_that_unpacks_past_the_limit_is_read_once_it_is_raised(arena, content):
     assert "the limit is 1 MiB; --max-unpacked raises it" in arena("table t --max-unpacked 1", t=content())
@@ -119,3 +123,27 @@ def test_running_out_of_memory_ends_in_one_line(arena, monkeypatch):
     assert (
         arena("table small") == "arena: out of memory; use a smaller input, or allow the command more memory"
     )
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on address space")
+@pytest.mark.parametrize("cap_mib", [200, 260, 320])
+def test_table_larger_than_a_real_memory_cap_ends_in_one_line(tmp_path, cap_mib):
+    path = tmp_path / "big.csv"
+    path.write_text("id,n,t\n" + "".join(f"{n},{n % 977},ab\n" for n in range(1_500_000)))
+    script = (
+        f"import resource; resource.setrlimit(resource.RLIMIT_AS, [{cap_mib * MIB}] * 2); "
+        "from arena.cli import main; main()"
+    )
+    command = [sys.executable, "-c", script, "table", path]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert result.stderr.startswith("arena: out of memory") and result.stderr.count("\n") == 1
+
+
+def test_grade_says_when_a_broken_cell_only_looks_the_same(arena, capsys):
+    files = {"dirty": "a,b\nJosé,1\n", "clean": "a,b\nJosé,2\n", "mine": "a,b\nJose\u0301,2\n"}
+    assert (
+        arena("grade dirty mine --truth clean", **{name: text.encode() for name, text in files.items()}) == 0
+    )
+    assert "accents are stored in another way" in capsys.readouterr().err

@@ -13,6 +13,7 @@ from msgspec import Struct
 from arena.table.files.cell_kinds import SAMPLE_RECORDS
 from arena.table.files.grid import Grid, Record, Source, quoted
 from arena.table.files.layout import lay_out
+from arena.table.files.limits import gathered
 from arena.table.files.quoting import note_single_quotes, note_swallowed_lines, quoting_advice
 
 # Decoding refuses a zero byte, so no text holds one.
@@ -43,7 +44,9 @@ def read_delimited(text: str, source: Source) -> Grid:
         source.note(f"skipped line 1, {quoted(hint[0])}, which names the delimiter")
         text = text[hint.end() :]
     delimiter = _chosen_delimiter(source) or (hint[1] if hint else _infer_delimiter(text, source))
-    records = list(_records(text, delimiter, source))
+    lines = max(text.count("\n"), text.count("\r"))
+    source.options.limits.check_cells(lines, lines + text.count(delimiter), source.name)
+    records = gathered(_records(text, delimiter, source))
     grid = lay_out(records, source, lambda: quoting_advice(text, delimiter, source))
     if source.options.quote is None:
         note_swallowed_lines(records, delimiter, source)

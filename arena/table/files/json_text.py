@@ -23,6 +23,7 @@ class _RepeatedKey(Exception):
 
 def read_json(text: str, source: Source) -> Grid:
     source.options.limits.check_nesting(text.encode(errors="replace"), source.name)
+    source.options.limits.check_cells(text.count("{") + text.count("["), text.count(","), source.name)
     _refuse_half_characters(text, source)
     try:
         documents = _documents(text, source)
@@ -104,6 +105,7 @@ def _from_value(value: object, source: Source) -> Grid:
 
 def _from_records(records: list[Object], source: Source) -> Grid:
     names = list(dict.fromkeys(key for record in records for key in record))
+    source.options.limits.check_cells(len(records), len(records) * len(names), source.name)
     if partial := [quoted(name) for name in names if any(name not in record for record in records)]:
         source.note(f"read as empty where a record lacks the key: {listed(partial)}")
     return from_named_rows(names, [[cell_text(r.get(name)) for name in names] for r in records], source)

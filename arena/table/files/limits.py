@@ -4,17 +4,24 @@ import gzip
 import math
 import re
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
-from itertools import accumulate
+from itertools import accumulate, islice
 from pathlib import Path
+from typing import TypeVar
 
 from msgspec import Struct
 
 from arena.wire.errors import ArenaError
 
 MIB = 2**20
-# What a cell of a sheet or of Parquet takes once unpacked, even if it is empty.
-CELL_BYTES = 32
+# About what a row and a cell take in memory, beside their text.
+_ROW_BYTES = 160
+_CELL_BYTES = 64
+_BATCH = 2000
+_SPARE_BYTES = 64 * MIB
+
+T = TypeVar("T")
 
 _JSON_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
@@ -41,9 +48,12 @@ class Limits(Struct, frozen=True):
     def check_unpacked(self, size: int, name: str) -> None:
         if self.max_unpacked is not None and size > self.max_unpacked * MIB:
             raise ArenaError(
-                f"{name}: unpacked, the file has {math.ceil(size / MIB)} MiB or more, and the limit is "
+                f"{name}: unpacked, the file takes {math.ceil(size / MIB)} MiB or more, and the limit is "
                 f"{self.max_unpacked} MiB; --max-unpacked raises it"
             )
+
+    def check_cells(self, rows: int, cells: int, name: str) -> None:
+        self.check_unpacked(rows * _ROW_BYTES + cells * _CELL_BYTES, name)
 
     def check_nesting(self, json: bytes, name: str) -> None:
         if self.max_nesting is None:
@@ -58,6 +68,21 @@ class Limits(Struct, frozen=True):
 
 
 NO_LIMITS = Limits()
+
+
+def gathered(items: Iterable[T]) -> list[T]:
+    """A list of many small objects. Raises `MemoryError` while there is still room to handle it.
+
+    Python 3.11 needs memory to unwind a `try` block, and retries for ever if the last byte is gone.
+    """
+    found: list[T] = []
+    remaining = iter(items)
+    while batch := list(islice(remaining, _BATCH)):
+        found += batch
+        if len(batch) == _BATCH:
+            # Asked for and given back at once. Its pages are never touched.
+            bytes(_SPARE_BYTES)
+    return found
 
 
 def read_within(path: Path, limits: Limits) -> bytes:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from arena.table.files.grid import Grid, Row, Source, quoted
 from arena.table.files.layout import from_named_rows
-from arena.table.files.limits import CELL_BYTES
 from arena.table.files.stored import Stored
 from arena.table.files.values import cell_text
 
@@ -43,7 +42,8 @@ def _unpacked(data: bytes, source: Source) -> "pyarrow.Table":
     import pyarrow.parquet
 
     file, limits = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(data)), source.options.limits
-    limits.check_unpacked(file.metadata.num_rows * file.metadata.num_columns * CELL_BYTES, source.name)
+    rows = file.metadata.num_rows
+    limits.check_cells(rows, rows * file.metadata.num_columns, source.name)
     batches, size = [], 0
     for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
         size += batch.nbytes

@@ -12,7 +12,6 @@ from contextlib import suppress
 from xml.etree import ElementTree
 
 from arena.table.files.grid import Source, listed
-from arena.table.files.limits import CELL_BYTES
 
 _WORTH_PARSING = re.compile(rb"""t=["']e["']|<(\w+:)?f[ >]|v>-?\d{16,}<""")
 _LONG_INTEGER = re.compile(r"-?\d{16,}")
@@ -32,17 +31,18 @@ def check_unpacked_size(data: bytes, source: Source) -> None:
     ):
         limits.check_unpacked(sum(member.file_size for member in archive.infolist()), source.name)
         sheets = [name for name in archive.namelist() if name.startswith("xl/worksheets/")]
-        cells = sum(_rectangle(archive.read(name)) for name in sheets)
-        limits.check_unpacked(cells * CELL_BYTES, source.name)
+        sizes = [_rectangle(archive.read(name)) for name in sheets]
+        cells = sum(height * width for height, width in sizes)
+        limits.check_cells(sum(height for height, _ in sizes), cells, source.name)
 
 
-def _rectangle(xml: bytes) -> int:
-    """The number of cells from A1 to the last row and column that hold something."""
+def _rectangle(xml: bytes) -> tuple[int, int]:
+    """The height and width from A1 to the last row and column that hold something."""
     columns, height = set(), 0
     for cell in _FILLED_CELL.finditer(xml):
         columns.add(cell[1])
         height = max(height, int(cell[2]))
-    return height * max((_column_number(letters.decode()) for letters in columns), default=0)
+    return height, max((_column_number(letters.decode()) for letters in columns), default=0)
 
 
 def stored_text(data: bytes, sheet: str, source: Source) -> dict[tuple[int, int], str]:
