@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+from msgspec import UNSET
 from typer import Argument, Exit, Option, Typer
 
 from arena.cli.input_files import reads_files
@@ -48,7 +49,10 @@ def check_task(
     tasks: TaskFolders = None,
     as_json: Json = False,
 ) -> None:
-    """Prove that a task is deterministic, and solvable from what an agent sees. Exits 1 if it is not."""
+    """Prove that a task is deterministic, and solvable from what an agent sees. Exits 1 if it is not.
+
+    For an expert task: give its ceiling, and look for leaks of the truth through order, ids and frequency.
+    """
     from arena.proof.check_task import prove_task
 
     proof = prove_task(task, seeds, tasks or (), rows)
@@ -56,6 +60,11 @@ def check_task(
         print_json(proof)
     elif proof.passed and proof.checks_only:
         print(f"{proof.task} passes on seeds 0 to {seeds - 1}: deterministic, and {CHECKS_ONLY}.")
+    elif proof.passed and proof.ceiling is not UNSET:
+        print(f"{proof.task} passes on seeds 0 to {seeds - 1}: deterministic, and no leak was found.")
+        print(
+            f"Its ceiling is {proof.ceiling:.3f}, in at most {proof.most_steps} of {proof.max_steps} steps."
+        )
     elif proof.passed:
         solved = (
             f"All {proof.errors_dealt:,} errors follow from their evidence, "
@@ -87,15 +96,27 @@ def import_task(
     public: Annotated[
         bool, Option("--public", help="Let anyone practise it, and so learn its truth.")
     ] = False,
+    expert: Annotated[
+        bool, Option("--expert", help="Hide the clean table behind sources that copy, lag and have habits.")
+    ] = False,
+    pack: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="With --expert: a pack of your own changes.")
+    ] = None,
     *,
     options: ReadOptions,
 ) -> None:
     """Make a task from your own table. A clean one gets seeded faults dealt into it."""
     from arena.cli.aligned_files import read_aligned
     from arena.drops import importing
+    from arena.drops.importing.expert import expert_task
     from arena.drops.tasks.catalogue import Catalogue
+    from arena.drops.tasks.loader import load_pack
     from arena.drops.tasks.spec import Pair
 
+    if expert and (truth is not None or no_truth):
+        raise ArenaError("--expert takes one clean table, so it goes with neither --truth nor --no-truth.")
+    if pack and not expert:
+        raise ArenaError("--pack goes with --expert.")
     if truth is not None and no_truth:
         raise ArenaError("Give --truth or --no-truth, not both.")
     if any(task.id == task_id for task in Catalogue().newest()):
@@ -107,9 +128,12 @@ def import_task(
         task = importing.task_from_dirty(task_id, sheets[0])
     else:
         _warn_if_dirty(file, sheets[0])
-        task = importing.task_from_clean(task_id, sheets[0], private=not public)
+        if expert:
+            task = expert_task(task_id, sheets[0], list(map(load_pack, pack or ())), private=not public)
+        else:
+            task = importing.task_from_clean(task_id, sheets[0], private=not public)
     errors = _errors_in_words(task)
-    path = importing.save_task(task, out)
+    path = importing.save_task(task, out, pack or ())
     size = f"{len(sheets[0].rows)} rows, {len(sheets[0].columns)} columns"
     print(f"Wrote {path}: {size}, {errors}, {'private' if task.private else 'public'}.")
     if no_truth:
@@ -131,8 +155,11 @@ def _warn_if_dirty(file: Path, sheet: "Sheet") -> None:
 
 def _errors_in_words(task: "Task") -> str:
     from arena.drops.deal import deal
+    from arena.drops.importing.expert import trial_ceiling
     from arena.referee.grading import count_errors
 
+    if task.sources:
+        return f"an expert task with a ceiling of {trial_ceiling(task, say):.2f}"
     drop = deal(task, 0)
     if task.checks_only:
         if not drop.report.failing:

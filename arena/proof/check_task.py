@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from arena.drops.deal import deal, deal_with_evidence
 from arena.drops.drop import Drop
 from arena.drops.tasks.catalogue import Catalogue
 from arena.drops.tasks.spec import Task
 from arena.proof.check_drop import Failure, prove_drop, truth_failures
+from arena.proof.check_expert import prove_expert_drop
 from arena.proof.determinism import Order, digests_elsewhere
 from arena.referee.grading import count_errors
 from arena.wire.errors import ArenaError
@@ -28,6 +29,8 @@ class Proof(Struct, kw_only=True):
     # False where the errors are real: nothing promises that those can be repaired.
     solvability_checked: bool
     checks_only: bool = False
+    # Of an expert task: the mean over the seeds.
+    ceiling: float | UnsetType = UNSET
     errors_dealt: int = 0
     largest_family_share: float = 0
     most_steps: int = 0
@@ -61,8 +64,9 @@ def prove_task(name: str, seeds: int, folders: Sequence[Path] = (), rows: int | 
 
 def _prove_seed(proof: Proof, task: Task, seed: int, rows: int | None) -> str | None:
     """Add one seed's findings to the proof. Returns its drop's digest, if it could be dealt."""
+    prove = _prove_expert if task.sources else _prove_dealt if task.deals_faults else _prove_real
     try:
-        drop = (_prove_dealt if task.deals_faults else _prove_real)(proof, task, seed, rows)
+        drop = prove(proof, task, seed, rows)
     except ArenaError as error:
         proof.add([Failure(seed, error.message)])
         return None
@@ -77,6 +81,15 @@ def _prove_real(proof: Proof, task: Task, seed: int, rows: int | None) -> Drop:
         proof.add(list(truth_failures(drop)))
     elif not drop.report.failing:
         proof.add([Failure(seed, "Every check passes as dealt, so doing nothing scores 1.")])
+    return drop
+
+
+def _prove_expert(proof: Proof, task: Task, seed: int, rows: int | None) -> Drop:
+    drop = deal(task, seed, rows)
+    failures, steps = prove_expert_drop(drop)
+    proof.add(failures)
+    proof.most_steps = max(proof.most_steps, steps)
+    proof.ceiling = (proof.ceiling or 0) + (drop.ceiling or 0) / proof.seeds
     return drop
 
 

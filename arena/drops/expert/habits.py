@@ -73,15 +73,17 @@ class HabitDealer:
             return None
         largest = _LARGEST_HABIT * self._total * table.size / len(table.copies)
         size = max(_FEWEST_ROWS, int(largest) * stream.choice(_SIZES) // 1000)
+        # Most changes leave some cells as they are. One that is unlikely to fit is not worth working out.
+        family = steps[0].change.family
+        if size * len(table.copies) / table.size / 2 > self._room(table, column, family):
+            return None
         of_instrument = "signal" in steps[0].change.fits and "signal" in column.spec.kinds
         scope = self._scopes[table].draw(column, size, stream, of_instrument=of_instrument)
         edits = edits_of(steps, table, column, scope.rows)
-        family, cost = steps[0].change.family, sum(map(table.cost_of, edits))
-        if (
-            not edits
-            or not self._has_room(table, edits, family, cost)
-            or not self._leaves_evidence(table, edits)
-        ):
+        cost = sum(map(table.cost_of, edits))
+        if not edits or any(cost > self._room(table, edit.column, family) for edit in edits):
+            return None
+        if not self._leaves_evidence(table, edits):
             return None
         for edit in edits:
             self._sole_cells[edit.column] = self._sole_cells_after(edit)
@@ -101,13 +103,13 @@ class HabitDealer:
                 return [first, second]
         return [first]
 
-    def _has_room(self, table: Reports, edits: list[Edit], family: str, cost: float) -> bool:
-        if cost > max(_LARGEST_HABIT * self._total, _FEWEST_ROWS):
-            return False
-        if self._family_costs[family] + cost > _LARGEST_FAMILY * self._total:
-            return False
-        dirtiest = _DIRTIEST_COLUMN * len(table.copies)
-        return all(self._costs[edit.column] + table.cost_of(edit) <= dirtiest for edit in edits)
+    def _room(self, table: Reports, column: ReportedColumn, family: str) -> float:
+        """The most that a habit of the family may cost in the column."""
+        return min(
+            max(_LARGEST_HABIT * self._total, _FEWEST_ROWS),
+            _LARGEST_FAMILY * self._total - self._family_costs[family],
+            _DIRTIEST_COLUMN * len(table.copies) - self._costs[column],
+        )
 
     def _leaves_evidence(self, table: Reports, edits: list[Edit]) -> bool:
         """Whether the new habit, and every earlier one in its columns, would still have enough witnesses."""

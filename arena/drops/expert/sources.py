@@ -69,7 +69,7 @@ def draw_entries(
     copies = 1 + np.bincount(spare_places // (width - 1), minlength=records)
     record, place = np.nonzero(np.arange(width) < copies[:, None])
     order = stream.permutation(len(record))
-    record, source = record[order], _rankings(sources, records, stream)[record, place][order]
+    record, source = record[order], _rankings(sources, copies, stream)[record, place][order]
 
     row_of = np.full((records, width), NOBODY)
     row_of[record, source] = np.arange(len(record))
@@ -83,12 +83,16 @@ def draw_entries(
     return Entries(record, source, np.where(original == NOBODY, entered, copied_at), original)
 
 
-def _rankings(sources: list[Source], records: int, stream: Stream) -> Indexes:
-    """For each record, the sources in the order in which they take it up."""
+def _rankings(sources: list[Source], copies: Indexes, stream: Stream) -> Indexes:
+    """For each record, the sources in the order in which they take it up.
+
+    A copier often follows its original. It has its share of lone records too, or dropping it whole would pay.
+    """
+    records = len(copies)
     keys = np.column_stack([draws(stream, records) // source.coverage for source in sources])
     for number, source in enumerate(sources):
         if source.copies != NOBODY:
-            follows = draws(stream, records, 5) < 2
+            follows = (draws(stream, records, 5) < 2) & (copies > 1)
             keys[follows, number] = keys[follows, source.copies] + 1
     return keys.argsort(axis=1, kind="stable")
 

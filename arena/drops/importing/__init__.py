@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -13,6 +13,7 @@ from arena.drops.generate.faults import AnyFault
 from arena.drops.importing.choose_faults import seeded_table
 from arena.drops.importing.rules_from_majority import majority_rule
 from arena.drops.importing.rules_from_truth import infer_rule
+from arena.drops.tasks.loader import BUILT_IN_PACK
 from arena.drops.tasks.spec import MAX_ROWS, TASK_ID, Pair, Sheet, TableSpec, Task, column_specs
 from arena.drops.tasks.validation import problems
 from arena.table.files.saving import save_files
@@ -44,7 +45,7 @@ def aligned(sheet: Sheet, model: Sheet, name: str, model_name: str) -> Sheet:
 
 
 def task_from_pair(task_id: str, pair: Pair, *, private: bool = True) -> Task:
-    _require_usable(task_id, pair.dirty)
+    require_usable(task_id, pair.dirty)
     truth = pair.truth.by_column()
     rules = [infer_rule(name, truth[name], cells) for name, cells in pair.dirty.by_column().items()]
     table = TableSpec(name=task_id, columns=column_specs(rules), floor=_FLOOR, pair=pair)
@@ -53,7 +54,7 @@ def task_from_pair(task_id: str, pair: Pair, *, private: bool = True) -> Task:
 
 def task_from_clean(task_id: str, sheet: Sheet, *, private: bool = True) -> Task:
     """A task whose truth is the table, and whose faults each seed deals anew."""
-    _require_usable(task_id, sheet)
+    require_usable(task_id, sheet)
     table = seeded_table(task_id, sheet, _FLOOR)
     if not table.faults:
         raise ArenaError("No rule holds throughout this table, so no fault in it could be repaired.")
@@ -66,15 +67,18 @@ def task_from_dirty(
     task_id: str, sheet: Sheet, rules: Sequence[ColumnRule] | None = None, *, private: bool = False
 ) -> Task:
     """A task with no truth. Without `rules`, it has those that most of each column's values keep."""
-    _require_usable(task_id, sheet)
+    require_usable(task_id, sheet)
     if rules is None:
         rules = [majority_rule(name, cells) for name, cells in sheet.by_column().items()]
     table = TableSpec(name=task_id, columns=column_specs(rules), floor=_FLOOR, dirty=sheet)
     return _task(table, "A real table. Repair the cells that are wrong, and keep every record.", private)
 
 
-def save_task(task: Task, folder: Path) -> Path:
-    """Write an imported task and its sheets. A file that holds something else is never overwritten."""
+def save_task(task: Task, folder: Path, pack_files: Sequence[Path] = ()) -> Path:
+    """Write an imported task with its sheets, and with copies of the files of its own packs.
+
+    A file that holds something else is never overwritten.
+    """
     table = task.tables[0]
     assert table.sheet is not None
     sides = asdict(table.pair) if table.pair else {"clean" if table.clean else "dirty": table.sheet}
@@ -87,11 +91,15 @@ def save_task(task: Task, folder: Path) -> Path:
         **{key: getattr(task, key) for key in ("id", "version", "description", "private", "max_steps")},
         "tables": [entry | {"columns": msgspec.to_builtins(table.rules())}],
     }
+    packs = {f"{task.id}-{number}": file for number, file in enumerate(pack_files, 1)}
+    if task.sources:
+        document |= _expert_keys(task, entry, list(packs))
     path = folder / f"{task.id}.toml"
     # The task file goes last, so that an interrupted import leaves no task without its data.
     files = {folder / name: _sheet_json(sides[side]) for side, name in names.items()}
-    files[path] = tomli_w.dumps(document).encode()
     try:
+        files |= {folder / "packs" / f"{name}.toml": file.read_bytes() for name, file in packs.items()}
+        files[path] = tomli_w.dumps(document).encode()
         for file, content in files.items():
             if file.exists() and file.read_bytes() != content:
                 raise ArenaError(
@@ -103,7 +111,19 @@ def save_task(task: Task, folder: Path) -> Path:
     return path
 
 
-def _require_usable(task_id: str, sheet: Sheet) -> None:
+def _expert_keys(task: Task, entry: Mapping[str, object], own_packs: list[str]) -> dict[str, object]:
+    table = task.tables[0]
+    entry = {key: value for key, value in entry.items() if key != "faults"}
+    return {
+        **{key: getattr(task, key) for key in ("difficulty", "rows", "scoring")},
+        "packs": [BUILT_IN_PACK, *own_packs],
+        "sources": msgspec.to_builtins(task.sources),
+        "tables": [entry | msgspec.to_builtins({"observed": table.observing, "columns": table.columns})],
+    }
+
+
+def require_usable(task_id: str, sheet: Sheet) -> None:
+    """Raises `ArenaError` for an id, a size or column names that no task can have."""
     if not re.match(TASK_ID, task_id):
         raise ArenaError(
             f"A task id is up to 64 letters, digits, `_` and `-`, so {quoted(task_id)} cannot be one."

@@ -26,7 +26,7 @@ _LEAST_GROUPS = 5
 _MOST_OF_ONE_VALUE = 0.5
 # A longer run of digits is an id: nobody groups it, or gives it a sign.
 _LARGEST_QUANTITY = 10**9
-_NAME_OF_AN_ID = re.compile(r"(\b|_)(?i:id)$|[a-z]I[dD]$")
+NAME_OF_AN_ID = re.compile(r"(\b|_)(?i:id)$|[a-z]I[dD]$")
 _SMALLEST_GROUPED = 10_000
 
 Columns = Mapping[str, Sequence[Cell]]
@@ -37,7 +37,7 @@ def seeded_table(name: str, sheet: Sheet, floor: float) -> TableSpec:
     counts = {column: texts_in(cells) for column, cells in columns.items()}
     # Only the first column is taken for a key: another may be free of repeats by chance.
     key = sheet.columns[0] if len(counts[sheet.columns[0]]) == len(sheet.rows) else None
-    determinants = _determinants(columns, counts)
+    determinants = determinants_of(columns, counts)
     rules = [
         replace(
             _rule(column, cells, counts[column], is_key=column == key),
@@ -65,7 +65,7 @@ def _rule(name: str, cells: Sequence[Cell], counts: Counter[str], *, is_key: boo
     rule = infer_rule(name, cells, cells)
     widths = set(map(len, counts))
     if rule.type in ("integer", "number"):
-        is_id = is_key or _NAME_OF_AN_ID.search(name)
+        is_id = is_key or NAME_OF_AN_ID.search(name)
         is_quantity = not is_id and all(0 <= float(text) < _LARGEST_QUANTITY for text in counts)
         # Numbers that all have one width are years or codes.
         return replace(rule, min=0, if_invalid="absolute") if is_quantity and len(widths) > 1 else rule
@@ -74,7 +74,7 @@ def _rule(name: str, cells: Sequence[Cell], counts: Counter[str], *, is_key: boo
     return rule
 
 
-def _determinants(columns: Columns, counts: Mapping[str, Counter[str]]) -> dict[str, tuple[str]]:
+def determinants_of(columns: Columns, counts: Mapping[str, Counter[str]]) -> dict[str, tuple[str]]:
     """For each column that another fixes throughout the table, that other. None of those is fixed in turn."""
     found: dict[str, tuple[str]] = {}
     varied = [

@@ -17,7 +17,7 @@ from arena.episode.reset import Fork, New, Terms, fork_point, new_label, resolve
 from arena.episode.state import Identity
 from arena.server.limits.caller import RequestContext
 from arena.server.limits.limiter import Limiter
-from arena.server.limits.threads import LIGHT_CELLS, replay_entries, run_cpu_bound
+from arena.server.limits.threads import HEAVY, LIGHT_CELLS, replay_entries, run_cpu_bound
 from arena.server.play.catalogue import ServedCatalogue
 from arena.server.play.live_episode import LiveEpisode, no_episode
 from arena.server.runtime import metrics
@@ -118,6 +118,9 @@ class Practice:
         # However few rows of a fixed table are wanted, they are chosen from all of it.
         rows = len(task.pair.dirty.rows) if task.pair else _rows(task, terms)
         work = _DEALING * rows * sum(len(table.columns) for table in task.tables)
+        if task.sources:
+            # However few its rows, an expert task runs SQL, which may have to wait for its turn.
+            work = max(work, HEAVY)
         if work > LIGHT_CELLS:
             return await self._drops.get(
                 key, partial(run_cpu_bound, caller, work, partial(_dealt, task, terms))
