@@ -33,7 +33,7 @@ async def test_sigterm_answers_the_steps_in_flight_and_waits_for_no_spectator(st
         store.execute_command("CLIENT", "PAUSE", 4000, "WRITE")
         on_the_socket = asyncio.create_task(line.step(TRIM_NAMES))
         over_http = asyncio.create_task(http.post("/step", json={"session_id": "s", "action": TRIM_NAMES}))
-        await asyncio.sleep(0.2)
+        await http.get("/metadata")  # Sent after both steps, so by its answer the server has them.
         server.process.terminate()
         await asyncio.to_thread(until, lambda: not is_listened_on(server.port))
         assert not on_the_socket.done()
