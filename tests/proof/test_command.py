@@ -56,7 +56,7 @@ def test_unsolvable_task_exits_with_one_and_says_where(tmp_path):
     done = check(write(tmp_path, '"old"', '"thirty"').parent)
     assert done.returncode == 1
     assert done.stderr.startswith("seed 0, table members, column age, row ")
-    assert 'fault invalid: "thirty" should be null, but the evidence (policy) gives 30.' in done.stderr
+    assert 'fault invalid: "thirty" should be null, but the evidence gives 30.' in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -7,12 +7,14 @@ import pytest
 import tomli_w
 from msgspec.structs import replace
 
+from arena.drops.column_rules import Rule
 from arena.drops.deal import deal_with_evidence
 from arena.drops.drop import Drop
 from arena.drops.tasks.catalogue import BUILT_IN, Catalogue
 from arena.drops.tasks.loader import load_task
 from arena.proof.check_drop import prove_drop
-from tests.builders import RANKED
+from arena.proof.solver import derive
+from tests.builders import RANKED, drop_of
 
 
 def dealing_of(task, seed=0, rows=None):
@@ -46,27 +48,37 @@ def test_dealer_leaves_the_evidence_whatever_the_order_and_share_of_the_faults(t
     assert failures(deal_with_evidence(load_task(path, [BUILT_IN / "vocabularies"]), seed, 80)) == []
 
 
+def test_dates_are_not_exchanged_where_the_brief_says_that_they_cannot_be_mended():
+    dealing = dealing_of("hard_001")
+    assert any("too early cannot be mended" in line for line in dealing.drop.brief.instructions)
+    assert "date_order" in dealing.drop.errors_by_family()
+    assert failures(dealing) == []
+
+
+def solved(cells, **rule):
+    brief = drop_of({"a": cells}, rules={"a": rule}).brief
+    rows = {"t": {row: {"a": cell} for row, cell in enumerate(cells)}}
+    return [row["a"] for row in derive(brief, rows, {"t": [Rule(name="a", **rule)]})["t"].values()]
+
+
 @pytest.mark.parametrize(
-    ("task", "evidence"),
+    ("rule", "right"),
     [
-        *(
-            ("ranked_contacts", kind)
-            for kind in ("spacing", "encoding", "composed", "other_column", "pattern")
-        ),
-        *(
-            ("ranked_ledger", kind)
-            for kind in ("formula", "inverse", "habit", "date_order", "key", "nearest")
-        ),
-        *(
-            ("ranked_registry", kind)
-            for kind in ("trust", "units", "peers", "aliases", "null_marks", "policy")
-        ),
-        *(("ranked_orders", kind) for kind in ("copy_of", "notation", "case")),
+        ({}, [" two  spaces ", "007", "1,5", "4/3/21"]),
+        ({"type": "text", "pattern": "[a-z ]+"}, [" two  spaces "]),
+        ({"format": "email"}, ["Jo@example.com"]),
+        ({"allowed": ("na", "Namibia"), "aliases": {"NA": "Namibia"}}, ["na"]),
     ],
 )
-def test_fault_that_names_no_evidence_is_not_repaired(task, evidence):
-    dealing = dealing_of(task, rows=80)
-    assert failures(replace(dealing, clues=[c for c in dealing.clues if c.mark.evidence != evidence]))
+def test_checker_leaves_alone_what_the_rule_gives_no_grounds_to_change(rule, right):
+    assert solved(right, **rule) == right
+
+
+def test_checker_tries_every_reading_without_being_told_which_faults_were_dealt():
+    cells = [" Leeds", "LEEDS", "Leds", "KÃ¶ln", "Cologne"]
+    assert (
+        solved(cells, allowed=("Leeds", "Köln"), aliases={"Cologne": "Köln"}) == ["Leeds"] * 3 + ["Köln"] * 2
+    )
 
 
 @pytest.mark.parametrize(
@@ -89,7 +101,7 @@ def test_value_that_its_peers_no_longer_tell_is_named(tie):
     dealing = dealing_of("sales_transactions")
     (table,) = dealing.drop.record().tables
     cells = {column.name: column for column in table.columns}
-    row = next(clue for clue in dealing.clues if clue.column == "category").rows[0]
+    row = next(fault for fault in table.faults if fault.column == "category").rows[0]
     products, categories = cells["product_name"].truth, cells["category"]
     copies = {table.origin[row], -1}
     peers = [at for at, name in enumerate(products) if name == products[row]]
@@ -103,7 +115,7 @@ def test_value_that_its_peers_no_longer_tell_is_named(tie):
     found = [str(failure) for failure in failures(altered(dealing, tables=[table]))]
     assert (
         f"seed 0, table sales, column category, row {row}, fault missing: "
-        f'null should be "{categories.truth[row]}", but the evidence (peers) gives null.'
+        f'null should be "{categories.truth[row]}", but the evidence gives null.'
     ) in found
 
 

@@ -1,42 +1,42 @@
 """Deriving a drop's clean tables, and playing that through the real step."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from arena.drops.column_rules import Rule
 from arena.drops.drop import Drop
-from arena.drops.evidence import Evidence
 from arena.episode.profiles import NATIVE
 from arena.episode.state import begin
 from arena.episode.step import step
 from arena.proof.solver.cells import read_cells
 from arena.proof.solver.derived import derive_cells
 from arena.proof.solver.records import apply_policies, mend_signs, merge_records
-from arena.proof.solver.table import Row, Sheet
+from arena.proof.solver.table import Row, WorkingTable
 from arena.wire.brief import Brief
 from arena.wire.cells import by_value
 from arena.wire.errors import ArenaError
 from arena.wire.observation import Action, Result
 
 Rows = Mapping[str, Mapping[int, Row]]
-# By table, then by column.
-Named = Mapping[str, Mapping[str, Collection[Evidence]]]
 
 
-def derive(brief: Brief, dirty: Rows, rules: Mapping[str, Sequence[Rule]], evidence: Named) -> Rows:
-    """The rows that should remain, as far as the evidence tells. It is not told which cells are wrong."""
-    solved: dict[str, Sheet] = {}
+def derive(brief: Brief, dirty: Rows, rules: Mapping[str, Sequence[Rule]]) -> Rows:
+    """The rows that should remain, as far as the brief and the rows tell.
+
+    `rules` spare it the reading of the brief's sentences: it uses only those that the brief really has.
+    """
+    solved: dict[str, WorkingTable] = {}
     for name in (table.name for table in brief.tables):
-        sheet = Sheet(name, brief, rules[name], evidence.get(name, {}), dirty[name])
-        read_cells(sheet, solved)
-        mend_signs(sheet)
-        merge_records(sheet)
-        derive_cells(sheet, solved)
-        apply_policies(sheet, solved)
-        solved[name] = sheet
-    return {name: sheet.as_graded() for name, sheet in solved.items()}
+        table = WorkingTable(name, brief, rules[name], dirty[name])
+        read_cells(table, solved)
+        mend_signs(table)
+        merge_records(table)
+        derive_cells(table, solved)
+        apply_policies(table, solved)
+        solved[name] = table
+    return {name: table.as_graded() for name, table in solved.items()}
 
 
-class Play:
+class Playthrough:
     """An episode in which every row is read, and every repair made, by an action that uses a step."""
 
     def __init__(self, drop: Drop) -> None:

@@ -9,73 +9,75 @@ from rapidfuzz.distance import OSA
 from arena.checks.cells import cell_rules, validity_of
 from arena.checks.formula import as_decimal, decimals_of, rounded
 from arena.drops.column_rules import Crossed, DayMonth, Habit, Scaled
-from arena.drops.evidence import Evidence
-from arena.proof.solver.table import Row, Sheet
+from arena.proof.solver.table import Row, WorkingTable
 from arena.table.values import contacts, dates, numbers, text
 from arena.wire.cells import Cell, as_text, is_number
 
 _MOST_ZEROS = 12
 
 
-def read_cells(sheet: Sheet, solved: Mapping[str, Sheet]) -> None:
+def read_cells(table: WorkingTable, solved: Mapping[str, WorkingTable]) -> None:
     """Leave each cell as the value that it stands for, or as it is if that is not plain."""
-    for column in sheet.rules:
-        if sheet.may_use("spacing", column):
-            _rewrite(sheet, column, lambda cell: text.trim(cell) if isinstance(cell, str) else cell)
-        if sheet.may_use("encoding", column):
-            _rewrite(sheet, column, _decoded)
-    _return_strays(sheet)
-    sources = {name for rule in sheet.rules.values() for name in rule.sources()}
+    readers = {column: _Reader(table, column, solved) for column in table.rules}
+    for column, reader in readers.items():
+        _rewrite(table, column, reader.tidy)
+    _swap_misplaced_cells(table)
+    sources = {name for rule in table.rules.values() for name in rule.sources()}
     for column in sources:
-        _rewrite(sheet, column, _Reader(sheet, column, solved).read)
-    _undo_habits(sheet, crossed=True)
-    for column in sheet.rules.keys() - sources:
-        _rewrite(sheet, column, _Reader(sheet, column, solved).read)
-    _undo_habits(sheet, crossed=False)
+        _rewrite(table, column, readers[column].read)
+    _undo_habits(table, crossed=True)
+    for column in table.rules.keys() - sources:
+        _rewrite(table, column, readers[column].read)
+    _undo_habits(table, crossed=False)
 
 
 class _Reader:
-    def __init__(self, sheet: Sheet, column: str, solved: Mapping[str, Sheet]) -> None:
-        self._rule = rule = sheet.rules[column]
-        self._locale = sheet.locale
+    """Tries every reading that a column's rule gives grounds for."""
+
+    def __init__(self, table: WorkingTable, column: str, solved: Mapping[str, WorkingTable]) -> None:
+        self._rule = rule = table.rules[column]
+        self._locale = table.locale
         self._tests = [breaks for _, _, breaks in cell_rules(rule)]
         self._nulls = {_folded(mark) for mark in rule.null_marks}
         self._parents: dict[str, list[Cell]] = {}
         if rule.references and (parent := solved.get(rule.references[0])):
             self._parents = _by_fold(row[rule.references[1]] for row in parent.rows.values())
-        steps: dict[Evidence, Callable[[Cell], Cell]] = {
-            "null_marks": self._nulled,
-            "key": self._key,
-            "aliases": self._meaning,
-            "case": self._cased,
-            "nearest": self._nearest,
-            "units": self._converted,
-            "pattern": self._padded,
-            "notation": self._parsed,
-        }
-        self._steps = [step for evidence, step in steps.items() if sheet.may_use(evidence, column)]
+
+    def tidy(self, cell: Cell) -> Cell:
+        """Without mojibake, and without spaces if they break the rule."""
+        if not isinstance(cell, str):
+            return cell
+        rule = self._rule
+        if (rule.trimmed or rule.allowed or rule.pattern or rule.format) and not self._is_valid(cell):
+            cell = text.trim(cell)
+        return _decoded(cell)
 
     def read(self, cell: Cell) -> Cell:
-        for step in self._steps:
-            cell = None if cell is None else step(cell)
+        spellings = (self._nulled, self._key, self._meaning, self._cased, self._nearest)
+        for step in (*spellings, self._converted, self._padded, self._parsed):
+            if cell is not None:
+                cell = step(cell)
         return cell
 
     def _nulled(self, cell: Cell) -> Cell:
         return None if _folded(cell) in self._nulls else cell
 
     def _key(self, cell: Cell) -> Cell:
-        if not isinstance(cell, str):
+        rule = self._rule
+        if not isinstance(cell, str) or not (rule.type == "integer" or rule.pattern or rule.references):
             return cell
         key = text.trim(cell)
         if parents := self._parents.get(_folded(key)):
             return _only(parents, cell)
-        if key.isdecimal() and (
-            self._rule.type == "integer" or (self._rule.references and not self._rule.type)
-        ):
+        if key.isdecimal() and (rule.type == "integer" or (rule.references and not rule.type)):
             return int(key)
-        return key if self._keeps(key) else _only(filter(self._keeps, (key.upper(), key.lower())), key)
+        if self._is_valid(cell):
+            return cell
+        return key if self._is_valid(key) else _only(filter(self._is_valid, (key.upper(), key.lower())), key)
 
     def _meaning(self, cell: Cell) -> Cell:
+        if cell in (self._rule.allowed or ()):
+            return cell
         aliases = (self._rule.aliases or {}).items()
         return _only((meaning for alias, meaning in aliases if _folded(alias) == _folded(cell)), cell)
 
@@ -88,7 +90,7 @@ class _Reader:
 
     def _nearest(self, cell: Cell) -> Cell:
         allowed = self._rule.allowed or ()
-        if cell in allowed:
+        if not isinstance(cell, str) or cell in allowed:
             return cell
         return _only((value for value in allowed if OSA.distance(_folded(value), _folded(cell)) <= 1), cell)
 
@@ -100,11 +102,13 @@ class _Reader:
         return rounded(as_decimal(number) * as_decimal(worth), decimals_of(self._rule))
 
     def _padded(self, cell: Cell) -> Cell:
-        if not as_text(cell).isdigit() or (self._keeps(cell) and isinstance(cell, str)):
+        if not self._rule.pattern or not as_text(cell).isdigit() or self._is_valid(cell):
             return cell
-        return _only(filter(self._keeps, ("0" * zeros + str(cell) for zeros in range(_MOST_ZEROS))), cell)
+        return _only(filter(self._is_valid, ("0" * zeros + str(cell) for zeros in range(_MOST_ZEROS))), cell)
 
     def _parsed(self, cell: Cell) -> Cell:
+        if self._is_valid(cell):
+            return cell
         return next((value for value in self._readings(cell) if value is not None), cell)
 
     def _readings(self, cell: Cell) -> Iterator[Cell]:
@@ -123,27 +127,25 @@ class _Reader:
                     whole = rule.type == "integer" and number is not None and number % 1 == 0
                     yield int(number or 0) if whole else number
 
-    def _keeps(self, cell: Cell) -> bool:
+    def _is_valid(self, cell: Cell) -> bool:
         return not any(breaks(cell) for breaks in self._tests)
 
 
-def _return_strays(sheet: Sheet) -> None:
+def _swap_misplaced_cells(table: WorkingTable) -> None:
     """Exchange two cells that are each valid only in the other's column, if just one pair of a row is so."""
-    tests = {
-        name: validity_of(rule) for name, rule in sheet.rules.items() if sheet.may_use("other_column", name)
-    }
-    for row in sheet.rows.values():
-        strays = [name for name, is_valid in tests.items() if not is_valid(row[name])]
-        pairs = [(a, b) for a in strays for b in strays if a != b and tests[a](row[b]) and tests[b](row[a])]
+    tests = {name: validity_of(rule) for name, rule in table.rules.items()}
+    for row in table.rows.values():
+        invalid = [name for name, is_valid in tests.items() if not is_valid(row[name])]
+        pairs = [(a, b) for a in invalid for b in invalid if a != b and tests[a](row[b]) and tests[b](row[a])]
         if len(dict(pairs)) == len(pairs):
             row.update({a: row[b] for a, b in pairs})
 
 
-def _undo_habits(sheet: Sheet, *, crossed: bool) -> None:
-    for column, rule in sheet.rules.items():
+def _undo_habits(table: WorkingTable, *, crossed: bool) -> None:
+    for column, rule in table.rules.items():
         for habit in rule.habits:
-            if isinstance(habit, Crossed) == crossed and sheet.may_use("habit", column):
-                for row in sheet.rows.values():
+            if isinstance(habit, Crossed) == crossed:
+                for row in table.rows.values():
                     if row[habit.where[0]] == habit.where[1]:
                         _undo(habit, row, column, decimals_of(rule))
 
@@ -161,17 +163,17 @@ def _undo(habit: Habit, row: Row, column: str, decimals: int) -> None:
                 row[column] = shown.replace(month=shown.day, day=shown.month).isoformat()
 
 
-def _decoded(cell: Cell) -> Cell:
+def _decoded(cell: str) -> str:
     """Text that is right hardly ever has bytes in Windows-1252 that are also UTF-8."""
     try:
-        return cell.encode("cp1252").decode() if isinstance(cell, str) else cell
+        return cell.encode("cp1252").decode()
     except UnicodeError:
         return cell
 
 
-def _rewrite(sheet: Sheet, column: str, read: Callable[[Cell], Cell]) -> None:
+def _rewrite(table: WorkingTable, column: str, read: Callable[[Cell], Cell]) -> None:
     remembered = lru_cache(maxsize=None, typed=True)(read)
-    for row in sheet.rows.values():
+    for row in table.rows.values():
         row[column] = remembered(row[column])
 
 

@@ -11,41 +11,46 @@ from arena.checks.formula import Formula, as_decimal, decimals_of, formula_of, r
 from arena.drops.column_rules import Composed, CopyOf, Rule
 from arena.drops.generate.columns import Template
 from arena.drops.random_stream import Stream
-from arena.proof.solver.table import Row, Sheet
+from arena.proof.solver.table import Row, WorkingTable
 from arena.wire.cells import Cell, by_value
 
 # The value that the evidence gives for a row's cell; None where it gives none, or several.
-Tell = Callable[[Row], Cell]
+Derivation = Callable[[Row], Cell]
 
 
-def derive_cells(sheet: Sheet, solved: Mapping[str, Sheet]) -> None:
+def derive_cells(table: WorkingTable, solved: Mapping[str, WorkingTable]) -> None:
     """Each column is settled before those that it fixes."""
-    for name, rule in sheet.rules.items():
-        if rule.not_before is not None and sheet.may_use("date_order", name):
-            _put_in_order(sheet, rule, sheet.rules[rule.not_before])
-        if sheet.may_use("inverse", name):
-            _work_backwards(sheet, rule)
-    derivations = {name: rule.derivation() for name, rule in sheet.rules.items()}
-    inputs = {name: how[1] for name, how in derivations.items() if how and sheet.may_use(how[0], name)}
+    for rule in table.rules.values():
+        # Under these policies the brief says that a date which is too early cannot be mended.
+        if rule.not_before is not None and rule.if_invalid not in ("null", "drop_row"):
+            _put_in_order(table, rule, table.rules[rule.not_before])
+        _work_backwards(table, rule)
+    derivations = {name: rule.derivation() for name, rule in table.rules.items()}
+    inputs = {name: how[1] for name, how in derivations.items() if how}
     for name in TopologicalSorter(inputs).static_order():
         if name in inputs:
-            tell = _teller(sheet, sheet.rules[name], inputs[name], solved)
-            for row in sheet.rows.values():
-                if all(row[each] is not None for each in inputs[name]) and (value := tell(row)) is not None:
+            derived = _derivation(table, table.rules[name], inputs[name], solved)
+            for row in table.rows.values():
+                if (
+                    all(row[each] is not None for each in inputs[name])
+                    and (value := derived(row)) is not None
+                ):
                     row[name] = value
 
 
-def _teller(sheet: Sheet, rule: Rule, inputs: tuple[str, ...], solved: Mapping[str, Sheet]) -> Tell:
+def _derivation(
+    table: WorkingTable, rule: Rule, inputs: tuple[str, ...], solved: Mapping[str, WorkingTable]
+) -> Derivation:
     if rule.copy_of is not None:
         return _original(rule.copy_of, solved[rule.copy_of.table])
     if formula := formula_of(rule):
         return lambda row: formula.value([row[name] for name in inputs])
     if rule.composed is not None:
         return _composition(rule.composed)
-    return _majority(sheet, rule.name, inputs)
+    return _majority(table, rule.name, inputs)
 
 
-def _original(copy: CopyOf, parent: Sheet) -> Tell:
+def _original(copy: CopyOf, parent: WorkingTable) -> Derivation:
     values: dict[Hashable, set[Cell]] = defaultdict(set)
     for row in parent.rows.values():
         values[by_value(row[copy.on])].add(row[copy.column])
@@ -53,17 +58,17 @@ def _original(copy: CopyOf, parent: Sheet) -> Tell:
     return lambda row: single.get(by_value(row[copy.key]))
 
 
-def _composition(composed: Composed) -> Tell:
+def _composition(composed: Composed) -> Derivation:
     template, unused = Template(text=composed.text, slug=composed.slug), Stream()
     return lambda row: template.make(1, unused, {name: [cell] for name, cell in row.items()})[0]
 
 
-def _majority(sheet: Sheet, column: str, by: tuple[str, ...]) -> Tell:
+def _majority(table: WorkingTable, column: str, by: tuple[str, ...]) -> Derivation:
     def key(row: Row) -> Hashable:
         return tuple(by_value(row[name]) for name in by)
 
     votes: dict[Hashable, Counter[Cell]] = defaultdict(Counter)
-    for row in sheet.rows.values():
+    for row in table.rows.values():
         if row[column] is not None:
             votes[key(row)][row[column]] += 1
     leaders = {group: tally.most_common(1)[0] for group, tally in votes.items()}
@@ -71,20 +76,22 @@ def _majority(sheet: Sheet, column: str, by: tuple[str, ...]) -> Tell:
     return lambda row: winners.get(key(row))
 
 
-def _put_in_order(sheet: Sheet, later: Rule, earlier: Rule) -> None:
+def _put_in_order(table: WorkingTable, later: Rule, earlier: Rule) -> None:
     fits_later, fits_earlier = validity_of(later), validity_of(earlier)
-    for row in sheet.rows.values():
+    for row in table.rows.values():
         start, end = row[later.name], row[earlier.name]
         if is_before(start, end) and fits_earlier(start) and fits_later(end):
             row[earlier.name], row[later.name] = start, end
 
 
-def _work_backwards(sheet: Sheet, rule: Rule) -> None:
+def _work_backwards(table: WorkingTable, rule: Rule) -> None:
     """Find an input that is null or invalid from the results that it went into."""
-    formulas = {name: formula_of(each) for name, each in sheet.rules.items()}
+    formulas = {name: formula_of(each) for name, each in table.rules.items()}
     usable = {name: formula for name, formula in formulas.items() if formula and rule.name in formula.linear}
+    if not usable:
+        return
     is_valid = validity_of(rule)
-    for row in sheet.rows.values():
+    for row in table.rows.values():
         if row[rule.name] is None or not is_valid(row[rule.name]):
             found = {_solve(formula, row, result, rule) for result, formula in usable.items()} - {None}
             if len(found) == 1:

@@ -1,9 +1,8 @@
 """What the checker is handed of one table, and works on."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from arena.drops.column_rules import Rule
-from arena.drops.evidence import Evidence
 from arena.drops.text_values import text_in, value_in
 from arena.wire.brief import Brief, ColumnRule
 from arena.wire.cells import Cell
@@ -11,24 +10,16 @@ from arena.wire.cells import Cell
 Row = dict[str, Cell]
 
 
-class Sheet:
-    """Rows by id. `evidence` is what the faults named for each column: nothing else may be used on it."""
+class WorkingTable:
+    """Rows by id, which the solver changes in place, and the rules that the brief tells for them."""
 
-    def __init__(
-        self,
-        name: str,
-        brief: Brief,
-        rules: Sequence[Rule],
-        evidence: Mapping[str, Collection[Evidence]],
-        rows: Mapping[int, Row],
-    ) -> None:
+    def __init__(self, name: str, brief: Brief, rules: Sequence[Rule], rows: Mapping[int, Row]) -> None:
         table = brief.table(name)
         self.name = name
         self.locale = brief.locale
         self.keys = [key or tuple(rule.name for rule in table.columns) for key in table.unique]
         self.rules = {rule.name: _as_told(rule, table.rule(rule.name), name, brief) for rule in rules}
         self.rows = {row_id: dict(row) for row_id, row in rows.items()}
-        self._evidence = evidence
         self._is_text = brief.compare == "text"
         if self._is_text:
             for row in self.rows.values():
@@ -38,9 +29,6 @@ class Sheet:
         if not self._is_text:
             return self.rows
         return {at: {name: text_in(cell) for name, cell in row.items()} for at, row in self.rows.items()}
-
-    def may_use(self, evidence: Evidence, column: str) -> bool:
-        return evidence in self._evidence.get(column, ())
 
 
 def _as_told(claimed: Rule, published: ColumnRule, table: str, brief: Brief) -> Rule:
