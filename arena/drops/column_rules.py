@@ -12,12 +12,12 @@ from msgspec import Meta, Struct
 
 from arena.checks.formula import formula_of
 from arena.checks.words import as_json, rule_in_words
-from arena.drops.evidence import Evidence
 from arena.table.memo import once
 from arena.wire.brief import ColumnRule, Name
 from arena.wire.cells import Cell, as_text
 
 Factor = Annotated[float, Meta(ge=-1e6, le=1e6)]
+DerivedFrom = Literal["copy_of", "formula", "composed", "peers"]
 Withheld = Literal["aliases", "allowed", "case", "determined_by", "formula", "pattern"]
 
 
@@ -112,7 +112,7 @@ class Rule(ColumnRule, frozen=True, kw_only=True, dict=True):
         """For each key that is told only in words, the line of the brief that tells it."""
         return {key: f"{table}.{self.name}: {words}" for key, words in self._words() if words}
 
-    def derivation(self) -> tuple[Evidence, tuple[str, ...]] | None:
+    def derivation(self) -> tuple[DerivedFrom, tuple[str, ...]] | None:
         """How other columns of its row fix this one, and which they are."""
         if self.copy_of is not None:
             return "copy_of", (self.copy_of.key,)

@@ -1,6 +1,6 @@
 """Dealing: from a task and a seed to a drop."""
 
-from collections.abc import Container, Iterator, Sequence, Set
+from collections.abc import Container, Sequence, Set
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -10,7 +10,6 @@ from arena.checks.report import Checklist
 from arena.drops.briefs import brief_of, layout_of
 from arena.drops.column_rules import Rule
 from arena.drops.drop import Drop
-from arena.drops.evidence import Clue
 from arena.drops.expert.habits import Habit
 from arena.drops.expert.observing import observe, unevenness
 from arena.drops.generate.draft import Draft
@@ -31,11 +30,10 @@ _ATTEMPTS = 20
 
 
 class Dealing(Struct, frozen=True):
-    """A generated drop, with each table's full rules and the evidence that each fault names."""
+    """A generated drop, with each table's full rules."""
 
     drop: Drop
     rules: dict[str, tuple[Rule, ...]]
-    clues: list[Clue]
 
 
 def deal(task: Task, seed: int, rows: int | None = None) -> Drop:
@@ -67,8 +65,8 @@ def deal_share(task: Task, seed: int, share: Sequence[int]) -> Drop:
 def deal_with_evidence(task: Task, seed: int, rows: int | None = None) -> Dealing:
     """Deal a task that `deals_faults`, and is no expert task."""
     share = share_rows(task, [(seed, rows)])[0] if task.is_fixed else None
-    drop, variant, clues = _deal_faults(task, seed, rows if share is None else len(share), share)
-    return Dealing(drop, {table.name: table.full_rules() for table in variant.tables}, list(clues))
+    drop, variant = _deal_faults(task, seed, rows if share is None else len(share), share)
+    return Dealing(drop, {table.name: table.full_rules() for table in variant.tables})
 
 
 def deal_with_habits(task: Task, seed: int, rows: int | None = None) -> tuple[Drop, list[Habit]]:
@@ -100,9 +98,7 @@ def _real_drop(task: Task, seed: int, share: Sequence[int]) -> Drop:
     )
 
 
-def _deal_faults(
-    task: Task, seed: int, rows: int | None, share: Sequence[int] | None
-) -> tuple[Drop, Task, Iterator[Clue]]:
+def _deal_faults(task: Task, seed: int, rows: int | None, share: Sequence[int] | None) -> tuple[Drop, Task]:
     """Deal again and again, until the drop has errors and no family has too many."""
     task = variant_of(task, Stream(task.id, task.version, seed, "variants"))
     rows, flaw = rows or task.rows, ""
@@ -115,13 +111,13 @@ def _deal_faults(
             else _seeded_table(task, table, share, stream.fork(table.name))
             for table in task.tables
         ]
-        drop = _drop(task, seed, [record for record, _ in tables])
+        drop = _drop(task, seed, tables)
         if not drop.has_errors():
             flaw = f"puts no errors into {rows} rows"
         elif task.max_family_share < 1 and drop.largest_family_share() > task.max_family_share:
             flaw = f"has one fault family make over {task.max_family_share:.0%} of the errors in {rows} rows"
         else:
-            return drop, task, (clue for _, clues in tables for clue in clues)
+            return drop, task
     raise ArenaError(f"Task {task.id} {flaw}. Give it more rows, or more faults.")
 
 
@@ -174,7 +170,7 @@ def _world(
 
 def _table(
     task: Task, table: TableSpec, rows: int, stream: Stream, made: dict[str, list[Cell]]
-) -> tuple[TableRecord, Iterator[Clue]]:
+) -> TableRecord:
     """Deal one table, and add its true columns to `made` for the tables after it."""
     dealt = max(1, int(rows * table.scale + 0.5))
     faults = table.faults
@@ -184,36 +180,32 @@ def _table(
         real, faults = dealt, tuple(fault for fault in faults if not fault.rows_added(dealt))
     clean = _generate(table, real, stream, made)
     draft = Draft(table.name, table.full_rules(), task.locale, clean)
-    record, clues = _spoil(draft, table, faults, dealt, stream)
+    record = _spoil(draft, table, faults, dealt, stream)
     if table is task.tables[-1]:
-        return record, clues
+        return record
     kept = draft.kept()
     for column in table.columns:
         cells = draft.truth.get(column.name, clean[column.name])
         made[f"{table.name}.{column.name}"] = list(map(cells.__getitem__, kept))
-    return record, clues
+    return record
 
 
-def _seeded_table(
-    task: Task, table: TableSpec, share: Sequence[int], stream: Stream
-) -> tuple[TableRecord, Iterator[Clue]]:
+def _seeded_table(task: Task, table: TableSpec, share: Sequence[int], stream: Stream) -> TableRecord:
     """Faults in some rows of a clean table. They act on values, and what is dealt is text again."""
     assert table.clean is not None
     rules, rows = table.full_rules(), [table.clean.rows[row] for row in share]
     clean = {rule.name: [value_in(row[at], rule) for row in rows] for at, rule in enumerate(rules)}
-    record, clues = _spoil(
-        Draft(table.name, rules, task.locale, clean), table, table.faults, len(rows), stream
-    )
+    record = _spoil(Draft(table.name, rules, task.locale, clean), table, table.faults, len(rows), stream)
     columns = [
         ColumnRecord(column.name, list(map(text_in, column.dirty)), list(map(text_in, column.truth)))
         for column in record.columns
     ]
-    return replace(record, columns=columns), clues
+    return replace(record, columns=columns)
 
 
 def _spoil(
     draft: Draft, table: TableSpec, faults: Sequence[AnyFault], rows: int, stream: Stream
-) -> tuple[TableRecord, Iterator[Clue]]:
+) -> TableRecord:
     # A habit goes by the source of each row, so it waits for the rows that other sources add.
     for index, fault in enumerate(faults):
         if type(fault) is Conflicts:
@@ -222,10 +214,10 @@ def _spoil(
     for index, fault in enumerate(faults):
         if type(fault) is not Conflicts:
             fault.inflict(draft, stream.fork("fault", index), rows)
-    record, clues = draft.finish(stream.fork("order"))
+    record = draft.finish(stream.fork("order"))
     if table.shuffle_columns:
         record = replace(record, columns=stream.fork("columns").shuffled(record.columns))
-    return record, clues
+    return record
 
 
 def _generate(

@@ -1,14 +1,13 @@
 """A table while it is being dealt: clean at first, then marked by one fault after another."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
 from itertools import chain, compress
 
 import numpy as np
 
 from arena.drops.column_rules import Rule
-from arena.drops.evidence import Clue, Mark
 from arena.drops.random_stream import Stream
 from arena.drops.truth import SURPLUS
 from arena.table.column import differ, picked
@@ -59,8 +58,8 @@ class Draft:
         self.erased: dict[str, set[int]] = defaultdict(set)
         self.pinned: dict[str, set[int]] = defaultdict(set)
         self._copies: dict[int, list[int]] = defaultdict(list)
-        # The rows that bear each mark in each column.
-        self._marks: dict[tuple[Mark, str], set[int]] = defaultdict(set)
+        # The rows that each family of faults has touched in each column.
+        self._marks: dict[tuple[str, str], set[int]] = defaultdict(set)
         self._unfilled: dict[str, list[int]] = defaultdict(list)
         self._own: dict[str, dict[int, Cell]] = defaultdict(dict)
 
@@ -91,29 +90,25 @@ class Draft:
     def true_cell(self, column: str, row: int) -> Cell:
         return self._own[column].get(row, self.truth[column][self.origin[row]])
 
-    def spoil(self, mark: Mark, column: str, row: int, cell: Cell, layer: Layer) -> bool:
+    def spoil(self, family: str, column: str, row: int, cell: Cell, layer: Layer) -> bool:
         """Show another cell in one row; the truth stays. Returns whether that is a change."""
         cells = self.cells[column]
         changed = differ(cell, cells[row])
         if changed:
             cells[row] = cell
             self.layers[column][row] = layer
-            self._marks[mark, column].add(row)
+            self._marks[family, column].add(row)
         return changed
 
-    def disguise(self, mark: Mark, column: str, shown: Mapping[int, Cell], layer: Layer) -> None:
+    def disguise(self, family: str, column: str, shown: Mapping[int, Cell], layer: Layer) -> None:
         """`spoil` for many rows, each with a cell that differs from the one that it has."""
         cells, layers = self.cells[column], self.layers[column]
         for row, cell in shown.items():
             cells[row], layers[row] = cell, layer
         if shown:
-            self._marks[mark, column].update(shown)
+            self._marks[family, column].update(shown)
 
-    def note(self, mark: Mark, column: str, real: int) -> None:
-        """Name more evidence that the repair of a real row's cell takes."""
-        self._marks[mark, column].update(self.showing(real))
-
-    def hide(self, mark: Mark, column: str, real: int, cell: Cell, layer: Layer) -> None:
+    def hide(self, family: str, column: str, real: int, cell: Cell, layer: Layer) -> None:
         """Show another cell in every copy of a real row, in place of whatever was there. The truth stays."""
         self.reserved.add(real)
         self.erased[column].add(real)
@@ -124,7 +119,7 @@ class Draft:
                 marked.difference_update(rows)
         for row in rows:
             cells[row], layers[row] = cell, layer
-        self.note(mark, column, real)
+        self._marks[family, column].update(rows)
 
     def give_up(self, family: str, column: str, real: int, invalid: Cell) -> None:
         """Make the truth of a hidden cell what the brief's policy makes of `invalid`, or of a null."""
@@ -159,7 +154,7 @@ class Draft:
         for column, cell in own.items():
             self.cells[column][row] = self._own[column][row] = cell
 
-    def finish(self, stream: Stream) -> tuple[TableRecord, Iterator[Clue]]:
+    def finish(self, stream: Stream) -> TableRecord:
         """Settle the truth, and shuffle the rows so that an id tells nothing of the faults."""
         kept = self.kept()
         self._fill_by_policy(kept)
@@ -171,8 +166,7 @@ class Draft:
         inverse = np.empty_like(places)
         inverse[places] = np.arange(len(places))
         ids = inverse.tolist()
-        record = TableRecord(self.name, columns, number[origins].tolist(), self._faults(ids))
-        return record, self._clues(ids)
+        return TableRecord(self.name, columns, number[origins].tolist(), self._faults(ids))
 
     def _real_rows_but(self, some: Iterable[int]) -> list[int]:
         wanted = [True] * self.real_rows
@@ -212,16 +206,10 @@ class Draft:
         for real, family in self.doomed.items():
             rows[family, None].update(self.showing(real))
         surplus = set(chain.from_iterable(rows.values()))
-        for (mark, column), marked in self._marks.items():
-            rows[mark.family, column] |= marked - surplus
+        for (family, column), marked in self._marks.items():
+            rows[family, column] |= marked - surplus
         faults = [FaultRecord(*key, _ids(each, ids)) for key, each in rows.items() if each]
         return sorted(faults, key=lambda fault: fault.rows[0])
-
-    def _clues(self, ids: list[int]) -> Iterator[Clue]:
-        """Only a proof asks for these, so they are not worked out until then."""
-        for (mark, column), rows in self._marks.items():
-            if rows:
-                yield Clue(self.name, column, mark, _ids(rows, ids))
 
 
 def _ids(rows: set[int], ids: list[int]) -> list[int]:

@@ -7,7 +7,6 @@ from itertools import filterfalse
 
 from arena.checks.formula import Formula, as_decimal, decimals_of, formula_of
 from arena.drops.column_rules import Rule
-from arena.drops.evidence import Evidence
 from arena.drops.generate.columns import unambiguous
 from arena.drops.generate.draft import Draft
 from arena.drops.random_stream import Stream
@@ -16,11 +15,9 @@ from arena.table.memo import once
 from arena.wire.cells import Cell, by_value
 
 
-def told_by(column: str, rules: Mapping[str, Rule]) -> Evidence | None:
-    """What can tell a column's value once it is gone."""
-    if derivation := rules[column].derivation():
-        return derivation[0]
-    return "inverse" if results_of(column, rules) else None
+def is_derivable(column: str, rules: Mapping[str, Rule]) -> bool:
+    """Whether other cells can tell a column's value once it is gone."""
+    return bool(rules[column].derivation() or results_of(column, rules))
 
 
 def results_of(column: str, rules: Mapping[str, Rule]) -> list[Rule]:
@@ -29,7 +26,7 @@ def results_of(column: str, rules: Mapping[str, Rule]) -> list[Rule]:
 
 
 class Witnesses:
-    """For one column that `told_by` has an answer for."""
+    """For one column that `is_derivable`."""
 
     def __init__(self, draft: Draft, column: str, stream: Stream) -> None:
         self._draft = draft
@@ -95,7 +92,7 @@ class Witnesses:
         for name in self._inputs:
             if None in draft.truth[name]:
                 lacking.update(real for real, cell in enumerate(draft.truth[name]) if cell is None)
-            if draft.erased[name] and not told_by(name, draft.rules):
+            if draft.erased[name] and not is_derivable(name, draft.rules):
                 lacking |= draft.erased[name]
         return lacking
 

@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from arena.drops.column_rules import Crossed, DayMonth, Rule, Scaled
 from arena.drops.generate.faults import AnyFault
 from arena.drops.generate.faults.rows import Conflicts
-from arena.drops.generate.recoverability import told_by
+from arena.drops.generate.recoverability import is_derivable
 from arena.drops.tasks.spec import TableSpec, Task
 from arena.wire.errors import ArenaError, unknown
 
@@ -89,7 +89,7 @@ def _clash(fault: AnyFault, table: TableSpec, rules: Mapping[str, Rule]) -> str 
         rule = rules[name]
         if name in sources:
             return f"It would destroy {name!r}, by which an agent knows the source of a row."
-        dropped = "drop_row" in (rule.if_missing, rule.if_invalid) and not told_by(name, rules)
+        dropped = "drop_row" in (rule.if_missing, rule.if_invalid) and not is_derivable(name, rules)
         if repeats and any(name in key for key in table.unique[:1]) and not dropped:
             return f"It would destroy {name!r}, by which an agent knows that rows repeat."
     return None

@@ -7,9 +7,8 @@ from typing import Annotated, ClassVar
 from msgspec import Meta, Struct
 
 from arena.drops.column_rules import Rule
-from arena.drops.evidence import Evidence, Mark
 from arena.drops.generate.draft import Draft, Layer
-from arena.drops.generate.recoverability import Witnesses, told_by
+from arena.drops.generate.recoverability import Witnesses, is_derivable
 from arena.drops.random_stream import Stream
 from arena.table.column import differ
 from arena.wire.cells import Cell
@@ -90,7 +89,6 @@ class ColumnFault(Fault, frozen=True, kw_only=True):
 class Disguise(ColumnFault, frozen=True, kw_only=True):
     """A fault that writes a value in another way, from which the value can be read back."""
 
-    evidence: ClassVar[Evidence]
     layer: ClassVar[Layer] = Layer.SPELLING
 
     def disguised(self, cell: Cell, draw: int, rule: Rule, draft: Draft) -> Cell:
@@ -110,7 +108,7 @@ class Disguise(ColumnFault, frozen=True, kw_only=True):
                 shown[row] = new
                 if len(shown) == wanted:
                     break
-        draft.disguise(Mark(self.family, self.evidence), self.column, shown, layer)
+        draft.disguise(self.family, self.column, shown, layer)
 
 
 class Loss(ColumnFault, frozen=True, kw_only=True):
@@ -131,7 +129,7 @@ class Loss(ColumnFault, frozen=True, kw_only=True):
 
     def lacks(self, rules: Rules) -> str | None:
         rule = rules[self.column]
-        if not told_by(self.column, rules):
+        if not is_derivable(self.column, rules):
             return self.needs(rule) or self.policy_needed(rule)
         if rule.if_invalid in ("clamp", "absolute") and not self.blank:
             return "another `if_invalid`, as other cells tell the value"
@@ -142,17 +140,14 @@ class Loss(ColumnFault, frozen=True, kw_only=True):
 
     def inflict(self, draft: Draft, stream: Stream, rows: int) -> None:
         truth, rule = draft.truth[self.column], draft.rules[self.column]
-        told = told_by(self.column, draft.rules)
+        told = is_derivable(self.column, draft.rules)
         victims = (
             self.secured(draft, stream, misleading=not self.blank) if told else self.spare(draft, stream)
         )
-        mark = Mark(self.family, told or "policy")
         for real, draw in victims:
             cell = self.wreck(truth[real], draw, rule)
             layer = Layer.SPELLING if self.blank or isinstance(cell, str) else Layer.SIGN
-            draft.hide(mark, self.column, real, cell, layer)
-            if self.blank and cell is not None:
-                draft.note(Mark(self.family, "null_marks"), self.column, real)
+            draft.hide(self.family, self.column, real, cell, layer)
             if not told:
                 draft.give_up(self.family, self.column, real, None if self.blank else cell)
 

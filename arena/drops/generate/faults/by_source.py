@@ -2,7 +2,6 @@
 
 from arena.checks.formula import as_decimal
 from arena.drops.column_rules import Crossed, DayMonth, Habit, Scaled
-from arena.drops.evidence import Mark
 from arena.drops.generate.draft import Draft, Layer
 from arena.table.values.dates import is_iso_date
 from arena.wire.cells import is_number
@@ -24,16 +23,16 @@ def _inflict(draft: Draft, habit: Habit, column: str, row: int) -> None:
     match habit:
         case Scaled(factor=factor) if is_number(cell):
             scaled = as_decimal(cell) * as_decimal(factor)
-            mark = Mark("signs" if factor == -1 else "units", "habit")
+            family = "signs" if factor == -1 else "units"
             draft.spoil(
-                mark, column, row, int(scaled) if scaled == int(scaled) else float(scaled), Layer.SIGN
+                family, column, row, int(scaled) if scaled == int(scaled) else float(scaled), Layer.SIGN
             )
         case DayMonth() if is_iso_date(cell):
             year, month, day = str(cell).split("-")
             if day <= "12":
-                draft.spoil(Mark("dates", "habit"), column, row, f"{year}-{day}-{month}", Layer.VALUE)
+                draft.spoil("dates", column, row, f"{year}-{day}-{month}", Layer.VALUE)
         case Crossed(other=other):
             draft.pinned[other].add(draft.origin[row])
             for name, moved in ((column, draft.cells[other][row]), (other, cell)):
-                draft.spoil(Mark("wrong_column", "habit"), name, row, moved, Layer.CASE)
+                draft.spoil("wrong_column", name, row, moved, Layer.CASE)
                 draft.layers[name][row] = Layer.CASE

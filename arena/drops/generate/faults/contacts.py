@@ -6,7 +6,6 @@ from msgspec import Meta
 
 from arena.checks.cells import cell_rules
 from arena.drops.column_rules import Rule
-from arena.drops.evidence import Evidence
 from arena.drops.generate.draft import Draft, Layer
 from arena.drops.generate.faults.base import Disguise
 from arena.table.values.contacts import is_email, is_phone
@@ -30,7 +29,6 @@ class PhoneFormat(Disguise, frozen=True, kw_only=True, tag="phone_format"):
     """A number with punctuation, and without its country code if it is from the locale's region."""
 
     family: ClassVar[str] = "formats"
-    evidence: ClassVar[Evidence] = "notation"
 
     def needs(self, rule: Rule) -> str | None:
         return None if rule.format == "phone" else '`format = "phone"`'
@@ -51,7 +49,6 @@ class EmailFormat(Disguise, frozen=True, kw_only=True, tag="email_format"):
     """An address in capitals, with stray spaces, in angle brackets or after `mailto:`."""
 
     family: ClassVar[str] = "formats"
-    evidence: ClassVar[Evidence] = "notation"
 
     def needs(self, rule: Rule) -> str | None:
         return None if rule.format == "email" else '`format = "email"`'
@@ -69,7 +66,6 @@ class CorruptKey(Disguise, frozen=True, kw_only=True, tag="corrupt_key"):
     """A key that no longer joins: in the other case, with stray spaces, or a number held as text."""
 
     family: ClassVar[str] = "keys"
-    evidence: ClassVar[Evidence] = "key"
     layer: ClassVar[Layer] = Layer.CASE
     styles: Annotated[tuple[KeyStyle, ...], Meta(min_length=1)] = ("case", "spaces", "text")
 

@@ -9,7 +9,6 @@ from arena.checks.cells import validity_of
 from arena.checks.check import is_before
 from arena.checks.formula import as_decimal, decimals_of, rounded
 from arena.drops.column_rules import Rule
-from arena.drops.evidence import Mark
 from arena.drops.generate.draft import Draft, Layer
 from arena.drops.generate.faults.base import DRAW, ColumnFault, Rules
 from arena.drops.random_stream import Stream
@@ -32,8 +31,7 @@ class Contradiction(ColumnFault, frozen=True, kw_only=True, tag="contradiction")
 
     def inflict(self, draft: Draft, stream: Stream, rows: int) -> None:
         rule, truth = draft.rules[self.column], draft.truth[self.column]
-        derivation, is_valid = rule.derivation(), validity_of(rule)
-        assert derivation is not None
+        is_valid = validity_of(rule)
         values = [value for value in dict.fromkeys(truth) if value is not None]
         for real, draw in self.secured(draft, stream, misleading=True):
             cell = truth[real]
@@ -41,8 +39,8 @@ class Contradiction(ColumnFault, frozen=True, kw_only=True, tag="contradiction")
                 _slipped(cell, rule) if rule.formula else [values[(draw + n) % len(values)] for n in (0, 1)]
             )
             if ways := [way for way in ways if way not in (cell, None) and is_valid(way)]:
-                mark = Mark("sums" if rule.formula else self.family, derivation[0])
-                draft.hide(mark, self.column, real, ways[draw % len(ways)], Layer.VALUE)
+                family = "sums" if rule.formula else self.family
+                draft.hide(family, self.column, real, ways[draw % len(ways)], Layer.VALUE)
 
 
 class DateOrder(ColumnFault, frozen=True, kw_only=True, tag="date_order"):
@@ -76,10 +74,10 @@ class DateOrder(ColumnFault, frozen=True, kw_only=True, tag="date_order"):
                 day = max(1, date.fromisoformat(str(starts[real])).toordinal() - 1 - draw % 30)
                 early = date.fromordinal(day).isoformat()
                 draft.pin([first], real)
-                draft.hide(Mark(self.family, "policy"), self.column, real, early, Layer.VALUE)
+                draft.hide(self.family, self.column, real, early, Layer.VALUE)
                 draft.give_up(self.family, self.column, real, early)
             else:
-                _exchange(draft, Mark(self.family, "date_order"), (first, self.column), real, Layer.VALUE)
+                _exchange(draft, self.family, (first, self.column), real, Layer.VALUE)
 
 
 class WrongColumn(ColumnFault, frozen=True, kw_only=True, tag="wrong_column"):
@@ -105,12 +103,12 @@ class WrongColumn(ColumnFault, frozen=True, kw_only=True, tag="wrong_column"):
             )
         )
         for real in islice(able, self.count(draft.real_rows)):
-            _exchange(draft, Mark(self.family, "other_column"), pair, real, Layer.CASE)
+            _exchange(draft, self.family, pair, real, Layer.CASE)
 
 
-def _exchange(draft: Draft, mark: Mark, pair: tuple[str, str], real: int, layer: Layer) -> None:
+def _exchange(draft: Draft, family: str, pair: tuple[str, str], real: int, layer: Layer) -> None:
     for column, other in (pair, pair[::-1]):
-        draft.hide(mark, column, real, draft.truth[other][real], layer)
+        draft.hide(family, column, real, draft.truth[other][real], layer)
 
 
 def _slipped(cell: Cell, rule: Rule) -> list[Cell]:

@@ -6,7 +6,6 @@ from typing import Annotated, ClassVar, Literal
 from msgspec import Meta
 
 from arena.drops.column_rules import Rule
-from arena.drops.evidence import Evidence
 from arena.drops.generate.draft import Draft
 from arena.drops.generate.faults.base import Disguise
 from arena.table.values.dates import is_iso_date
@@ -33,8 +32,6 @@ _SERIAL_ZERO = date(1899, 12, 30)
 
 
 class DateFault(Disguise, frozen=True, kw_only=True):
-    evidence: ClassVar[Evidence] = "notation"
-
     def needs(self, rule: Rule) -> str | None:
         return None if rule.type == "date" else '`type = "date"`'
 

@@ -7,7 +7,6 @@ from msgspec import Meta
 
 from arena.checks.formula import as_decimal, decimals_of, rounded
 from arena.drops.column_rules import Rule
-from arena.drops.evidence import Evidence
 from arena.drops.generate.draft import Draft, Layer
 from arena.drops.generate.faults.base import Disguise
 from arena.table.patterns import compile_pattern
@@ -28,7 +27,6 @@ class NumberFormat(Disguise, frozen=True, kw_only=True, tag="number_format"):
     """A number as text, with the decimal mark of the task's locale."""
 
     family: ClassVar[str] = "numbers"
-    evidence: ClassVar[Evidence] = "notation"
     styles: Annotated[tuple[Style, ...], Meta(min_length=1)] = ("plain",)
     symbol: str = "$"
 
@@ -46,7 +44,6 @@ class Negative(Disguise, frozen=True, kw_only=True, tag="negative"):
     """A minus sign on a number that cannot be negative."""
 
     family: ClassVar[str] = "signs"
-    evidence: ClassVar[Evidence] = "policy"
     layer: ClassVar[Layer] = Layer.SIGN
 
     def needs(self, rule: Rule) -> str | None:
@@ -61,7 +58,6 @@ class Unit(Disguise, frozen=True, kw_only=True, tag="unit"):
     """A measure in one of the column's `units`, which it names, as in `1250 g`."""
 
     family: ClassVar[str] = "units"
-    evidence: ClassVar[Evidence] = "units"
 
     def needs(self, rule: Rule) -> str | None:
         if rule.habits:
@@ -84,7 +80,6 @@ class LostZeros(Disguise, frozen=True, kw_only=True, tag="lost_zeros"):
     """A code that a spreadsheet took for a number, so that `02139` is 2139."""
 
     family: ClassVar[str] = "spreadsheet"
-    evidence: ClassVar[Evidence] = "pattern"
 
     def needs(self, rule: Rule) -> str | None:
         return None if rule.pattern else "a `pattern` that fixes its length"

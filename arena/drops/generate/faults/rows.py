@@ -4,7 +4,6 @@ from itertools import cycle, islice
 from typing import ClassVar
 
 from arena.drops.column_rules import Trust
-from arena.drops.evidence import Mark
 from arena.drops.generate.draft import Draft, Layer
 from arena.drops.generate.faults.base import DRAW, Fault, Rules
 from arena.drops.random_stream import Stream
@@ -58,12 +57,11 @@ class Conflicts(Fault, frozen=True, kw_only=True, tag="conflicts"):
         if not rows or way == 0:
             return
         draft.pinned[column].add(draft.origin[rows[0]])
-        mark = Mark(self.family, "trust")
         if way == 1:
-            draft.spoil(mark, column, rows.pop(0), None, Layer.VALUE)
+            draft.spoil(self.family, column, rows.pop(0), None, Layer.VALUE)
         for row in rows[1:]:
             # The same stale value in every row, so that it outvotes the truth.
-            draft.spoil(mark, column, row, values[draw % len(values)], Layer.VALUE)
+            draft.spoil(self.family, column, row, values[draw % len(values)], Layer.VALUE)
 
 
 def _values(draft: Draft, column: str) -> list[Cell]:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from arena.drops.column_rules import Rule
-from arena.drops.evidence import Evidence
 from arena.drops.generate.draft import Draft, Layer
 from arena.drops.generate.faults.base import Disguise
 from arena.table.memo import for_short_texts
@@ -16,7 +15,6 @@ class Whitespace(Disguise, frozen=True, kw_only=True, tag="whitespace"):
     """Stray spaces before, after or inside a value; with `invisible`, characters of no width too."""
 
     family: ClassVar[str] = "whitespace"
-    evidence: ClassVar[Evidence] = "spacing"
     layer: ClassVar[Layer] = Layer.SPACING
     invisible: bool = False
 
@@ -44,7 +42,6 @@ class Case(Disguise, frozen=True, kw_only=True, tag="case"):
     """All capitals, or none."""
 
     family: ClassVar[str] = "case"
-    evidence: ClassVar[Evidence] = "case"
     layer: ClassVar[Layer] = Layer.CASE
 
     def needs(self, rule: Rule) -> str | None:
@@ -73,7 +70,6 @@ class Mojibake(Disguise, frozen=True, kw_only=True, tag="mojibake"):
     """UTF-8 that was read as Windows-1252, as in `JosÃ©`."""
 
     family: ClassVar[str] = "encoding"
-    evidence: ClassVar[Evidence] = "encoding"
     layer: ClassVar[Layer] = Layer.ENCODING
 
     def disguised(self, cell: Cell, draw: int, rule: Rule, draft: Draft) -> Cell:
@@ -91,7 +87,6 @@ class Alias(Disguise, frozen=True, kw_only=True, tag="alias"):
     """Another spelling of the value, from the column's `aliases`."""
 
     family: ClassVar[str] = "aliases"
-    evidence: ClassVar[Evidence] = "aliases"
 
     def needs(self, rule: Rule) -> str | None:
         return None if rule.aliases else "`aliases`"

@@ -5,7 +5,6 @@ from typing import ClassVar
 from rapidfuzz.distance import OSA
 
 from arena.drops.column_rules import Rule
-from arena.drops.evidence import Evidence, Mark
 from arena.drops.generate.draft import Draft, Layer
 from arena.drops.generate.faults.base import Disguise, Rules
 from arena.drops.random_stream import Stream
@@ -20,7 +19,6 @@ class Typo(Disguise, frozen=True, kw_only=True, tag="typo"):
     """One slip. Only one `allowed` value is that near; in a column with none, other cells tell the value."""
 
     family: ClassVar[str] = "typos"
-    evidence: ClassVar[Evidence] = "nearest"
 
     def needs(self, rule: Rule) -> str | None:
         told = rule.allowed or rule.derivation()
@@ -39,14 +37,13 @@ class Typo(Disguise, frozen=True, kw_only=True, tag="typo"):
 
     def inflict(self, draft: Draft, stream: Stream, rows: int) -> None:
         rule = draft.rules[self.column]
-        derivation = rule.derivation()
-        if rule.allowed or derivation is None:
+        if rule.allowed or rule.derivation() is None:
             Disguise.inflict(self, draft, stream, rows)
             return
         for real, draw in self.secured(draft, stream, misleading=True):
             cell = draft.truth[self.column][real]
             if isinstance(cell, str) and (slip := mistyped(cell, draw)) != cell:
-                draft.hide(Mark(self.family, derivation[0]), self.column, real, slip, Layer.SPELLING)
+                draft.hide(self.family, self.column, real, slip, Layer.SPELLING)
 
 
 def mistyped(text: str, draw: int) -> str:
