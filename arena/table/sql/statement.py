@@ -84,15 +84,14 @@ def _selected(cursor: sqlite3.Cursor) -> Selected:
     columns = [description[0] for description in cursor.description]
     rows: list[list[Cell]] = []
     room = PAGE_BYTES - len(msgspec.json.encode(columns))
+    truncated = False
     for values in cursor:
         row = list(map(from_sql, values))
         room -= len(msgspec.json.encode(row)) + 1
-        if room < 0 or len(rows) == PAGE_ROWS:
+        truncated = room < 0 or len(rows) == PAGE_ROWS
+        if truncated:
             break
         rows.append(row)
-    else:
-        if room >= 0:
-            return Selected(columns, rows, truncated=False)
-    if not rows:
+    if room < 0 and not rows:
         raise BadAction("Not one row fits in a reply. Select fewer columns, or part of a value with substr.")
-    return Selected(columns, rows, truncated=True)
+    return Selected(columns, rows, truncated)
