@@ -62,7 +62,7 @@ def deal_share(task: Task, seed: int, share: Sequence[int]) -> Drop:
     return _real_drop(task, seed, share)
 
 
-def deal_with_evidence(task: Task, seed: int, rows: int | None = None) -> Dealing:
+def deal_with_rules(task: Task, seed: int, rows: int | None = None) -> Dealing:
     """Deal a task that `deals_faults`, and is no expert task."""
     share = share_rows(task, [(seed, rows)])[0] if task.is_fixed else None
     drop, variant = _deal_faults(task, seed, rows if share is None else len(share), share)

@@ -5,7 +5,7 @@ import math
 from arena.drops.drop import Drop
 from arena.proof.check_drop import Failure, truth_failures
 from arena.proof.leaks import leaks
-from arena.proof.solver import Play, Rows
+from arena.proof.solver import Playthrough, Rows
 from arena.wire.errors import ArenaError
 
 
@@ -13,7 +13,7 @@ def prove_expert_drop(drop: Drop) -> tuple[list[Failure], int]:
     """What is wrong with the drop, and how many steps it took to read it and to play its ceiling."""
     failures = list(truth_failures(drop))
     failures += [Failure(drop.seed, leak.message, leak.table, leak.column) for leak in leaks(drop)]
-    play = Play(drop)
+    play = Playthrough(drop)
     try:
         play.repair(play.read(), ceiling_rows(drop))
     except ArenaError as error:

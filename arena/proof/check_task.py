@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import UNSET, Struct, UnsetType
 
-from arena.drops.deal import deal, deal_with_evidence
+from arena.drops.deal import deal, deal_with_rules
 from arena.drops.drop import Drop
 from arena.drops.tasks.catalogue import Catalogue
 from arena.drops.tasks.spec import Task
@@ -94,7 +94,7 @@ def _prove_expert(proof: Proof, task: Task, seed: int, rows: int | None) -> Drop
 
 
 def _prove_dealt(proof: Proof, task: Task, seed: int, rows: int | None) -> Drop:
-    dealing = deal_with_evidence(task, seed, rows)
+    dealing = deal_with_rules(task, seed, rows)
     failures, steps = prove_drop(dealing)
     proof.add(failures)
     proof.most_steps = max(proof.most_steps, steps)

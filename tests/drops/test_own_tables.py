@@ -5,7 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 from arena.cli import app
-from arena.drops.deal import deal, deal_together, deal_with_evidence
+from arena.drops.deal import deal, deal_together, deal_with_rules
 from arena.drops.importing import save_task, task_from_clean, task_from_dirty
 from arena.drops.importing.rules_from_majority import majority_rule, signs_of_dirt
 from arena.drops.tasks.catalogue import Catalogue
@@ -45,7 +45,7 @@ def rows_of(table):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_faults_in_a_clean_table_can_be_repaired_back_to_that_very_table(seed):
-    dealing = deal_with_evidence(task_from_clean("t", CLEAN), seed)
+    dealing = deal_with_rules(task_from_clean("t", CLEAN), seed)
     assert rows_of(dealing.drop.clean_tables()["t"]) == CLEAN.rows
     assert prove_drop(dealing)[0] == []
     families = {"case", "dates", "duplicates", "encoding", "missing", "spreadsheet", "typos", "whitespace"}

@@ -8,7 +8,7 @@ from string import Formatter
 import pytest
 
 from arena.drops.column_rules import Crossed, DayMonth, Scaled
-from arena.drops.deal import deal_with_evidence
+from arena.drops.deal import deal_with_rules
 from arena.drops.tasks.catalogue import Catalogue
 from tests.builders import RANKED, Game
 
@@ -16,7 +16,7 @@ from tests.builders import RANKED, Game
 @pytest.mark.parametrize("task", RANKED)
 @pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 5))])
 def test_sql_alone_takes_a_ranked_task_to_098(task, seed):
-    dealing = deal_with_evidence(Catalogue().get(task), seed, None)
+    dealing = deal_with_rules(Catalogue().get(task), seed, None)
     brief, game = dealing.drop.brief, Game(dealing.drop)
     for table in brief.tables:
         for query in statements(table, dealing.rules[table.name], brief.locale):

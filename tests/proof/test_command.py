@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from arena.drops.deal import deal_with_evidence
+from arena.drops.deal import deal_with_rules
 from arena.drops.importing import save_task, task_from_pair
 from arena.drops.tasks.loader import load_task
 from arena.drops.tasks.spec import Pair, Sheet
@@ -69,14 +69,14 @@ def test_unsolvable_task_exits_with_one_and_says_where(tmp_path):
     ],
 )
 def test_unsolvable_task_file_fails(tmp_path, old, new, complaint):
-    failures, _ = prove_drop(deal_with_evidence(load_task(write(tmp_path, old, new)), 0))
+    failures, _ = prove_drop(deal_with_rules(load_task(write(tmp_path, old, new)), 0))
     assert any(complaint in failure.message for failure in failures)
 
 
 def test_drop_that_another_process_deals_otherwise_fails(tmp_path, monkeypatch):
     write(tmp_path)
     monkeypatch.setattr(
-        check_task, "deal_with_evidence", lambda task, seed, rows: deal_with_evidence(task, 0, rows)
+        check_task, "deal_with_rules", lambda task, seed, rows: deal_with_rules(task, 0, rows)
     )
     proof = check_task.prove_task("members", 2, [tmp_path])
     assert list(map(str, proof.failures)) == ["seed 1: Another process deals another drop."]

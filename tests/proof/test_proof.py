@@ -8,7 +8,7 @@ import tomli_w
 from msgspec.structs import replace
 
 from arena.drops.column_rules import Rule
-from arena.drops.deal import deal_with_evidence
+from arena.drops.deal import deal_with_rules
 from arena.drops.drop import Drop
 from arena.drops.tasks.catalogue import BUILT_IN, Catalogue
 from arena.drops.tasks.loader import load_task
@@ -18,7 +18,7 @@ from tests.builders import RANKED, drop_of
 
 
 def dealing_of(task, seed=0, rows=None):
-    return deal_with_evidence(Catalogue().get(task), seed, rows)
+    return deal_with_rules(Catalogue().get(task), seed, rows)
 
 
 def failures(dealing):
@@ -45,7 +45,7 @@ def test_dealer_leaves_the_evidence_whatever_the_order_and_share_of_the_faults(t
         for fault in (fault for fault in table["faults"] if "column" in fault):
             fault["share"] = chance.choice([0.1, 0.3, 0.9])
     (path := tmp_path / "task.toml").write_text(tomli_w.dumps(document), "utf-8")
-    assert failures(deal_with_evidence(load_task(path, [BUILT_IN / "vocabularies"]), seed, 80)) == []
+    assert failures(deal_with_rules(load_task(path, [BUILT_IN / "vocabularies"]), seed, 80)) == []
 
 
 def test_dates_are_not_exchanged_where_the_brief_says_that_they_cannot_be_mended():

@@ -54,6 +54,16 @@ async def test_two_assistants_practise_without_meeting(server):
         assert "Score 0.000." in await use(second, "submit")
 
 
+async def test_assistant_reads_and_changes_a_table_with_sql(server):
+    async with assistant(server) as mcp:
+        table = re.search(r"Table (\w+):", await use(mcp, "begin", task="fix_types", seed=3))[1]
+        assert "Changed 2 cells" in await use(
+            mcp, "sql", query=f"UPDATE {table} SET age = 777 WHERE _row < 2"
+        )
+        assert "[1554]" in await use(mcp, "sql", query=f"SELECT sum(age) FROM {table} WHERE _row < 2")
+        assert "clock" in await use(mcp, "sql", fails=True, query="SELECT date('now')")
+
+
 async def test_mistakes_are_tool_errors_that_say_how_to_go_on(server):
     async with assistant(server) as mcp:
         assert "Call begin" in await use(mcp, "view", fails=True)

@@ -32,7 +32,8 @@ class Witnesses:
         self._draft = draft
         self._rule = draft.rules[column]
         self._stream = stream
-        self._evidence, self._inputs = self._rule.derivation() or ("inverse", ())
+        derivation: tuple[str, tuple[str, ...]] = self._rule.derivation() or ("inverse", ())
+        self._evidence, self._inputs = derivation
 
     def secure(self, real: int, *, misleading: bool) -> bool:
         """Pin the cells that tell a real row's value, if there are such. A false value must be outvoted."""
