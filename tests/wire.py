@@ -1,6 +1,7 @@
 """The wire as a program in any language would use it: plain frames and plain HTTP, without our client."""
 
 import asyncio
+import base64
 import json
 
 import httpx
@@ -123,3 +124,21 @@ async def events_until_final(feed):
     while not events[-1].get("standings", {}).get("final"):
         events.append(await next_event(feed))
     return events
+
+
+def uploaded(name, text):
+    """A file as the console sends it."""
+    return {"name": name, "content": base64.b64encode(text.encode()).decode()}
+
+
+def import_shops(server, task, rows):
+    """Give the server a private task of so many records, each with an id of its own and one error."""
+    dirty, truth = (
+        "id,city\n" + "".join(f"{task}{n},{city}\n" for n in range(rows)) for city in ("leeds", "Leeds")
+    )
+    body = {"id": task, "file": uploaded("dirty.csv", dirty), "truth": uploaded("truth.csv", truth)}
+    response = httpx.post(
+        f"{server.url}/tasks/import", json=body, headers=bearer(server.host_token), timeout=60, verify=_TLS
+    )
+    assert response.is_success, response.text
+    return response.json()

@@ -1,5 +1,7 @@
 """`arena audit`: judge an exported tournament again, with no server."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,23 +25,41 @@ def audit(
     file: Annotated[Path, Argument(help="From `arena tournament export`.")],
     commitment: Annotated[str | None, Option(help="The one that was published before play.")] = None,
     execute: Annotated[bool, Option("--execute", help="Execute the actions whatever the engine.")] = False,
+    checksum: Annotated[str | None, Option(help="The one that was published with the results.")] = None,
+    after: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="An earlier export of its series. May be repeated.")
+    ] = None,
     as_json: Json = False,
     *,
     limits: Limits,
 ) -> None:
     """Replay an exported tournament, and check its commitment and every grade and rank."""
     from arena.tournament.audit import audit as judge
+    from arena.tournament.audit import records_dealt
 
+    earlier: set[str] = set()
+    for each in after or ():
+        export = read_json_within(each, limits)
+        with _naming(each):
+            earlier |= records_dealt(export)
     export = read_json_within(file, limits)
-    try:
-        verdict = judge(export, promised=commitment, execute=execute)
-    except ArenaError as error:
-        raise ArenaError(f"{file}: {error.message}") from None
+    with _naming(file):
+        verdict = judge(
+            export, promised=commitment, published=checksum, earlier_records=earlier, execute=execute
+        )
     if as_json:
         print_json(verdict)
     else:
         print(*map(printable, _in_words(verdict)), sep="\n")
     raise Exit(0 if verdict.ok else 1)
+
+
+@contextmanager
+def _naming(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except ArenaError as error:
+        raise ArenaError(f"{file}: {error.message}") from None
 
 
 def _in_words(verdict: "Verdict") -> list[str]:
@@ -58,6 +78,10 @@ def _in_words(verdict: "Verdict") -> list[str]:
         f"Commitment: {verdict.commitment}",
         f"Checksum: {verdict.checksum}",
         way,
+        *(
+            f"Named so after play had ended, which the checksum does not cover: {each}"
+            for each in verdict.renamed
+        ),
         *(f"Mismatch: {each}" for each in mismatches[:_MOST_SHOWN]),
         f"FAILED. Mismatches: {len(mismatches)}."
         if mismatches

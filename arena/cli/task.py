@@ -1,7 +1,7 @@
 """`arena task ...`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from msgspec import UNSET
 from typer import Argument, Exit, Option, Typer
@@ -11,12 +11,8 @@ from arena.cli.options import Json, TaskFolders
 from arena.cli.output import print_json, print_table, say
 from arena.cli.tournament.client import Host, hosts
 from arena.table.files import ReadOptions
-from arena.wire.errors import ArenaError
 from arena.wire.hosting import TaskList
 from arena.wire.observation import CHECKS_ONLY
-
-if TYPE_CHECKING:
-    from arena.drops.tasks.spec import Sheet, Task
 
 app = Typer(name="task", help="List, make and check tasks.", no_args_is_help=True)
 
@@ -107,71 +103,18 @@ def import_task(
 ) -> None:
     """Make a task from your own table. A clean one gets seeded faults dealt into it."""
     from arena.cli.aligned_files import read_aligned
-    from arena.drops import importing
-    from arena.drops.importing.expert import expert_task
-    from arena.drops.tasks.catalogue import Catalogue
+    from arena.drops.importing import save_task
+    from arena.drops.importing.from_files import import_sheets
     from arena.drops.tasks.loader import load_pack
-    from arena.drops.tasks.spec import Pair
 
-    if expert and (truth is not None or no_truth):
-        raise ArenaError("--expert takes one clean table, so it goes with neither --truth nor --no-truth.")
-    if pack and not expert:
-        raise ArenaError("--pack goes with --expert.")
-    if truth is not None and no_truth:
-        raise ArenaError("Give --truth or --no-truth, not both.")
-    if any(task.id == task_id for task in Catalogue().newest()):
-        raise ArenaError(f"{task_id} is the id of a built-in task. Choose another --id.")
     sheets = read_aligned([file] if truth is None else [file, truth], options)
-    if truth is not None:
-        task = importing.task_from_pair(task_id, Pair(*sheets), private=not public)
-    elif no_truth:
-        task = importing.task_from_dirty(task_id, sheets[0])
-    else:
-        _warn_if_dirty(file, sheets[0])
-        if expert:
-            task = expert_task(task_id, sheets[0], list(map(load_pack, pack or ())), private=not public)
-        else:
-            task = importing.task_from_clean(task_id, sheets[0], private=not public)
-    errors = _errors_in_words(task)
-    path = importing.save_task(task, out, pack or ())
-    size = f"{len(sheets[0].rows)} rows, {len(sheets[0].columns)} columns"
-    print(f"Wrote {path}: {size}, {errors}, {'private' if task.private else 'public'}.")
+    packs = list(map(load_pack, pack or ()))
+    task, summary = import_sheets(
+        task_id, str(file), sheets, say, no_truth=no_truth, public=public, expert=expert, packs=packs
+    )
+    print(f"Wrote {save_task(task, out, pack or ())}: {summary}.")
     if no_truth:
         print(f"It is for practice only, {CHECKS_ONLY}. A server that has it shows its rows to any player.")
-
-
-def _warn_if_dirty(file: Path, sheet: "Sheet") -> None:
-    from arena.drops.importing.rules_from_majority import signs_of_dirt
-
-    signs = list(signs_of_dirt(sheet))
-    for sign in signs[:_MOST_SHOWN]:
-        say(f"{file}: {sign}")
-    if signs:
-        say(
-            f"{file} may not be clean. It is taken as the truth, so an agent that mends these cells loses "
-            "score. Mend them first, or import it with --truth or --no-truth."
-        )
-
-
-def _errors_in_words(task: "Task") -> str:
-    from arena.drops.deal import deal
-    from arena.drops.importing.expert import trial_ceiling
-    from arena.referee.grading import count_errors
-
-    if task.sources:
-        return f"an expert task with a ceiling of {trial_ceiling(task, say):.2f}"
-    drop = deal(task, 0)
-    if task.checks_only:
-        if not drop.report.failing:
-            raise ArenaError(
-                "This table keeps every rule that most of its values do, so no check would fail. "
-                "If it is clean, import it without --no-truth."
-            )
-        return f"{drop.report.failing} of {len(drop.report.statuses)} checks failing"
-    errors = count_errors(drop, drop.tables)
-    if task.deals_faults:
-        return f"{errors} errors on seed 0 ({', '.join(sorted(drop.errors_by_family()))})"
-    return f"{errors} wrong cells"
 
 
 @app.command()

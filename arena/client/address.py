@@ -50,6 +50,14 @@ class Address:
 
 
 def tournament_path(tournament: str, rest: str = "") -> str:
-    if not tournament.strip("."):
-        raise ArenaError("Give the id of a tournament.")
-    return f"/tournaments/{quote(tournament, safe='')}{rest}"
+    return f"/tournaments/{_segment(tournament, 'tournament')}{rest}"
+
+
+def series_path(series: str, rest: str = "") -> str:
+    return f"/series/{_segment(series, 'series')}{rest}"
+
+
+def _segment(id_: str, kind: str) -> str:
+    if not id_.strip("."):
+        raise ArenaError(f"Give the id of a {kind}.")
+    return quote(id_, safe="")

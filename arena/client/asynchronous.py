@@ -10,7 +10,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from arena.client import sockets
 from arena.client.address import Address
 from arena.client.io_requests import Call, Command, Exchange, Pause, Script, Setback, T
-from arena.client.loops import AsyncAgent, OnDrop, OnWait, play_episode, play_tournament
+from arena.client.loops import AsyncAgent, OnAnnouncement, OnDrop, OnWait, TournamentPlay, play_episode
 from arena.client.retry import PATIENCE, TIMEOUT, Retries
 from arena.client.session import Session, StepResult
 from arena.client.tables import Tables
@@ -72,8 +72,15 @@ class AsyncClient:
         token: str,
         on_drop: OnDrop | None = None,
         on_wait: OnWait | None = None,
+        on_announcement: OnAnnouncement | None = None,
     ) -> list[StepResult]:
-        return await self._run(play_tournament(self._session, agent, tournament, token, on_drop, on_wait))
+        play = TournamentPlay(self._session, agent, tournament, token, on_drop, on_wait, on_announcement)
+        return await self._run(play.to_the_end())
+
+    async def play_again(
+        self, agent: AsyncAgent, tournament: str, token: str, on_drop: OnDrop | None = None
+    ) -> list[StepResult]:
+        return await self._run(TournamentPlay(self._session, agent, tournament, token, on_drop).again())
 
     async def close(self) -> None:
         socket, self._socket = self._socket, None

@@ -7,7 +7,7 @@ from websockets.sync.client import ClientConnection, connect
 from arena.client import sockets
 from arena.client.address import Address
 from arena.client.io_requests import Setback
-from arena.client.loops import Agent, OnDrop, OnWait, play_tournament
+from arena.client.loops import Agent, OnAnnouncement, OnDrop, OnWait, TournamentPlay
 from arena.client.player import Player
 from arena.client.retry import PATIENCE, TIMEOUT, Retries
 from arena.client.session import Session, StepResult
@@ -33,13 +33,25 @@ class Client(Player):
         token: str,
         on_drop: OnDrop | None = None,
         on_wait: OnWait | None = None,
+        on_announcement: OnAnnouncement | None = None,
     ) -> list[StepResult]:
         """Play every drop that is still to play, until the tournament is over.
 
         Each drop's last result goes to `on_drop` and into the list; it is not `done` if a deadline cut the
-        drop short. `on_wait` is given the server's reason once for each wait.
+        drop short. `on_wait` is given the server's reason once for each wait, and `on_announcement` the
+        text of each of the host's announcements, as soon as there is nothing to play.
         """
-        return self._run(play_tournament(self._session, agent, tournament, token, on_drop, on_wait))
+        play = TournamentPlay(self._session, agent, tournament, token, on_drop, on_wait, on_announcement)
+        return self._run(play.to_the_end())
+
+    def play_again(
+        self, agent: Agent, tournament: str, token: str, on_drop: OnDrop | None = None
+    ) -> list[StepResult]:
+        """Make one more attempt at each drop of the open warm-up, and return each one's last result.
+
+        Raises `ArenaError` if no warm-up is open, or if its quotas allow no attempt: it says when one is due.
+        """
+        return self._run(TournamentPlay(self._session, agent, tournament, token, on_drop).again())
 
     def close(self) -> None:
         super().close()

@@ -1,6 +1,6 @@
 """Hosting a tournament over HTTP."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Self, TypeVar
 from urllib.parse import urlencode
@@ -9,11 +9,15 @@ import httpx
 import msgspec
 from msgspec.structs import asdict
 
-from arena.client.address import Address, tournament_path
+from arena.client.address import Address, series_path, tournament_path
 from arena.wire import hosting as wire
+from arena.wire.announcements import Announcement
+from arena.wire.entrants import Attendance, Renamed
 from arena.wire.errors import ArenaError
 from arena.wire.export import Seeds
 from arena.wire.frames import Problem
+from arena.wire.series import SeriesStandings
+from arena.wire.warmups import Leaderboard, OwnAttempts
 
 T = TypeVar("T")
 
@@ -21,7 +25,8 @@ T = TypeVar("T")
 class Host:
     """The host's calls. A refusal raises `ArenaError`, and no call is retried: creating twice makes two.
 
-    What is public, and `join`, need no token. `timeout` is generous because creating deals every drop.
+    What is public, and `join`, need no token, and `attempts` needs an entrant's. `timeout` is generous
+    because creating deals every drop.
     """
 
     def __init__(self, url: str, token: str | None = None, *, timeout: float = 300.0) -> None:
@@ -46,9 +51,15 @@ class Host:
         """Add an entrant, and return the token that it plays with. The server cannot show it again."""
         return self._post(tournament, "/entrants", wire.Invitation, name=name).token
 
-    def invite_all(self, tournament: str, names: Iterable[str]) -> list[wire.Invitation]:
-        """Add all of these entrants or, if one is refused, none."""
-        return self._post(tournament, "/roster", wire.Invitations, names=list(names)).invitations
+    def invite_all(
+        self, tournament: str, names: Iterable[str], columns: Mapping[str, Sequence[str]] | None = None
+    ) -> list[wire.Invitation]:
+        """Add all of these entrants or, if one is refused, none.
+
+        `columns` has, by heading, a cell for each name. They go into the marks, and only the host sees them.
+        """
+        roster = {"names": list(names), "columns": dict(columns or {})}
+        return self._post(tournament, "/roster", wire.Invitations, **roster).invitations
 
     def join(self, tournament: str, name: str, code: str) -> str:
         """Enter by a join code, and return the token to play with."""
@@ -64,8 +75,21 @@ class Host:
     def replace_token(self, tournament: str, name: str) -> str:
         return self._post(tournament, "/replace-token", wire.Invitation, name=name).token
 
-    def disqualify(self, tournament: str, name: str) -> wire.TournamentInfo:
-        return self._move(tournament, "/disqualify", name=name)
+    def rename(self, tournament: str, name: str, new_name: str) -> None:
+        """Change an entrant's name everywhere in the tournament, and in all of its series."""
+        self._post(tournament, "/rename", Renamed, name=name, new_name=new_name)
+
+    def erase_name(self, tournament: str, name: str) -> str:
+        """Erase an entrant's name and roster row for good, as `rename` would. Returns what it is called."""
+        return self._post(tournament, "/erase-name", Renamed, name=name).name
+
+    def attendance(self, tournament: str, idle_s: float | None = None) -> Attendance:
+        """Every entrant, and what it is doing. One is stuck after `idle_s` seconds without a step."""
+        return self._read(self._get(tournament_path(tournament, "/entrants"), idle_s=idle_s), Attendance)
+
+    def disqualify(self, tournament: str, name: str, reason: str | None = None) -> wire.TournamentInfo:
+        """Stop an entrant's play in this tournament, and take it off the board. All see the `reason`."""
+        return self._move(tournament, "/disqualify", name=name, reason=reason)
 
     def reinstate(self, tournament: str, name: str) -> wire.TournamentInfo:
         return self._move(tournament, "/reinstate", name=name)
@@ -95,6 +119,22 @@ class Host:
     def cancel(self, tournament: str) -> wire.TournamentInfo:
         return self._move(tournament, "/cancel")
 
+    def announce(self, tournament: str, text: str) -> Announcement:
+        """Tell the feed, the board and every waiting player something, in plain text."""
+        return self._post(tournament, "/announcements", Announcement, text=text)
+
+    def set_unlisted(self, tournament: str, unlisted: bool = True) -> wire.TournamentInfo:
+        """Keep a tournament out of the public list, or put it back. Whoever has its id still sees it."""
+        return self._move(tournament, "/listing", unlisted=unlisted)
+
+    def delete(self, tournament: str) -> None:
+        """Erase a tournament that is over or cancelled, for good."""
+        self._request("DELETE", tournament_path(tournament))
+
+    def delete_series(self, series: str) -> None:
+        """Erase a series that has no tournaments left, with its entrants and their tokens."""
+        self._request("DELETE", series_path(series))
+
     def preview(self, tournament: str, amendment: wire.AmendmentSpec) -> wire.Rejudged:
         return self._post(tournament, "/amendments/preview", wire.Rejudged, **asdict(amendment))
 
@@ -104,8 +144,8 @@ class Host:
     def tournaments(self) -> list[wire.TournamentInfo]:
         return self._read(self._request("GET", "/tournaments"), wire.TournamentList).tournaments
 
-    def info(self, tournament: str) -> wire.TournamentInfo:
-        return self._read(self.fetch(tournament, ""), wire.TournamentInfo)
+    def info(self, tournament: str) -> wire.TournamentDetails:
+        return self._read(self.fetch(tournament, ""), wire.TournamentDetails)
 
     def history(self, tournament: str) -> list[wire.Act]:
         return self._read(self.fetch(tournament, "/history"), wire.History).history
@@ -117,6 +157,22 @@ class Host:
         return self._read(
             self.fetch(tournament, "/standings", true=true, amendments=amendments), wire.Standings
         )
+
+    def leaderboard(self, tournament: str, round_: int | None = None) -> Leaderboard:
+        """Of all the warm-ups that have opened, or of one."""
+        return self._read(self._get(tournament_path(tournament, "/leaderboard"), round=round_), Leaderboard)
+
+    def attempts(self, tournament: str) -> OwnAttempts:
+        """The warm-up attempts of the entrant whose token this was made with."""
+        return self._read(self.fetch(tournament, "/attempts"), OwnAttempts)
+
+    def series_standings(self, series: str, drop_worst: int | None = None) -> SeriesStandings:
+        """Each entrant's total without its `drop_worst` lowest results; by default, as planned."""
+        return self._read(self.fetch_series(series, "/standings", drop_worst), SeriesStandings)
+
+    def fetch_series(self, series: str, path: str, drop_worst: int | None = None) -> bytes:
+        """Any of a series' documents as it is served, such as `/standings.csv`."""
+        return self._get(series_path(series, path), drop_worst=drop_worst)
 
     def head_to_head(self, tournament: str, *, true: bool = False) -> wire.HeadToHead:
         return self._read(self.fetch(tournament, "/head-to-head", true=true), wire.HeadToHead)
@@ -132,9 +188,9 @@ class Host:
         self, tournament: str, path: str, *, true: bool = False, amendments: int | None = None
     ) -> bytes:
         """Any of a tournament's documents as it is served, such as `/standings.csv` or `/episodes.jsonl`."""
-        asked = {"view": "host" if true else None, "amendments": amendments}
-        query = urlencode({name: value for name, value in asked.items() if value is not None})
-        return self._request("GET", tournament_path(tournament, f"{path}?{query}".rstrip("?")))
+        return self._get(
+            tournament_path(tournament, path), view="host" if true else None, amendments=amendments
+        )
 
     def upload(self, task: msgspec.Struct) -> wire.TaskInfo:
         """Give the server a loaded task. `arena task upload` does this from its file."""
@@ -157,6 +213,10 @@ class Host:
 
     def _post(self, tournament: str, path: str, answer: type[T], /, **document: object) -> T:
         return self._read(self._request("POST", tournament_path(tournament, path), **document), answer)
+
+    def _get(self, path: str, /, **asked: object) -> bytes:
+        query = urlencode({name: value for name, value in asked.items() if value is not None})
+        return self._request("GET", f"{path}?{query}".rstrip("?"))
 
     def _request(self, method: str, path: str, /, **document: object) -> bytes:
         try:

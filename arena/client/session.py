@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from arena.client.io_requests import Exchange, Pause, Script, Setback
 from arena.client.retry import LONGEST_POLL, PASSING, Retries, delays
+from arena.wire.announcements import NothingToPlay
 from arena.wire.errors import ArenaError
 from arena.wire.frames import LARGEST_MESSAGE, TOO_LARGE, ErrorFrame, ObservationFrame, State, StateFrame
 from arena.wire.observation import Action
@@ -127,6 +128,8 @@ class Session:
             self._key = None
         if answer.data.code in PASSING:
             return Setback(answer.data.message, answer.data.code)
+        if answer.data.announcements:
+            raise NothingToPlay(answer.data.message, answer.data.code, answer.data.announcements)
         raise ArenaError(answer.data.message, answer.data.code)
 
 

@@ -56,7 +56,7 @@ ResetKind = New | Resume | Fork | Enter
 def parse_reset(reset: Reset) -> ResetKind:
     """Return what a reset asks for. If it asks for several things, the first of those below wins.
 
-    Raises `ArenaError` for `resume` without a key, and for only one of `tournament` and `token`.
+    Raises `ArenaError` for `resume` without a key, and for `again`, `tournament` or `token` alone.
     """
     if reset.fork is not None:
         return Fork(reset.fork, reset.at, reset.episode_id)
@@ -72,6 +72,8 @@ def parse_reset(reset: Reset) -> ResetKind:
         raise ArenaError(
             "To play in a tournament on a server, send both `tournament` and `token`.", "UNAUTHORIZED"
         )
+    if reset.again:
+        raise ArenaError("`again` is for a tournament's warm-up: send it with `tournament` and `token`.")
     return New(
         task=reset.task or reset.task_id or reset.task_name,
         seed=reset.seed,

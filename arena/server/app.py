@@ -18,9 +18,11 @@ from arena.server.api.routes import (
     pages,
     playground,
     replays,
+    series,
     splits,
     tasks,
     tournament_admin,
+    tournament_entrants,
     tournament_reads,
     websocket,
 )
@@ -35,7 +37,9 @@ _ROUTES = [
     *http.routes,
     *mcp.routes,
     *tournament_admin.routes,
+    *tournament_entrants.routes,
     *tournament_reads.routes,
+    *series.routes,
     *replays.routes,
     *feed.routes,
     *tasks.routes,
@@ -80,6 +84,7 @@ async def _running(settings: Settings) -> AsyncIterator[Services]:
         if settings.owns_process:
             await stack.enter_async_context(process.tuned(lambda: services.limiter.connections))
         stack.push_async_callback(_cancel, asyncio.create_task(services.director.watch_deadlines()))
+        stack.push_async_callback(_cancel, asyncio.create_task(services.housekeeping.run()))
         yield services
 
 

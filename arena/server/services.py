@@ -16,11 +16,17 @@ from arena.server.play.tournament import TournamentPlay
 from arena.server.runtime.cache import Cache
 from arena.server.settings import MIB, Settings
 from arena.server.tournaments.director import Director
+from arena.server.tournaments.entrants import Entrants
+from arena.server.tournaments.housekeeping import Housekeeping
 from arena.server.tournaments.repository import TournamentRepository
+from arena.server.tournaments.series import SeriesService
 from arena.server.tournaments.standings import Boards
+from arena.store.deletion import Deletions
+from arena.store.episodes import EpisodeStore
 from arena.store.feed import Feeds
 from arena.store.logs import Logs
 from arena.store.redis.client import Connection
+from arena.store.series import SeriesStore
 from arena.store.sessions import SessionStore
 from arena.store.tournaments import Tournaments
 from arena.store.uploads import UploadStore
@@ -39,16 +45,23 @@ class Services:
 
         self.tournaments = Tournaments(self.redis)
         self.feeds = Feeds(self.redis)
-        self.repository = TournamentRepository(self.tournaments, logs, drops)
+        self.repository = TournamentRepository(self.tournaments, EpisodeStore(self.redis), logs, drops)
         self.boards = Boards(self.repository)
         self.director = Director(self.repository, self.boards)
+        self.series = SeriesService(SeriesStore(self.redis), self.repository, self.boards, self.director)
+        self.entrants = Entrants(self.tournaments, self.director, self.series)
 
         practice = Practice(settings, self.limiter, logs, self.catalogue, drops)
-        self.episodes = Episodes(self.limiter, practice, TournamentPlay(self.repository, self.director))
+        self.tournament_play = TournamentPlay(self.repository, self.director)
+        self.episodes = Episodes(self.limiter, practice, self.tournament_play)
         session_store = SessionStore(self.redis, settings.practice_lifetime_s)
         self.sessions = Sessions(session_store, self.episodes, cache_bytes, single_user=settings.single_user)
         self.shared = SharedSessions(session_store, practice, self.sessions)
         self.baselines = Baselines(practice)
+
+        holders = self.repository, self.boards, self.series, self.sessions
+        clear_caches = [self.playbacks.clear, *(each.clear_cache for each in holders)]
+        self.housekeeping = Housekeeping(Deletions(self.redis), self.repository, self.series, clear_caches)
 
 
 def services_of(connection: HTTPConnection) -> Services:

@@ -14,8 +14,10 @@ from arena.store import backup_file, keys, uploads
 from arena.store.backup_file import Stored
 from arena.store.redis.client import Connection
 from arena.store.scripts import Script
+from arena.store.series import SeriesStore
 from arena.store.tournaments import Tournaments
-from arena.tournament.plan import Plan, Slot, slots
+from arena.tournament.plan import EpisodeId, Plan, slots
+from arena.tournament.series import Series
 from arena.tournament.state import Entrant, State
 from arena.wire.errors import ArenaError
 from arena.wire.feed import Progress
@@ -52,6 +54,8 @@ async def restore(redis: Connection, file: Path) -> Counter[str]:
         restored.update(_kind_of(each.key) for each in many)
         plans += [each for each in many if keys.is_plan(each.key)]
         await asyncio.gather(*(_write(redis, each) for each in many if not keys.is_plan(each.key)))
+        for head in (each for each in many if keys.is_series_head(each.key)):
+            await SeriesStore(redis).enlist(msgspec.json.decode(head.items[0], type=Series).id)
     for plan in plans:
         await _publish(redis, plan)
     return restored
@@ -68,7 +72,11 @@ async def _publish(redis: Connection, stored: Stored) -> None:
 async def _everything(redis: Connection) -> AsyncIterator[Stored]:
     store = Tournaments(redis)
     for tournament in await store.every():
-        async for stored in _tournament(redis, await store.plan(tournament)):
+        async for stored in _tournament(redis, tournament):
+            yield stored
+    # After its tournaments, so that none of them is ahead of its series.
+    for series in await SeriesStore(redis).every():
+        for stored in await _read(redis, keys.SeriesKeys(series).every()):
             yield stored
     for pattern in keys.OF_PRACTICE:
         for names in _batches({name async for page in redis.scan(pattern) for name in page}):
@@ -79,9 +87,13 @@ async def _everything(redis: Connection) -> AsyncIterator[Stored]:
         yield stored
 
 
-async def _tournament(redis: Connection, plan: Plan) -> AsyncIterator[Stored]:
+async def _tournament(redis: Connection, tournament: str) -> AsyncIterator[Stored]:
     """One script reads all that changes but the logs. Those only grow, and are cut back to that instant."""
-    its = keys.TournamentKeys(plan.id)
+    its = keys.TournamentKeys(tournament)
+    stored_plan = await redis.call("GET", its.plan)
+    if stored_plan is None:
+        return
+    plan = msgspec.json.decode(stored_plan, type=Plan)
     instant = {each.key: each for each in await _read(redis, its.all_but_drops_and_logs(len(plan.rounds)))}
     for stored in instant.values():
         yield stored
@@ -91,21 +103,31 @@ async def _tournament(redis: Connection, plan: Plan) -> AsyncIterator[Stored]:
     for logs in _batches((lengths := dict(_log_lengths(plan, instant))).keys()):
         for stored in await _read_each(redis, logs):
             yield replace(stored, items=stored.items[: lengths[stored.key]])
+    if not await redis.call("EXISTS", its.plan):
+        raise ArenaError(f"Tournament {tournament} was deleted while it was being copied. Back up again.")
 
 
 def _log_lengths(plan: Plan, instant: dict[str, Stored]) -> Iterator[tuple[str, int | None]]:
-    """Every log that there may have been at that instant, and its length unless its round was over."""
+    """Every log that there may have been at that instant, and its length unless it had ended."""
     its = keys.TournamentKeys(plan.id)
     state = msgspec.json.decode(_fields(instant.get(its.state)).get(b"document", b"{}"), type=State)
     entrants = [
         msgspec.json.decode(each, type=Entrant) for each in _fields(instant.get(its.entrants)).values()
     ]
     numbers = {each.name: each.number for each in entrants}
-    past: list[Slot] = [slot for slot in slots(plan.rounds) if slot[0] < state.round]
-    yield from ((its.log(number, slot), None) for slot in past for number in numbers.values())
+    for round_, drop in slots(plan.rounds[: max(0, state.round - 1)]):
+        for number in numbers.values():
+            yield its.log(EpisodeId(round_, drop, number)), None
+    for round_ in range(1, state.round + 1):
+        for field, count in _fields(instant.get(its.attempts(round_))).items():
+            number, drop = map(int, field.split(b":"))
+            for attempt in range(1, int(count) + 1):
+                yield its.log(EpisodeId(round_, drop, number, attempt)), None
+    # Last, since the length that is given last stands.
     for document in _fields(instant.get(its.progress)).values():
         progress = msgspec.json.decode(document, type=Progress)
-        yield its.log(numbers[progress.name], (progress.round, progress.drop)), 1 + progress.step_count
+        episode = EpisodeId(progress.round, progress.drop, numbers[progress.name], progress.attempt)
+        yield its.log(episode), 1 + progress.step_count
 
 
 def _fields(stored: Stored | None) -> dict[bytes, bytes]:

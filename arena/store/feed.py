@@ -45,6 +45,7 @@ class Feed:
         self._cursor = cursor
         self._recent: deque[str] = deque(maxlen=_RECENT)
         self._last_gap: tuple[str, ...] = ()
+        self._skips = 0
         self._grown = asyncio.Event()
         self._waiting: dict[asyncio.Future[None], Reader] = {}
         self._tasks = asyncio.create_task(self._poll()), asyncio.create_task(self._serve_in_turn())
@@ -56,6 +57,7 @@ class Feed:
 
     async def after(self, reader: Reader) -> tuple[str, ...] | None:
         """Wait for events that the reader did not take when offered. None if some are no longer kept."""
+        skips = self._skips
         while reader.cursor >= self._cursor:
             turn = asyncio.get_running_loop().create_future()
             self._waiting[turn] = reader
@@ -63,6 +65,8 @@ class Feed:
                 await turn
             finally:
                 del self._waiting[turn]
+            if self._skips != skips:
+                return None
         return self._recent_after(reader.cursor) or await self._read(reader.cursor)
 
     def _recent_after(self, cursor: int) -> tuple[str, ...]:
@@ -104,8 +108,13 @@ class Feed:
                 await asyncio.sleep(_POLL_S)
 
     async def _skip_to_end(self) -> None:
+        """The feed was trimmed or deleted: forget its events, and send every reader back for a snapshot."""
         self._cursor = await self._redis.run(scripts.LAST_CURSOR, [self._key])
         self._recent.clear()
+        self._skips += 1
+        for turn in self._waiting:
+            if not turn.done():
+                turn.set_result(None)
 
     async def _read(self, cursor: int) -> tuple[str, ...] | None:
         stored = await self._redis.run(scripts.EVENTS, [self._key], cursor, _PAGE)

@@ -5,11 +5,15 @@ All the keys of a tournament share a hash tag, so that one script can write to a
 
 import hashlib
 
-from arena.tournament.plan import Slot
+from arena.tournament.plan import EpisodeId, Slot
 
 FORMAT = "arena:format"
 TOURNAMENTS = "arena:tournaments"
 UNFINISHED = "arena:unfinished"
+SERIES = "arena:series"
+# Tournaments whose deletion has begun, and a count that tells each worker when to empty its caches.
+DELETING = "arena:deleting"
+ERASURES = "arena:erasures"
 OF_PRACTICE = ("arena:shared:*", "arena:session:*", "arena:practice:*")
 
 
@@ -44,6 +48,7 @@ class TournamentKeys:
         self.revisions = f"{self._prefix}:revisions"
         self.history = f"{self._prefix}:history"
         self.amendments = f"{self._prefix}:amendments"
+        self.announcements = f"{self._prefix}:announcements"
         self.engines = f"{self._prefix}:engines"
         # By an entrant's name: its token's hash, whether it is disqualified, the drops that it has finished.
         self.passes = f"{self._prefix}:passes"
@@ -51,14 +56,21 @@ class TournamentKeys:
         self.tally = f"{self._prefix}:tally"
 
     def all_but_drops_and_logs(self, rounds: int) -> list[str]:
-        by_round = [key(number) for number in range(1, rounds + 1) for key in (self.results, self.holders)]
+        of_a_round = self.results, self.holders, self.attempts, self.bests
+        by_round = [key(number) for number in range(1, rounds + 1) for key in of_a_round]
         return [key for name, key in vars(self).items() if not name.startswith("_")] + by_round
+
+    def pattern(self) -> str:
+        """Matches every key of the tournament."""
+        return f"{self._prefix}:*"
 
     def drop(self, slot: Slot) -> str:
         return f"{self._prefix}:drop:{slot[0]}:{slot[1]}"
 
-    def log(self, entrant: int, slot: Slot) -> str:
-        return f"{self._prefix}:log:{entrant}:{slot[0]}:{slot[1]}"
+    def log(self, episode: EpisodeId) -> str:
+        return (
+            f"{self._prefix}:log:{episode.entrant}:{episode.round}:{episode.drop}{_suffix(episode.attempt)}"
+        )
 
     def results(self, round_: int) -> str:
         return f"{self._prefix}:results:{round_}"
@@ -67,15 +79,45 @@ class TournamentKeys:
         """The connection that each of a round's episodes was last opened on."""
         return f"{self._prefix}:holders:{round_}"
 
+    def attempts(self, round_: int) -> str:
+        """How many attempts each entrant has begun at each drop of a warm-up."""
+        return f"{self._prefix}:attempts:{round_}"
+
+    def bests(self, round_: int) -> str:
+        """Each entrant's best score at each drop of a warm-up."""
+        return f"{self._prefix}:bests:{round_}"
+
+
+class SeriesKeys:
+    def __init__(self, series: str) -> None:
+        prefix = f"arena:{{series:{secret_hash(series)[:32]}}}"
+        self.head = f"{prefix}:head"
+        self.members = f"{prefix}:members"
+        # One stamp for each change, so its length is the revision.
+        self.stamps = f"{prefix}:stamps"
+        # By tournament: the digests of the fixed tables' records that it has dealt.
+        self.records = f"{prefix}:records"
+
+    def every(self) -> list[str]:
+        return [self.head, self.members, self.stamps, self.records]
+
 
 def is_plan(key: str) -> bool:
     return key.endswith("}:plan")
+
+
+def is_series_head(key: str) -> bool:
+    return key.endswith("}:head")
 
 
 def is_log(key: str) -> bool:
     return key.startswith("arena:practice:") or "}:log:" in key
 
 
-def episode_field(entrant: int, drop: int) -> str:
-    """An episode's field in the hashes of its round's progress, results and holders."""
-    return f"{entrant}:{drop}"
+def episode_field(entrant: int, drop: int, attempt: int = 1) -> str:
+    """An episode's field in its round's results and holders. The other hashes have one for all attempts."""
+    return f"{entrant}:{drop}{_suffix(attempt)}"
+
+
+def _suffix(attempt: int) -> str:
+    return "" if attempt == 1 else f":{attempt}"

@@ -14,6 +14,7 @@ from arena.store import keys, scripts
 from arena.store.redis.client import Argument, Connection
 from arena.store.sessions import SessionStore, SessionUse
 from arena.tournament.engine_version import engine
+from arena.tournament.plan import EpisodeId, Plan
 from arena.tournament.standings import EpisodeResult
 from arena.tournament.state import Entrant
 from arena.wire.feed import Progress, Progressed
@@ -37,7 +38,7 @@ class Writer(Struct, frozen=True):
     Without a `connection` it is a single request, which is newer than any connection and takes over from it.
     """
 
-    tournament: str
+    plan: Plan
     entrant: Entrant
     connection: str | None
     deadline: float
@@ -96,17 +97,27 @@ class Logs:
         session: SessionUse | None = None,
     ) -> Verdict:
         """Write the step that `progress` has reached or, with no entry, the header of a new log."""
-        its, entrant, round_ = keys.TournamentKeys(writer.tournament), writer.entrant, progress.round
+        its, entrant, round_ = keys.TournamentKeys(writer.plan.id), writer.entrant, progress.round
         header = {"entrant": entrant.number, "round": round_, "drop": progress.drop}
-        log = its.log(entrant.number, (round_, progress.drop))
+        log = its.log(EpisodeId(round_, progress.drop, entrant.number, progress.attempt))
+        is_warmup = writer.plan.round(round_).is_warmup
         written = [log, its.state, its.progress, its.results(round_), its.feed, its.tally, its.engines]
-        script_keys = [*written, its.passes, its.barred, its.holders(round_)]
+        script_keys = [
+            *written,
+            its.passes,
+            its.barred,
+            its.holders(round_),
+            its.attempts(round_),
+            its.bests(round_),
+        ]
         arguments = (
             progress.step_count,
-            msgspec.json.encode(header) if entry is None else _stamp(entry),
+            msgspec.json.encode(header).removesuffix(b"}")
+            if entry is None
+            else _stamp(entry).removesuffix(b"}]"),
             round_,
-            keys.episode_field(entrant.number, progress.drop),
-            msgspec.json.encode(progress),
+            keys.episode_field(entrant.number, progress.drop, progress.attempt),
+            msgspec.json.encode(progress).removesuffix(b"}"),
             msgspec.json.encode(Progressed(progress=progress)),
             b"" if result is None else msgspec.json.encode(result),
             entrant.name,
@@ -114,6 +125,9 @@ class Logs:
             writer.connection or "",
             "" if entry is None else round(writer.deadline * 1000),
             engine(),
+            keys.episode_field(entrant.number, progress.drop),
+            progress.attempt if is_warmup else "",
+            repr(result.grade.score) if is_warmup and result else "",
         )
         return await self._append(scripts.APPEND_TOURNAMENT, script_keys, arguments, session)
 

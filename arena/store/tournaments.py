@@ -8,14 +8,15 @@ from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arena.store import keys, scripts
 from arena.store.redis.client import Connection
 from arena.tournament.amendments import Amendment
-from arena.tournament.entrants import name_key
+from arena.tournament.names import name_key
 from arena.tournament.plan import Plan, Slot
-from arena.tournament.standings import EpisodeResult
 from arena.tournament.state import Entrant, Move, State, episodes_due
+from arena.wire.announcements import Announcement
 from arena.wire.errors import ArenaError, quoted, unknown
 from arena.wire.feed import FeedEvent, Progress
 from arena.wire.hosting import Act
@@ -70,13 +71,12 @@ class Tournaments:
             "GET", keys.TournamentKeys(tournament).plan
         )
         if not stored:
-            raise ArenaError(f"There is no tournament {quoted(tournament)} on this server.", "NOT_FOUND")
+            raise _no_tournament(tournament)
         return bytes(stored)
 
-    async def newest(self, most: int) -> list[str]:
-        return [
-            each.decode() for each in await self._redis.call("ZRANGE", keys.TOURNAMENTS, 0, most - 1, "REV")
-        ]
+    async def newest(self, most: int, skipped: int = 0) -> list[str]:
+        stored = await self._redis.call("ZRANGE", keys.TOURNAMENTS, skipped, skipped + most - 1, "REV")
+        return [each.decode() for each in stored]
 
     async def every(self) -> list[str]:
         return [each.decode() for each in await self._redis.call("ZRANGE", keys.TOURNAMENTS, 0, -1)]
@@ -92,13 +92,19 @@ class Tournaments:
         """A `DropRecord`, still encoded: decoding a large one is work for a thread."""
         key = keys.TournamentKeys(tournament).drop(slot)
         count = await self._redis.call("HLEN", key)
-        return b"".join([await self._redis.call("HGET", key, index) for index in range(count)])
+        chunks = [await self._redis.call("HGET", key, index) for index in range(count)]
+        if not chunks or None in chunks:
+            raise _no_tournament(tournament)
+        return b"".join(chunks)
 
     async def look(self, tournament: str, *, progress: bool = False) -> Look:
+        """Raises `ArenaError` if the tournament has been deleted, whatever a worker has cached."""
         its = keys.TournamentKeys(tournament)
-        revision, document, finished, now_ms, owed_ms, acts, cursor, episodes = await self._redis.run(
-            scripts.LOOK, [its.state, its.feed, its.progress, its.history], "progress" if progress else ""
-        )
+        script_keys = [its.plan, its.state, its.feed, its.progress, its.history]
+        found = await self._redis.run(scripts.LOOK, script_keys, "progress" if progress else "")
+        if not found:
+            raise _no_tournament(tournament)
+        revision, document, finished, now_ms, owed_ms, acts, cursor, episodes = found
         return Look(
             revision=revision.decode(),
             state=(_decode_state(document) if document else State()).with_more_time(owed_ms / 1000),
@@ -127,14 +133,16 @@ class Tournaments:
                 for each in move.entrants
             ],
             "amendment": _text(move.amendment) if move.amendment else "",
+            "announcement": _text(move.announcement) if move.announcement else "",
+            "renamings": _renamings(plan, move),
+            "rewritten_acts": await self._rewritten_acts(plan, seen, move),
             "acts": list(map(_text, move.acts)),
             "events": list(map(_text, events)),
         }
-        of_the_round = [its.state, its.revisions, its.progress, its.tally]
+        of_the_round = [its.plan, its.state, its.revisions, its.progress, its.tally]
         of_entrants = [its.entrants, its.tokens, its.names, its.passes, its.barred]
-        verdict = await self._redis.run(
-            scripts.MOVE, [*of_the_round, *of_entrants, its.amendments, its.history, its.feed], _text(change)
-        )
+        appended = [its.amendments, its.announcements, its.history, its.feed]
+        verdict = await self._redis.run(scripts.MOVE, [*of_the_round, *of_entrants, *appended], _text(change))
         if isinstance(verdict, int):
             taken = quoted(move.entrants[verdict - 1].name)
             raise ArenaError(f"This tournament already has an entrant called {taken}.", "CONFLICT")
@@ -145,6 +153,10 @@ class Tournaments:
 
     async def amendments(self, tournament: str, count: int) -> list[Amendment]:
         return await self._first(keys.TournamentKeys(tournament).amendments, count, Amendment)
+
+    async def announcements(self, tournament: str, count: int, after: int = 0) -> list[Announcement]:
+        """Of the first `count`, those whose numbers are above `after`."""
+        return await self._first(keys.TournamentKeys(tournament).announcements, count, Announcement, after)
 
     async def engines(self, tournament: str) -> list[str]:
         """Every engine that took a step in it."""
@@ -176,38 +188,41 @@ class Tournaments:
             raise ArenaError(unknown("entrant", name, names), "NOT_FOUND")
         return entrant
 
-    async def hold(self, tournament: str, entrant: int, slot: Slot, connection: str) -> None:
-        """From now on, of all connections only this one may step in the episode."""
-        key = keys.TournamentKeys(tournament).holders(slot[0])
-        await self._redis.call("HSET", key, keys.episode_field(entrant, slot[1]), connection)
-
-    async def holder(self, tournament: str, entrant: int, slot: Slot) -> str | None:
-        key = keys.TournamentKeys(tournament).holders(slot[0])
-        holder = await self._redis.call("HGET", key, keys.episode_field(entrant, slot[1]))
-        return None if holder is None else str(holder.decode())
-
-    async def finished_drops(self, tournament: str, entrant: int, round_: int, drops: int) -> set[int]:
-        fields = {drop: keys.episode_field(entrant, drop) for drop in range(1, drops + 1)}
-        stored = await self._redis.call(
-            "HMGET", keys.TournamentKeys(tournament).results(round_), *fields.values()
-        )
-        return {drop for drop, result in zip(fields, stored, strict=True) if result is not None}
-
-    async def results(self, tournament: str, round_: int) -> list[bytes]:
-        """A round's `EpisodeResult`s, still encoded."""
-        return list(await self._redis.call("HVALS", keys.TournamentKeys(tournament).results(round_)))
-
-    async def record(self, tournament: str, result: EpisodeResult) -> None:
-        """Record the result of an episode that its round's end cut short. The first to do so stands."""
-        key, field = (
-            keys.TournamentKeys(tournament).results(result.round),
-            keys.episode_field(result.entrant, result.drop),
-        )
-        await self._redis.call("HSETNX", key, field, msgspec.json.encode(result))
-
-    async def _first(self, key: str, count: int, kind: type[T]) -> list[T]:
-        stored = await self._redis.call("LRANGE", key, 0, count - 1) if count else []
+    async def _first(self, key: str, count: int, kind: type[T], skipped: int = 0) -> list[T]:
+        stored = await self._redis.call("LRANGE", key, skipped, count - 1) if count > skipped else []
         return [msgspec.json.decode(each, type=kind) for each in stored]
+
+    async def _rewritten_acts(self, plan: Plan, seen: Look, move: Move) -> list[tuple[str, str]]:
+        """The place and the new text of each act in the history that names a renamed entrant."""
+        if not move.old_names:
+            return []
+        new_names = {
+            move.old_names[each.number]: each.name for each in move.entrants if each.number in move.old_names
+        }
+        rewritten = []
+        for place, act in enumerate(await self.history(plan.id, seen.acts)):
+            if act.name in new_names:
+                rewritten.append((str(place), _text(replace(act, name=new_names[act.name]))))
+        return rewritten
+
+
+def _renamings(plan: Plan, move: Move) -> list[dict[str, object]]:
+    drops = range(1, plan.round(move.state.round).drops + 1) if move.state.round else ()
+    return [
+        {
+            "old": move.old_names[each.number],
+            "old_key": name_key(move.old_names[each.number]),
+            "new": each.name,
+            "new_json": _text(each.name),
+            "progress_fields": [keys.episode_field(each.number, drop) for drop in drops],
+        }
+        for each in move.entrants
+        if each.number in move.old_names
+    ]
+
+
+def _no_tournament(tournament: str) -> ArenaError:
+    return ArenaError(f"There is no tournament {quoted(tournament)} on this server.", "NOT_FOUND")
 
 
 def _text(document: object) -> str:

@@ -28,7 +28,7 @@ class Amendment(Struct, frozen=True):
 def amended(results: Iterable[EpisodeResult], amendments: Iterable[Amendment]) -> list[EpisodeResult]:
     """Each episode's latest result."""
     layers = (results, *(each.results for each in amendments))
-    return list({(each.round, each.drop, each.entrant): each for layer in layers for each in layer}.values())
+    return list({each.episode: each for layer in layers for each in layer}.values())
 
 
 def corrected(record: DropRecord, slot: Slot, amendments: Sequence[Amendment]) -> DropRecord:

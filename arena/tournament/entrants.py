@@ -1,90 +1,96 @@
-"""The moves that let entrants in and keep them out. Nobody leaves: a name has one place for good."""
+"""The moves that let entrants in, change them and keep them out. Nobody leaves: each has a place for good."""
 
 import hmac
-import unicodedata
 from collections.abc import Sequence
 
-from msgspec.structs import replace
+from msgspec import Struct
+from msgspec.structs import asdict, replace
 
+from arena.tournament.names import name_hash, new_salt, require_distinct, require_name
 from arena.tournament.plan import Plan
 from arena.tournament.state import MOST_BY_CODE, Entrant, Move, State
 from arena.wire.errors import ArenaError, quoted
 from arena.wire.hosting import Act
 
 
-def enrol(state: State, newcomers: Sequence[tuple[str, str]], now: float) -> Move:
-    """Add entrants, each a name and a token's hash. A late one gets no more time, and 0 for lost drops."""
-    _require_not_ended(state)
-    _require_distinct([require_name(name) for name, _ in newcomers])
+class Person(Struct, frozen=True):
+    """All about an entrant that is the same in every tournament of a series. `member` is its number there."""
+
+    name: str
+    token_hash: str
+    columns: dict[str, str] = {}
+    member: int | None = None
+
+
+def person_of(entrant: Entrant) -> Person:
+    return Person(entrant.name, entrant.token_hash, entrant.columns, entrant.member)
+
+
+def enrol(state: State, newcomers: Sequence[Person], now: float) -> Move:
+    """Add entrants. A late one gets no more time, and 0 for the drops that it missed."""
+    require_not_ended(state)
+    require_distinct(each.name for each in newcomers)
     entrants = tuple(
-        Entrant(number=number, name=name, token_hash=token_hash)
-        for number, (name, token_hash) in enumerate(newcomers, state.entrants + 1)
+        Entrant(number=number, salt=new_salt(), **asdict(person))
+        for number, person in enumerate(newcomers, state.entrants + 1)
     )
     acts = tuple(Act("entrant_joined", now, name=each.name) for each in entrants)
     return Move(replace(state, entrants=state.entrants + len(entrants)), acts, entrants)
 
 
-def join(plan: Plan, state: State, code_hash: str, newcomer: tuple[str, str], now: float) -> Move:
-    _require_not_ended(state)
+def require_join_code(plan: Plan, state: State, code_hash: str) -> None:
+    """Raises `ArenaError` unless this code admits an entrant now."""
     if not hmac.compare_digest(code_hash, state.join_code_hash or ""):
         raise ArenaError("That is not the join code of this tournament.", "UNAUTHORIZED")
     if not state.takes_join_code(plan):
         cause = "is full" if state.entrants >= MOST_BY_CODE else "has started"
         raise ArenaError(f"This tournament {cause}. Ask its host for an invitation.", "CONFLICT")
-    return enrol(state, [newcomer], now)
 
 
 def set_join_code(state: State, code_hash: str | None, now: float) -> Move:
-    _require_not_ended(state)
+    require_not_ended(state)
     act = Act("join_code_offered" if code_hash else "join_code_withdrawn", now)
     return Move(replace(state, join_code_hash=code_hash), (act,))
 
 
-def replace_token(state: State, entrant: Entrant, token_hash: str, now: float) -> Move:
-    act = Act("token_replaced", now, name=entrant.name)
-    return Move(state, (act,), (replace(entrant, token_hash=token_hash),))
+def update(state: State, changes: Sequence[tuple[Entrant, Person]], now: float) -> Move:
+    """Give entrants another name, token or roster row. Once play has ended, the checksum stays as it is."""
+    entrants, acts, old_names = [], [], {}
+    for old, person in changes:
+        new = replace(old, **asdict(person))
+        if new.name != old.name:
+            require_name(new.name)
+            old_names[old.number] = old.name
+            published = old.published_hash or name_hash(old.salt, old.name)
+            new = replace(new, salt=new_salt(), published_hash=published if state.has_ended else None)
+        if new.token_hash != old.token_hash and not state.has_ended:
+            acts.append(Act("token_replaced", now, name=new.name))
+        entrants.append(new)
+    if old_names:
+        new_names = {old.name: person.name for old, person in changes}
+        barred = tuple(new_names.get(name, name) for name in state.disqualified)
+        state = replace(state, disqualified=barred, renamings=state.renamings + 1)
+    return Move(state, tuple(acts), tuple(entrants), old_names=old_names)
 
 
-def disqualify(state: State, name: str, now: float) -> Move:
+def disqualify(state: State, entrant: Entrant, reason: str | None, now: float) -> Move:
+    name = entrant.name
     if name in state.disqualified:
         raise ArenaError(f"{quoted(name)} is already disqualified.", "CONFLICT")
     barred = replace(state, disqualified=(*state.disqualified, name))
-    return Move(barred, (Act("disqualified", now, name=name),))
+    act = Act("disqualified", now, name=name, reason=reason)
+    return Move(barred, (act,), (replace(entrant, reason=reason),))
 
 
-def reinstate(state: State, name: str, now: float) -> Move:
+def reinstate(state: State, entrant: Entrant, now: float) -> Move:
+    name = entrant.name
     if name not in state.disqualified:
         raise ArenaError(f"{quoted(name)} is not disqualified.", "CONFLICT")
     others = tuple(other for other in state.disqualified if other != name)
-    return Move(replace(state, disqualified=others), (Act("reinstated", now, name=name),))
+    act = Act("reinstated", now, name=name)
+    return Move(replace(state, disqualified=others), (act,), (replace(entrant, reason=None),))
 
 
-def require_name(name: str) -> str:
-    if not name_key(name) or any(unicodedata.category(char) in ("Cc", "Zl", "Zp") for char in name):
-        raise ArenaError(
-            f"A name needs a visible character, and no control characters or line breaks: {quoted(name)}."
-        )
-    return name
-
-
-def name_key(name: str) -> str:
-    """Names that a spectator could not tell apart have the same key."""
-    visible = "".join(
-        char for char in unicodedata.normalize("NFKC", name) if unicodedata.category(char) != "Cf"
-    )
-    return " ".join(visible.casefold().split())
-
-
-def _require_distinct(names: Sequence[str]) -> None:
-    seen: set[str] = set()
-    for name in names:
-        if (key := name_key(name)) in seen:
-            raise ArenaError(
-                f"{quoted(name)} is in the list twice, in this spelling or a like one.", "CONFLICT"
-            )
-        seen.add(key)
-
-
-def _require_not_ended(state: State) -> None:
+def require_not_ended(state: State) -> None:
     if state.has_ended:
         raise ArenaError(f"{state.in_words}, and takes no more entrants.", "TOURNAMENT_OVER")

@@ -30,10 +30,14 @@ def describe(plan: Plan, state: State) -> TournamentInfo:
         published=state.is_published(plan),
         disqualified=state.disqualified,
         amendments=state.amendments,
+        series=plan.series,
+        unlisted=state.unlisted,
     )
 
 
 def carries_standings(move: Move) -> bool:
+    if not move.acts or move.old_names:
+        return False
     change = move.acts[-1].change
     return change in _RANKING or (
         change == "entrant_joined" and move.state.entrants <= _MOST_RANKED_AT_A_JOIN
@@ -42,7 +46,13 @@ def carries_standings(move: Move) -> bool:
 
 def events(plan: Plan, move: Move, standings: Standings | None) -> list[feed.FeedEvent]:
     """One event for each act. `standings` are the public ones after the move, if it `carries_standings`."""
-    info, last = describe(plan, move.state), move.acts[-1]
+    info = describe(plan, move.state)
+    if move.announcement is not None:
+        return [feed.Announced(announcement=move.announcement)]
+    # A renaming empties the feed, so every spectator gets a new snapshot in place of its events.
+    if not move.acts or move.old_names:
+        return [feed.Updated(tournament=info)]
+    last = move.acts[-1]
     return [
         _event(act, info, standings if act is last or act.change in _RANKING else None) for act in move.acts
     ]

@@ -20,6 +20,19 @@ from arena.wire.records import FORMAT, DropRecord, digest
 Slot = tuple[int, int]
 
 
+class EpisodeId(Struct, frozen=True, order=True):
+    """Which episode of a tournament. They sort as the export lists them."""
+
+    round: int
+    drop: int
+    entrant: int
+    attempt: int = 1
+
+    @property
+    def slot(self) -> Slot:
+        return self.round, self.drop
+
+
 class Plan(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     # The latest that any round uses. Each drop's brief has its own.
@@ -46,13 +59,17 @@ class Plan(Struct, frozen=True, kw_only=True):
         """An entrant's episode before its first step."""
         return replace(begin(drop, NATIVE, "checks"), limits=limits_of(self.round(slot[0])))
 
-    def place(self, slot: Slot, attempt: int, deadline: float) -> Place:
+    def place(self, episode: EpisodeId, deadline: float) -> Place:
         """What an episode is told of where it is played, and may be told of its grade."""
-        spec = self.round(slot[0])
-        place = Place(*slot, spec.drops, deadline)
+        spec = self.round(episode.round)
+        place = Place(episode.round, episode.drop, spec.drops, deadline)
         if not spec.is_warmup:
             return place
-        return replace(place, attempt=attempt, reveals="score" if slot[0] in self.private_rounds else "grade")
+        return replace(
+            place,
+            attempt=episode.attempt,
+            reveals="score" if episode.round in self.private_rounds else "grade",
+        )
 
 
 def slots(rounds: tuple[RoundSpec, ...]) -> list[Slot]:

@@ -1,23 +1,29 @@
 """Standings. They are derived from the results each time, and never patched."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.referee.ranking import head_to_head, rank
-from arena.tournament.plan import Slot
+from arena.referee.ranking import ROUNDING, head_to_head, rank
+from arena.tournament.plan import EpisodeId, Slot
 from arena.wire.hosting import HeadToHead, Standing, Standings
 from arena.wire.observation import Grade
 
 
-class EpisodeResult(Struct, frozen=True, kw_only=True):
+class EpisodeResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
     entrant: int
     round: int
     drop: int
     steps: int
     grade: Grade
+    attempt: int = 1
+
+    @property
+    def episode(self) -> EpisodeId:
+        return EpisodeId(self.round, self.drop, self.entrant, self.attempt)
 
 
 class Shown(Struct, frozen=True):
@@ -84,6 +90,12 @@ def compare(standings: Standings) -> HeadToHead:
         wins=pairs.wins.tolist(),
         p_values=pairs.p_values.tolist(),
     )
+
+
+def ranks_of(scores: Sequence[float]) -> list[int]:
+    """For each score, 1 and the number of scores that are higher by more than rounding."""
+    ascending = sorted(scores)
+    return [1 + len(scores) - bisect_right(ascending, score + ROUNDING) for score in scores]
 
 
 def _ordered(standings: Iterable[Standing]) -> list[Standing]:

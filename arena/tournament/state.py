@@ -7,11 +7,13 @@ from msgspec.structs import replace
 
 from arena.tournament.amendments import Amendment
 from arena.tournament.plan import Plan, Slot, slots
+from arena.wire.announcements import Announcement
 from arena.wire.errors import ArenaError
 from arena.wire.hosting import Act, AmendmentInfo, AmendmentSpec, Phase
 
 # A code that has got out cannot fill the store. The host may invite more.
 MOST_BY_CODE = 1000
+MOST_ANNOUNCEMENTS = 200
 
 _STANDS: dict[Phase, str] = {
     "waiting": "has not started",
@@ -37,6 +39,10 @@ class State(Struct, frozen=True, kw_only=True):
     disqualified: tuple[str, ...] = ()
     join_code_hash: str | None = None
     amendments: tuple[AmendmentInfo, ...] = ()
+    announcements: int = 0
+    unlisted: bool = False
+    # Counts the moves that renamed anyone, so that nothing cached under an old name is used again.
+    renamings: int = 0
 
     @property
     def round(self) -> int:
@@ -75,15 +81,18 @@ class State(Struct, frozen=True, kw_only=True):
         return self.phase == "over" and not plan.private
 
     def counted(self, plan: Plan, rounds: int) -> list[Slot]:
-        """The drops of the first so many rounds that are not void."""
-        return [slot for slot in slots(plan.rounds[:rounds]) if not self.is_void(slot)]
+        """The drops of the first so many rounds that go into the standings."""
+        return [slot for slot in slots(plan.rounds[:rounds]) if self._drop_counts(plan, slot)]
 
     def is_void(self, slot: Slot) -> bool:
         return any(each.kind == "void_drop" and (each.round, each.drop) == slot for each in self.amendments)
 
-    def counts(self, name: str, slot: Slot) -> bool:
+    def counts(self, plan: Plan, name: str, slot: Slot) -> bool:
         """Whether an entrant's episode goes into the standings."""
-        return name not in self.disqualified and not self.is_void(slot)
+        return name not in self.disqualified and self._drop_counts(plan, slot)
+
+    def _drop_counts(self, plan: Plan, slot: Slot) -> bool:
+        return not plan.round(slot[0]).is_warmup and not self.is_void(slot)
 
     def with_more_time(self, seconds: float) -> "State":
         if not seconds:
@@ -91,19 +100,33 @@ class State(Struct, frozen=True, kw_only=True):
         return replace(self, deadlines=(*self.deadlines[:-1], round(self.deadlines[-1] + seconds, 3)))
 
 
-class Entrant(Struct, frozen=True, kw_only=True):
+class Entrant(Struct, frozen=True, kw_only=True, omit_defaults=True):
     number: int
     name: str
     token_hash: str
+    # The roster's other columns, which only the host sees.
+    columns: dict[str, str] = {}
+    # Its number in the tournament's series.
+    member: int | None = None
+    # Why it is disqualified, if it is and the host said.
+    reason: str | None = None
+    # What its name is hashed with in the export, and the hash that it had at the end if it was renamed later.
+    salt: str = ""
+    published_hash: str | None = None
 
 
 class Move(Struct, frozen=True):
-    """`entrants` are new, or have a new token."""
+    """`entrants` are new or changed, and `old_names` has the former name of each that is renamed, by number.
+
+    Only `acts` go into the history, and so into the export's checksum.
+    """
 
     state: State
-    acts: tuple[Act, ...]
+    acts: tuple[Act, ...] = ()
     entrants: tuple[Entrant, ...] = ()
     amendment: Amendment | None = None
+    announcement: Announcement | None = None
+    old_names: dict[int, str] = {}
 
 
 def schedule(state: State, starts_at: datetime | None, now: float) -> Move:
@@ -192,11 +215,31 @@ def cancel(state: State, now: float) -> Move:
     return Move(replace(state, phase="cancelled", remaining_s=None), (Act("cancelled", now),))
 
 
+def announce(state: State, text: str, now: float) -> Move:
+    if not text.strip():
+        raise ArenaError("An announcement needs a `text`.")
+    if state.announcements >= MOST_ANNOUNCEMENTS:
+        raise ArenaError(f"A tournament takes at most {MOST_ANNOUNCEMENTS} announcements.", "CONFLICT")
+    number = state.announcements + 1
+    return Move(replace(state, announcements=number), announcement=Announcement(number, text.strip(), now))
+
+
+def set_unlisted(state: State, unlisted: bool) -> Move:
+    return Move(replace(state, unlisted=unlisted))
+
+
+def require_deletable(state: State) -> None:
+    if state.phase not in ("over", "cancelled"):
+        raise ArenaError(f"{state.in_words}. Only one that is over or cancelled can be deleted.", "CONFLICT")
+
+
 def require_amendable(plan: Plan, state: State, spec: AmendmentSpec) -> None:
     if spec.round > state.closed:
         raise ArenaError(
             f"Only a closed round can be rejudged, and round {spec.round} is not one.", "CONFLICT"
         )
+    if plan.round(spec.round).is_warmup:
+        raise ArenaError(f"Round {spec.round} is a warm-up, which counts for nothing already.", "CONFLICT")
     if spec.drop > (drops := plan.round(spec.round).drops):
         raise ArenaError(f"The drops of round {spec.round} are numbered from 1 to {drops}.")
     if state.is_void((spec.round, spec.drop)):

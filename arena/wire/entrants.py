@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from arena.wire.hosting import Invitation, Title
+from arena.wire.hosting import EntrantName
 
 Activity = Annotated[
     Literal["waiting", "absent", "playing", "stuck", "finished", "disqualified"],
@@ -16,32 +16,17 @@ Activity = Annotated[
 
 
 class Disqualification(Struct, frozen=True, forbid_unknown_fields=True):
-    name: Title
+    name: EntrantName
     reason: Annotated[str, Meta(min_length=1, max_length=500, description="Shown to everyone")] | None = None
 
 
 class Renaming(Struct, frozen=True, forbid_unknown_fields=True):
-    name: Title
-    new_name: Title
+    name: EntrantName
+    new_name: EntrantName
 
 
 class Renamed(Struct, frozen=True):
     name: Annotated[str, Meta(description="What the entrant is called from now on")]
-
-
-class UploadedFile(Struct, frozen=True, forbid_unknown_fields=True):
-    name: Annotated[str, Meta(min_length=1, max_length=255, description="With its ending")]
-    content: Annotated[bytes, Meta(description="In base64")]
-
-
-class RosterFile(Struct, frozen=True, forbid_unknown_fields=True):
-    file: UploadedFile
-    column: Annotated[str | None, Meta(description="Of the names, if its heading does not say so")] = None
-
-
-class RosterTokens(Struct, frozen=True):
-    invitations: list[Invitation]
-    csv: Annotated[str, Meta(description="The file's rows with a `token` column, to save")]
 
 
 class EntrantStatus(Struct, frozen=True, kw_only=True):

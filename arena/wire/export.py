@@ -9,17 +9,19 @@ from arena.wire.observation import Grade
 from arena.wire.records import Entry
 
 
-class EpisodeRecord(Struct, frozen=True, kw_only=True):
+class EpisodeRecord(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One line of `episodes.jsonl`, and one of an export's `episodes`."""
 
     entrant: Annotated[int, Meta(description="From 1, in the order of joining")]
     name: str
     round: int
     drop: int
-    counts: Annotated[bool, Meta(description="False if the drop is void or the entrant disqualified")]
+    counts: Annotated[bool, Meta(description="False in a warm-up, on a void drop, or if disqualified")]
     grade: Annotated[Grade, Meta(description="After every amendment")]
     first_grade: Annotated[Grade | None, Meta(description="As first recorded, if it was graded again")]
     steps: list[Entry]
+    attempt: Annotated[int, Meta(description="Above 1 only in a warm-up")] = 1
+    started_at: Annotated[float | None, Meta(description="Its first reset, in Unix seconds")] = None
 
 
 class DropSeed(Struct, frozen=True, kw_only=True):

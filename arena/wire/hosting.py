@@ -23,7 +23,7 @@ Allowed = Annotated[tuple[str, ...], Meta(min_length=1, description="Native oper
 CellEdits = Annotated[int, Meta(ge=0, description="How many cells `set_cells` may set in one episode")]
 Edits = Annotated[int, Meta(ge=0, description="Cells changed and rows dropped in one episode, by any means")]
 FreeOperations = Annotated[tuple[str, ...], Meta(description="These use none of `max_edits`")]
-SeriesId = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$")]
+SeriesId = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$(?!\n)")]
 Phase = Annotated[
     Literal["waiting", "open", "paused", "sealed", "frozen", "over", "cancelled"],
     Meta(

@@ -24,6 +24,7 @@ class ReplayQuery(Struct, frozen=True, kw_only=True):
     entrant: Annotated[str, Meta(description="The entrant's name")]
     round: Annotated[int, Meta(ge=1)]
     drop: Annotated[int, Meta(ge=1)]
+    attempt: Annotated[int, Meta(ge=1, description="In a warm-up")] = 1
 
 
 class SceneQuery(ReplayQuery, frozen=True, kw_only=True):

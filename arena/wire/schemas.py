@@ -7,7 +7,19 @@ from typing import Any
 
 import msgspec
 
-from arena.wire import dialects, export, feed, frames, hosting, observation, operations, profiles, records
+from arena.wire import (
+    dialects,
+    export,
+    feed,
+    frames,
+    hosting,
+    observation,
+    operations,
+    profiles,
+    records,
+    series,
+    warmups,
+)
 
 DOCUMENTS: dict[str, Any] = {
     "request": frames.Request,
@@ -21,9 +33,12 @@ DOCUMENTS: dict[str, Any] = {
     "created": hosting.Created,
     "entrant-spec": hosting.EntrantSpec,
     "invitation": hosting.Invitation,
-    "tournament": hosting.TournamentInfo,
+    "tournament": hosting.TournamentDetails,
     "tournament-list": hosting.TournamentList,
     "standings": hosting.Standings,
+    "leaderboard": warmups.Leaderboard,
+    "own-attempts": warmups.OwnAttempts,
+    "series-standings": series.SeriesStandings,
     "task-list": hosting.TaskList,
     "head-to-head": hosting.HeadToHead,
     "amendment-spec": hosting.AmendmentSpec,

@@ -4,6 +4,7 @@ import asyncio
 
 from arena.client import AsyncClient
 from arena.store import keys
+from arena.tournament.plan import EpisodeId
 from tests.redises import Redis, cluster, until
 from tests.wire import PARSE_DATES, SUBMIT, TRIM_NAMES, Hosted
 
@@ -26,7 +27,7 @@ async def test_play_goes_on_at_the_replica_with_every_step_that_had_reached_it(
         async with AsyncClient(server.url) as client:
             await client.reset(**hosted.start().entry("a"))
             await client.step(TRIM_NAMES)
-            log = keys.TournamentKeys(hosted.id).log(1, (1, 1))
+            log = keys.TournamentKeys(hosted.id).log(EpisodeId(1, 1, 1))
             replica.do("READONLY")
             await asyncio.to_thread(until, lambda: replica.do("LLEN", log) == 2)
             primary.kill()

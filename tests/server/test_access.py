@@ -16,10 +16,12 @@ from tests.servers import Server
 from tests.wire import SUBMIT, TRIM_NAMES, Hosted, Line, bearer, next_event
 
 PRACTICE = "sesame"
+SERIES = "course"
 CONTACTS = {"task": "customer_contacts", "seed": 1}
 T = "/tournaments/{id}"
 MOVES = """entrants roster join-code join-code/withdraw replace-token disqualify reinstate schedule start
-pause resume extend close-round reveal cancel amendments/preview amendments"""
+pause resume extend close-round reveal cancel amendments/preview amendments announcements listing rename
+erase-name roster/file"""
 
 # anyone: it answers all. board: and `?view=host` only the host. practice: those with the practice token.
 # key: only for an episode's key or name. published: anyone once it is over. code: with the join code.
@@ -27,7 +29,9 @@ RULES = {
     "anyone": f"""GET /health, GET /metrics, GET /metadata, GET /schema, GET /openapi.json, GET /tasks, GET /,
         GET /web, GET /web/operations, GET /static, GET /list_environments, GET /{{env}}/splits,
         POST /{{env}}/tasks, POST /{{env}}/num_tasks, POST /{{env}}/task, POST /{{env}}/task_range,
-        GET /tournaments, GET {T}, GET {T}/history, GET {T}/feed, GET {T}/board, GET {T}/replay""",
+        GET /tournaments, GET {T}, GET {T}/history, GET {T}/announcements, GET {T}/leaderboard,
+        GET /series/{{id}}/standings, GET /series/{{id}}/standings.csv,
+        GET /series/{{id}}/standings.parquet, GET {T}/feed, GET {T}/board, GET {T}/replay""",
     "board": f"GET {T}/standings, GET {T}/standings.csv, GET {T}/standings.parquet, GET {T}/head-to-head",
     "practice": """POST /reset, POST /reset/{task}, GET /baseline, POST /baseline, POST /session/create,
         POST /mcp, WS /ws""",
@@ -36,8 +40,19 @@ RULES = {
     "published": f"""GET {T}/seeds, GET {T}/episodes.jsonl, GET {T}/export, GET {T}/replays,
         GET {T}/replays/scene""",
     "code": f"POST {T}/join",
+    "entrant": f"GET {T}/attempts",
     "feed": f"WS {T}/feed",
-    "host": ", ".join(["POST /tournaments", "POST /tasks", *(f"POST {T}/{move}" for move in MOVES.split())]),
+    "host": ", ".join(
+        [
+            "POST /tournaments",
+            "POST /tasks",
+            "POST /tasks/import",
+            "DELETE /series/{id}",
+            f"DELETE {T}",
+            f"GET {T}/entrants",
+            *(f"POST {T}/{move}" for move in MOVES.split()),
+        ]
+    ),
 }
 TABLE = {route.strip(): rule for rule, routes in RULES.items() for route in routes.split(",")}
 PHASES = ["waiting", "open", "paused", "frozen", "over", "over and private", "cancelled"]
@@ -85,6 +100,7 @@ def test_every_route_has_a_row():
 
 async def brought_to(server, phase):
     task = "secret" if "private" in phase else "customer_contacts"
+    Hosted(server, series=SERIES)
     hosted = Hosted(server, {"task": task}, entrants=["entrant", "rival"], frozen_rounds=1, join_code=True)
     if phase != "waiting":
         await hosted.start().play("entrant", TRIM_NAMES, SUBMIT)
@@ -117,7 +133,11 @@ def fields_for(route, rule, hosted):
 async def status_of(http, route, hosted, headers, fields):
     method, pattern = route.split()
     names = {"id": hosted.id, "env": "clean_arena", "task": "customer_contacts", "session_id": hosted.id}
-    path = pattern.format(**names).replace("/static", "/static/dom.js")
+    path = (
+        pattern.replace("/series/{id}", f"/series/{SERIES}")
+        .format(**names)
+        .replace("/static", "/static/dom.js")
+    )
     if method == "WS":
         async with connect(hosted.server.ws_url + path, additional_headers=headers, proxy=None) as socket:
             if path == "/ws":
@@ -158,6 +178,7 @@ async def test_each_route_lets_in_whom_its_row_says(guarded, http, phase):
                 "key": {401, 404},
                 "published": {200} if who in PUBLISHED.get(phase, ()) else {401, 409},
                 "code": {401, 409},
+                "entrant": {200} if who in ("entrant", "rival") else {401},
                 # With an id that names nothing, so that the host moves nothing: it gets past the guard.
                 "host": {404, 422} if who == "host" else {401},
             }.get(rule, {200})

@@ -40,10 +40,10 @@ def call(server, http, document):
     def conforms(value, content):
         Draft202012Validator(content["application/json"]["schema"] | document).validate(value)
 
-    def call(endpoint, body=None, query=None, **path):
+    def call(endpoint, body=None, query=None, token=None, **path):
         method, template = endpoint.split()
         described = document["paths"][template][method.lower()]
-        headers = bearer(server.host_token) if "security" in described else {}
+        headers = bearer(token or server.host_token) if "security" in described else {}
         with http.stream(method, template.format(**path), json=body, params=query, headers=headers) as reply:
             media = reply.headers["content-type"].split(";")[0]
             if media != "text/event-stream":  # That one never ends.
@@ -103,7 +103,9 @@ def test_shared_sessions_and_baselines_follow_the_document(call):
 
 def test_a_tournament_and_every_plain_get_follow_the_document(call, document):
     rounds = [{"task": "customer_contacts"}]
-    tournament = call("POST /tournaments", {"name": "Described", "rounds": rounds})["id"]
+    tournament = call("POST /tournaments", {"name": "Described", "rounds": rounds, "series": "described"})[
+        "id"
+    ]
     token = call("POST /tournaments/{id}/entrants", {"name": "ada"}, id=tournament)["token"]
     call("POST /tournaments/{id}/start", id=tournament)
     key = call("POST /reset", {"tournament": tournament, "token": token})["observation"]["episode_key"]
@@ -119,7 +121,9 @@ def test_a_tournament_and_every_plain_get_follow_the_document(call, document):
         }
         if "get" in methods and needed.keys() <= known.keys():
             query = {name: known[name] for name, place in needed.items() if place == "query"}
-            call(f"GET {path}", query=query, **{name: known[name] for name in needed if name not in query})
+            values = known | {"id": "described"} if path.startswith("/series") else known
+            in_path = {name: values[name] for name in needed if name not in query}
+            call(f"GET {path}", query=query, token=token if path.endswith("/attempts") else None, **in_path)
             called.append(path)
     assert {"/", "/health", "/metadata", "/tournaments/{id}/standings"} < set(called)
 

@@ -10,7 +10,7 @@ from arena.server.services import Services
 from arena.server.settings import Settings
 from arena.store.keys import secret_hash
 from arena.tournament import state as moves
-from arena.tournament.entrants import enrol
+from arena.tournament.entrants import Person, enrol
 from arena.tournament.plan import draw_up
 from arena.wire.errors import ArenaError
 from arena.wire.hosting import RoundSpec, TournamentSpec
@@ -38,7 +38,9 @@ async def started(worker, duration_s):
     plan, drops = draw_up(spec, worker.catalogue, 0)
     await worker.tournaments.create(plan, drops)
     await worker.repository.dealt(plan, (1, 1))
-    await worker.director.make(plan, lambda look: enrol(look.state, [("a", secret_hash("token"))], look.now))
+    await worker.director.make(
+        plan, lambda look: enrol(look.state, [Person("a", secret_hash("token"))], look.now)
+    )
     await worker.director.make(plan, lambda look: moves.start(plan, look.state, look.now))
     return plan
 

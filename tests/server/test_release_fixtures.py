@@ -59,6 +59,7 @@ def test_finished_tournament_keeps_its_standings_and_its_export_passes_an_audit(
         old.http.get(f"{path}/export").json(),
     )
     assert list(lacking({key: exported[key] for key in ("drops", "episodes")}, again)) == []
+    assert again["checksum"] == exported["checksum"]
     assert arena("audit", old.folder / "export.json").returncode == 0
 
 

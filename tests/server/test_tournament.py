@@ -4,7 +4,7 @@ import json
 import httpx
 import pytest
 
-from arena.server.api.routes.tournament_admin import routes
+from arena.server.api.routes import tournament_admin, tournament_entrants
 from tests.wire import CASE_NAMES, SUBMIT, TRIM_NAMES, Hosted, Line, bearer, events_until_final, next_event
 
 
@@ -103,9 +103,14 @@ async def test_wrong_token_or_forged_key_opens_nothing(server):
 
 def test_only_the_host_token_hosts(server):
     hosted = Hosted(server, entrants=["a"])
-    for path in {route.path.format(id=hosted.id) for route in routes if not route.path.endswith("/join")}:
+    for route in [*tournament_admin.routes, *tournament_entrants.routes]:
+        if route.path.endswith(("/join", "/attempts")):
+            continue
+        method, path = route.declared.method, route.path.format(id=hosted.id)
         for headers in ({}, bearer("wrong"), bearer(hosted.tokens["a"])):
-            response = hosted.http.post(path, json={"name": "b"}, headers={"Authorization": ""} | headers)
+            response = hosted.http.request(
+                method, path, json={"name": "b"}, headers={"Authorization": ""} | headers
+            )
             assert (response.status_code, response.json()["code"]) == (401, "UNAUTHORIZED")
 
 

@@ -99,6 +99,7 @@ async def test_leaving_rejoining_and_lateness_earn_nothing(server):
     await hosted.play("stays", PARSE_DATES, SUBMIT)
     await hosted.play("leaves", PARSE_DATES)
     hosted.do("disqualify", name="leaves")
+    hosted.do("close-round")
     assert hosted.post("join", name="Leaves", code=hosted.join_code).status_code == 409
     hosted.do("reinstate", name="leaves")
     hosted.tokens["late"] = hosted.do("join", name="late", code=hosted.join_code)["token"]

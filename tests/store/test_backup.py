@@ -30,6 +30,10 @@ async def empty(tmp_path):
             yield redis
 
 
+def untimed(episode):
+    return episode | {"started_at": None, "steps": [step | {"at": None} for step in episode["steps"]]}
+
+
 async def finish(hosted):
     await hosted.play("halfway", DEDUPLICATE, SUBMIT)
     await hosted.play("absent", SUBMIT)
@@ -58,7 +62,9 @@ async def test_half_played_tournament_is_restored_and_ends_as_the_original_does(
     hosted.server = start_server(data_dir=tmp_path / "new", env={"ARENA_HOST_TOKEN": server.host_token})
     hosted.http.base_url = hosted.server.url
     assert await finish(hosted) == original
-    assert hosted.get("export").json()["episodes"] == episodes
+    restored = hosted.get("export").json()["episodes"]
+    assert restored[:3] == episodes[:3]
+    assert list(map(untimed, restored)) == list(map(untimed, episodes))
     assert hosted.id in [each["id"] for each in hosted.http.get("/tournaments").json()["tournaments"]]
     async with Line(hosted.server) as line:
         resumed = (await line.reset(resume=practice["episode_key"]))["observation"]

@@ -5,11 +5,12 @@ import random
 import pytest
 
 from arena.tournament.audit import audit
-from arena.tournament.export import checksum
+from arena.tournament.export import checksum, episode_digest
 from arena.wire.errors import ArenaError
 from arena.wire.records import digest
 from tests.wire import DEDUPLICATE, PARSE_DATES, SUBMIT, Hosted
 
+DAY = 86_400
 SET_NAME = {"op": "set_cells", "cells": [[0, "name", "Ann Other"]]}
 
 
@@ -46,7 +47,10 @@ def altered(export, path, change):
 def forged(document):
     """With a checksum that fits, as one who knows the format would leave it."""
     head = {key: value for key, value in document.items() if key not in ("drops", "episodes", "checksum")}
-    total = checksum(head, list(map(digest, document["drops"])), list(map(digest, document["episodes"])))
+    episodes = [
+        episode_digest(json.dumps(each).encode(), document["format"]) for each in document["episodes"]
+    ]
+    total = checksum(head, list(map(digest, document["drops"])), episodes)
     return json.dumps(document | {"checksum": total}).encode()
 
 
@@ -87,6 +91,8 @@ FORGERIES = {
         lambda acts: [act for act in acts if act["change"] != "disqualified"],
         "counts",
     ),
+    "time": ([*STEP, 0, "at"], lambda at: at - 3600, "outside its round"),
+    "name": (["name_hashes", 0, "salt"], lambda _: "0" * 32, "not the one that was hashed"),
     "phase": (["phase"], lambda _: "frozen", "phase"),
 }
 
@@ -143,8 +149,8 @@ def test_file_that_is_no_whole_export_is_refused(export, spoil):
 
 
 def test_later_format_is_refused():
-    with pytest.raises(ArenaError, match="format is 2"):
-        audit(b'{"format": 2}')
+    with pytest.raises(ArenaError, match="format is 3"):
+        audit(b'{"format": 3}')
 
 
 async def test_cancelled_tournament_is_audited_as_far_as_it_came(server):
@@ -153,3 +159,46 @@ async def test_cancelled_tournament_is_audited_as_far_as_it_came(server):
     hosted.do("cancel")
     verdict = audit(hosted.get("export").content)
     assert (verdict.mismatches, verdict.phase, verdict.steps) == ([], "cancelled", 1)
+
+
+@pytest.fixture(scope="module")
+def warmup_export(timed_server):
+    """Three attempts in two days under a cap on edits, and then a round that counts."""
+    warmup = {"warmup": True, "attempts": 3, "attempts_per_day": 2, "duration_s": 3 * DAY, "rows": 40}
+    hosted = Hosted(timed_server, warmup, {"rows": 40}, entrants=["a"], max_edits=1).start()
+
+    async def play():
+        await hosted.play("a", SET_NAME, SUBMIT)
+        await hosted.play("a", SUBMIT, again=True)
+        timed_server.clock.advance(DAY)
+        await hosted.play("a", SET_NAME, again=True)
+        hosted.do("close-round")
+        await hosted.play("a", SUBMIT)
+
+    asyncio.run(play())
+    return hosted.public("export").content
+
+
+WARMUP_FORGERIES = {
+    "lost attempt": (["episodes"], lambda episodes: episodes[1:], "without a gap"),
+    "extra attempt": (["episodes"], lambda episodes: [*episodes, episodes[2] | {"attempt": 4}], "`attempts`"),
+    "early attempt": (["episodes", 2, "started_at"], lambda at: at - 1, "`attempts_per_day`"),
+    "warm-up that counts": (["episodes", 0, "counts"], lambda _: True, "counts"),
+    "best score": (["leaderboard", "standings", 0, "score"], lambda _: 0.5, "leaderboard"),
+    "free edit": ([*STEP, 0, "edits"], lambda _: 0, "edits"),
+}
+
+
+@pytest.mark.parametrize("engines", [None, ["clean-arena 0.1"]], ids=["actions", "effects"])
+@pytest.mark.parametrize("forgery", WARMUP_FORGERIES)
+def test_warmup_is_audited_with_its_quotas_and_its_leaderboard(warmup_export, forgery, engines):
+    assert audit(warmup_export).mismatches == []
+    path, change, hint = WARMUP_FORGERIES[forgery]
+    document = altered(warmup_export, path, change)
+    verdict = audit(forged(document | {"engines": engines or document["engines"]}))
+    assert hint in " ".join(verdict.mismatches)
+
+
+def test_other_checksum_than_was_published_fails(export):
+    assert audit(export, published=json.loads(export)["checksum"]).ok
+    assert "published" in audit(export, published="0" * 64).mismatches[0]

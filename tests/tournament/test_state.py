@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from arena.drops.tasks.catalogue import Catalogue
 from arena.tournament import state as moves
-from arena.tournament.entrants import enrol
+from arena.tournament.entrants import Person, enrol
 from arena.tournament.plan import commitment, draw_up
 from arena.wire.errors import ArenaError
 from arena.wire.hosting import RoundSpec, TournamentSpec
@@ -34,7 +34,7 @@ def test_round_is_sealed_at_its_deadline_or_when_all_have_finished(entrants, fin
 
 
 def test_late_entrant_keeps_the_round_open():
-    state = enrol(opened(1), [("late", "hash")], 1000).state
+    state = enrol(opened(1), [Person("late", "hash")], 1000).state
     assert moves.due(PLAN, state, finished=2, now=1001) is None
 
 
@@ -54,7 +54,7 @@ def test_next_round_gets_its_whole_time_however_long_the_closing_took():
     over = moves.close(PLAN, moves.due(PLAN, second, 1, 2001).state, now=2002).state
     assert (over.phase, over.revealed) == ("over", 2)
     with pytest.raises(ArenaError, match="over"):
-        enrol(over, [("late", "hash")], 2003)
+        enrol(over, [Person("late", "hash")], 2003)
 
 
 def test_pause_keeps_the_time_that_was_left_and_an_extension_adds_to_it():

@@ -4,17 +4,19 @@ from pathlib import Path
 from typing import Annotated
 
 from msgspec.structs import asdict
-from typer import Argument, Option, Typer, confirm
+from typer import Argument, Typer, confirm
 
 from arena.cli import audit
 from arena.cli.options import Json
 from arena.cli.output import print_json, say
-from arena.cli.tournament import entrants, results
-from arena.cli.tournament.client import Host, Id, hosts, print_position
+from arena.cli.tournament import entrants, housekeeping, results, standings
+from arena.cli.tournament.client import Host, Id, Yes, hosts, print_position
 
 group = Typer(help="Host a tournament on a running server.", no_args_is_help=True)
 group.add_typer(entrants.app)
+group.add_typer(standings.app)
 group.add_typer(results.app)
+group.add_typer(housekeeping.app)
 
 app = Typer()
 app.add_typer(group, name="tournament")
@@ -63,6 +65,13 @@ def list_all(as_json: Json = False, *, host: Host) -> None:
 def show(tournament: Id, as_json: Json = False, *, host: Host) -> None:
     """Say where a tournament stands."""
     (print_json if as_json else print_position)(host.info(tournament))
+
+
+@group.command()
+@hosts
+def announce(tournament: Id, text: Annotated[str, Argument(help="Plain text.")], *, host: Host) -> None:
+    """Tell the scoreboard, the feed and every waiting player something."""
+    say(f"Announcement {host.announce(tournament, text).number} is out.")
 
 
 @group.command(rich_help_panel=_CLOCK)
@@ -134,9 +143,7 @@ def reveal(tournament: Id, *, host: Host) -> None:
 
 @group.command(rich_help_panel=_CLOCK)
 @hosts
-def cancel(
-    tournament: Id, yes: Annotated[bool, Option("--yes", help="Do not ask.")] = False, *, host: Host
-) -> None:
+def cancel(tournament: Id, yes: Yes = False, *, host: Host) -> None:
     """End a tournament for good, with no final result."""
     if not yes:
         print_position(host.info(tournament))

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import sys
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
@@ -20,9 +21,11 @@ else:
     # Typer evaluates annotations, and `--help` must not wait for the client's imports.
     Host = Any
 
-__all__ = ["Host", "Id", "hosts", "in_utc", "print_position", "save"]
+__all__ = ["Host", "Id", "Out", "Yes", "deliver", "hosts", "in_utc", "print_position"]
 
 Id = Annotated[str, Argument(metavar="ID", help="The tournament's id.")]
+Out = Annotated[Path | None, Option(help="Write to this file, not to standard output.")]
+Yes = Annotated[bool, Option("--yes", help="Do not ask.")]
 
 
 def _flag(name: str, kind: Any, default: object, text: str) -> inspect.Parameter:
@@ -74,18 +77,29 @@ def print_position(info: TournamentInfo) -> None:
         "cancelled": "Cancelled",
     }[info.phase]
     barred = f" Disqualified: {', '.join(info.disqualified)}." if info.disqualified else ""
-    print(printable(f"{info.name} ({info.id}): {position}. Entrants: {info.entrants}.{barred}"))
+    series = f" Series: {info.series}." if info.series else ""
+    unlisted = " Unlisted." if info.unlisted else ""
+    print(
+        printable(
+            f"{info.name} ({info.id}): {position}. Entrants: {info.entrants}.{barred}{series}{unlisted}"
+        )
+    )
 
 
 def in_utc(moment: float) -> str:
     return f"{datetime.fromtimestamp(moment, UTC):%Y-%m-%d %H:%M:%S} UTC"
 
 
-def save(path: Path, contents: bytes) -> None:
+def deliver(contents: bytes, out: Path | None) -> None:
+    """Write to the file `out`, or else to standard output."""
+    if out is None:
+        sys.stdout.buffer.write(contents)
+        sys.stdout.buffer.flush()
+        return
     try:
-        path.write_bytes(contents)
+        out.write_bytes(contents)
     except OSError as error:
-        raise ArenaError(f"Cannot write {path}: {error.strerror}.") from None
+        raise ArenaError(f"Cannot write {out}: {error.strerror}.") from None
 
 
 def _kept_token(url: str, data_dir: Path | None) -> str | None:

@@ -7,11 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, BinaryIO
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option, Typer, confirm
 
 from arena.cli.input_files import read, reads_files
-from arena.cli.output import say
-from arena.cli.tournament.client import Host, Id, hosts, print_position
+from arena.cli.options import Json
+from arena.cli.output import print_json, print_table, say
+from arena.cli.tournament.client import Host, Id, Yes, hosts, in_utc, print_position
 from arena.table.files import ReadOptions
 from arena.wire.errors import ArenaError
 
@@ -40,16 +41,13 @@ def roster(
     options: ReadOptions,
 ) -> None:
     """Add all the entrants in a file, or none, and print its rows as CSV with their tokens."""
-    from arena.cli.tournament.inputs import names_in
-    from arena.tournament.spreadsheets import as_csv
+    from arena.tournament.roster import read_roster, tokens_csv
 
     grid = read(file, options)
-    names = names_in(grid, column, options)
+    listed = read_roster(grid, column, headed=options.header_row != 0)
     with _place_for_tokens(out) as place:
-        invitations = host.invite_all(tournament, names)
-        rows = [[*row, each.token] for row, each in zip(grid.rows, invitations, strict=True)]
-        place.write(as_csv([[*grid.columns, "token"], *rows]))
-    say(f"Invited {len(names)}. The server cannot show their tokens again.")
+        place.write(tokens_csv(grid, host.invite_all(tournament, listed.names, listed.columns)))
+    say(f"Invited {len(listed.names)}. The server cannot show their tokens again.")
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -87,9 +85,57 @@ def replace_token(tournament: Id, name: Name, *, host: Host) -> None:
 
 @app.command(rich_help_panel=_PANEL)
 @hosts
-def disqualify(tournament: Id, name: Name, *, host: Host) -> None:
+def entrants(
+    tournament: Id,
+    idle: Annotated[str | None, Option(help="Stuck after this long without a step. Default: 5m.")] = None,
+    as_json: Json = False,
+    *,
+    host: Host,
+) -> None:
+    """List the entrants, and who is playing, stuck or absent in the round in play."""
+    from arena.cli.tournament.inputs import read_duration
+
+    attendance = host.attendance(tournament, None if idle is None else read_duration(idle))
+    if as_json:
+        print_json(attendance)
+        return
+    rows = [
+        [each.name, each.activity, str(each.drops_finished), in_utc(each.last_seen) if each.last_seen else ""]
+        for each in attendance.entrants
+    ]
+    print_table("Entrants", ["Entrant", "Is", "Drops finished", "Last step"], rows)
+
+
+@app.command(rich_help_panel=_PANEL)
+@hosts
+def rename(
+    tournament: Id, name: Name, new_name: Annotated[str, Argument(metavar="NEW")], *, host: Host
+) -> None:
+    """Change an entrant's name, in all of the tournament's series. Its token and results stay."""
+    host.rename(tournament, name, new_name)
+    say(f"{name} is called {new_name}.")
+
+
+@app.command(rich_help_panel=_PANEL)
+@hosts
+def erase_name(tournament: Id, name: Name, yes: Yes = False, *, host: Host) -> None:
+    """Erase an entrant's name and roster row, in all of the series, and print what it is called instead."""
+    if not yes:
+        confirm("Erase the name? This cannot be undone.", abort=True)
+    print(host.erase_name(tournament, name))
+
+
+@app.command(rich_help_panel=_PANEL)
+@hosts
+def disqualify(
+    tournament: Id,
+    name: Name,
+    reason: Annotated[str | None, Option(help="Why. Everyone is shown this.")] = None,
+    *,
+    host: Host,
+) -> None:
     """Stop an entrant's play and take it off the board. Its results are kept."""
-    print_position(host.disqualify(tournament, name))
+    print_position(host.disqualify(tournament, name, reason))
 
 
 @app.command(rich_help_panel=_PANEL)

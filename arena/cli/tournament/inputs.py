@@ -7,15 +7,13 @@ from pathlib import Path
 import msgspec
 
 from arena.drops.tasks.loader import read_toml
-from arena.table.files import Grid, ReadOptions
-from arena.wire.errors import ArenaError, one_line, quoted, unknown
+from arena.wire.errors import ArenaError, one_line, quoted
 from arena.wire.hosting import TournamentSpec
 
 _SECONDS_IN = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 _SPAN = re.compile(
     r"\s*([0-9]+(?:\.[0-9]+)?)\s*(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)\s*"
 )
-_NAME_HEADER = re.compile(r"(team|entrant|student|agent)s?|((team|entrant|student|agent|full)[ _-]?)?names?")
 
 
 def read_tournament(path: Path) -> TournamentSpec:
@@ -52,31 +50,3 @@ def read_duration(text: str) -> float:
     if not text.strip() or _SPAN.sub("", text.lower()):
         raise ArenaError(f'{quoted(text)} is not a duration with its unit, such as "45s", "1h30m" or "2d".')
     return sum(float(amount) * _SECONDS_IN[unit[0]] for amount, unit in _SPAN.findall(text.lower()))
-
-
-def names_in(grid: Grid, column: str | None, options: ReadOptions) -> list[str]:
-    """The entrants' names, one for each row."""
-    place = grid.columns.index(_name_column(grid.columns, column, headed=options.header_row != 0))
-    names = [(row[place] or "").strip() for row in grid.rows]
-    if not names:
-        raise ArenaError("The file has a header and no entrants.")
-    if "" in names:
-        index = names.index("")
-        cells = ", ".join(filter(None, grid.rows[index]))
-        raise ArenaError(
-            f"Entrant {index + 1} has no {quoted(grid.columns[place])}. Its row holds {quoted(cells)}."
-        )
-    return names
-
-
-def _name_column(columns: list[str], wanted: str | None, *, headed: bool) -> str:
-    if wanted is not None:
-        if wanted not in columns:
-            raise ArenaError(unknown("column", wanted, columns))
-        return wanted
-    likely = [each for each in columns if _NAME_HEADER.fullmatch(each.casefold())] if headed else columns
-    if len(likely) != 1:
-        headless = ", or --header-row 0 if that line is an entrant" if headed and not likely else ""
-        listed = ", ".join(map(quoted, likely or columns))
-        raise ArenaError(f"Which column holds the names? Pass --column with one of {listed}{headless}.")
-    return likely[0]

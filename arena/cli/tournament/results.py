@@ -1,82 +1,24 @@
-"""`arena tournament`: results and rejudging."""
+"""`arena tournament`: the record, and rejudging."""
 
-import sys
-from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 from typer import Argument, Option, Typer
 
 from arena.cli.options import Json
-from arena.cli.output import print_json, print_standings, print_table, say
-from arena.cli.tournament.client import Host, Id, hosts, in_utc, save
+from arena.cli.output import print_json, print_table, say
+from arena.cli.tournament.client import Host, Id, Out, deliver, hosts, in_utc
 from arena.wire.cells import Cell
 from arena.wire.errors import ArenaError, quoted
 from arena.wire.hosting import AmendmentSpec, Rejudged
 
 app = Typer()
-_PANEL = "Results"
+_PANEL = "The record"
 
-Out = Annotated[Path | None, Option(help="Write to this file, not to standard output.")]
-TrueBoard = Annotated[bool, Option("--true", help="The host's board, with the rounds that are not revealed.")]
 Round = Annotated[int, Argument(metavar="ROUND", min=1)]
 Drop = Annotated[int, Argument(metavar="DROP", min=1)]
 Reason = Annotated[str, Option(help="Why. Everyone is shown this.")]
 Apply = Annotated[bool, Option("--apply", help="Make the amendment. Without this it is only previewed.")]
-Format = Literal["json", "csv", "parquet"]
-
-
-@app.command(rich_help_panel=_PANEL)
-@hosts
-def standings(
-    tournament: Id,
-    form: Annotated[
-        Format | None, Option("--format", help="Default: by --out's ending, else a table.")
-    ] = None,
-    out: Out = None,
-    true: TrueBoard = False,
-    amendments: Annotated[int | None, Option(min=0, help="Count only the first so many amendments.")] = None,
-    as_json: Json = False,
-    *,
-    host: Host,
-) -> None:
-    """Show the standings, or save them as JSON, CSV or Parquet."""
-    ending = form or ("json" if as_json else out and out.suffix.lower().removeprefix("."))
-    if ending is None:
-        print_standings(host.standings(tournament, true=true, amendments=amendments))
-        return
-    if ending not in ("json", "csv", "parquet"):
-        raise ArenaError(f"Give {out} the ending .json, .csv or .parquet, or pass --format.")
-    if ending == "parquet" and out is None and sys.stdout.isatty():
-        raise ArenaError("Parquet is not for a terminal. Pass --out FILE.")
-    path = "/standings" if ending == "json" else f"/standings.{ending}"
-    _deliver(host.fetch(tournament, path, true=true, amendments=amendments), out)
-
-
-@app.command(rich_help_panel=_PANEL)
-@hosts
-def head_to_head(tournament: Id, true: TrueBoard = False, as_json: Json = False, *, host: Host) -> None:
-    """Set each entrant against each other one."""
-    from arena.referee.ranking import ALPHA
-
-    pairs = host.head_to_head(tournament, true=true)
-    if as_json:
-        print_json(pairs)
-        return
-    rows = [
-        [
-            name,
-            pairs.names[other],
-            f"{pairs.differences[one][other]:+.3f}",
-            f"{pairs.wins[one][other]} to {pairs.wins[other][one]}",
-            f"{pairs.p_values[one][other]:.3g}",
-            "yes" if pairs.p_values[one][other] < ALPHA else "no",
-        ]
-        for one, name in enumerate(pairs.names)
-        for other in range(one + 1, len(pairs.names))
-    ]
-    title = "Head to head" if pairs.final else "Provisional head to head"
-    print_table(title, ["Entrant", "Against", "Lead", "Drops won", "p", "Clear"], rows)
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -94,31 +36,32 @@ def history(tournament: Id, as_json: Json = False, *, host: Host) -> None:
             str(act.round or ""),
             act.name or "",
             "" if act.seconds is None else f"+{act.seconds:.1f} s",
+            act.reason or "",
         ]
         for act in acts
     ]
-    print_table("History", ["When", "What", "Round", "Entrant", "Deadline"], rows, left=1)
+    print_table("History", ["When", "What", "Round", "Entrant", "Deadline", "Reason"], rows, left=1)
 
 
 @app.command(rich_help_panel=_PANEL)
 @hosts
 def seeds(tournament: Id, out: Out = None, *, host: Host) -> None:
     """Print the salt and the seeds that the commitment hid, as JSON."""
-    _deliver(host.fetch(tournament, "/seeds") + b"\n", out)
+    deliver(host.fetch(tournament, "/seeds") + b"\n", out)
 
 
 @app.command(rich_help_panel=_PANEL)
 @hosts
 def episodes(tournament: Id, out: Out = None, *, host: Host) -> None:
     """Print every episode with its steps and its grade, as JSON Lines."""
-    _deliver(host.fetch(tournament, "/episodes.jsonl"), out)
+    deliver(host.fetch(tournament, "/episodes.jsonl"), out)
 
 
 @app.command(rich_help_panel=_PANEL)
 @hosts
 def export(tournament: Id, out: Out = None, *, host: Host) -> None:
     """Print the whole record, which `arena audit` replays."""
-    _deliver(host.export(tournament), out)
+    deliver(host.export(tournament), out)
 
 
 @app.command(rich_help_panel="Rejudging")
@@ -171,11 +114,3 @@ def _print_change(rejudged: Rejudged) -> None:
     ]
     header = ["Entrant", "Rank before", "Rank after", "Score before", "Score after"]
     print_table("The host's board" if rejudged.applied else "Preview of the host's board", header, rows)
-
-
-def _deliver(contents: bytes, out: Path | None) -> None:
-    if out is not None:
-        save(out, contents)
-        return
-    sys.stdout.buffer.write(contents)
-    sys.stdout.buffer.flush()

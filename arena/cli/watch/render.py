@@ -25,13 +25,16 @@ def board(spectator: Spectator, height: int) -> Group:
         widest = 24 if heading == "Entrant" else None
         table.add_column(heading, justify="left" if is_words else "right", no_wrap=True, max_width=widest)
     rows = spectator.rows()
-    shown = rows[: max(1, height - _LINES_AROUND_THE_ROWS)]
+    news = [
+        Text(printable(each.text), no_wrap=True, overflow="ellipsis") for each in spectator.announcements[-1:]
+    ]
+    shown = rows[: max(1, height - _LINES_AROUND_THE_ROWS - len(news))]
     for row in shown:
         table.add_row(*(Text(printable(cell)) for cell in _cells(spectator, row)))
     unseen = len(rows) - len(shown) + len(spectator.newcomers)
     foot = f"{f'And {unseen} more. ' if unseen else ''}Provisional. Press Ctrl-C to stop watching."
     title = Text(printable(spectator.tournament.name), "bold", no_wrap=True, overflow="ellipsis")
-    return Group(title, Text(stage(spectator)), table, Text(foot, "dim"))
+    return Group(title, Text(stage(spectator)), *news, table, Text(foot, "dim"))
 
 
 def lines(spectator: Spectator, event: feed.FeedEvent) -> Iterator[str]:
@@ -40,6 +43,9 @@ def lines(spectator: Spectator, event: feed.FeedEvent) -> Iterator[str]:
     match event:
         case feed.Snapshot():
             yield f"{info.name}: {stage(spectator)}. Entrants: {info.entrants}."
+            yield from (f"Announcement: {each.text}" for each in event.announcements)
+        case feed.Announced(announcement=announcement):
+            yield f"Announcement: {announcement.text}"
         case feed.EntrantJoined(name=name):
             yield f"{name} joined."
         case feed.RoundOpened(round=number):
@@ -47,6 +53,8 @@ def lines(spectator: Spectator, event: feed.FeedEvent) -> Iterator[str]:
         case feed.Progressed(progress=each) if each.done:
             outcome = f"check score {each.check_score:.2f} at step {each.step_count}"
             yield f"{each.name} finished drop {each.drop}: {outcome}."
+        case feed.RoundClosed(round=number) if info.rounds[number - 1].is_warmup:
+            yield f"Round {number}, a warm-up, closed."
         case feed.RoundClosed(round=number, standings=standings):
             scores = ", ".join(f"{row.name} {row.score:.3f}" for row in standings.standings)
             yield f"Round {number} closed. " + (
@@ -95,7 +103,8 @@ def _activity(spectator: Spectator, name: str) -> str:
 def _told(act: Act) -> str:
     who = "" if act.name is None else f": {act.name}"
     seconds = "" if act.seconds is None else f", {act.seconds:.0f} s added"
-    return f"{act.change.replace('_', ' ').capitalize()}{who}{seconds}."
+    reason = "" if act.reason is None else f" ({act.reason})"
+    return f"{act.change.replace('_', ' ').capitalize()}{who}{seconds}{reason}."
 
 
 def _clock(seconds: float) -> str:

@@ -42,6 +42,7 @@ class Spectator:
     def _start_from(self, snapshot: feed.Snapshot) -> None:
         self._clock_offset = snapshot.now - time.monotonic()
         self.tournament = snapshot.tournament
+        self.announcements = list(snapshot.announcements)
         self.progress: dict[str, dict[int, feed.Progress]] = {}
         for each in snapshot.progress:
             self.progress.setdefault(each.name, {})[each.drop] = each
@@ -52,6 +53,8 @@ class Spectator:
     def _move(self, event: feed.Moved) -> None:
         if isinstance(event, feed.EntrantJoined):
             self.newcomers.append(event.name)
+        if isinstance(event, feed.Announced):
+            self.announcements.append(event.announcement)
         if event.tournament is not None:
             if event.tournament.round != self.tournament.round:
                 self.progress = {}
@@ -73,5 +76,5 @@ class Spectator:
         drops = self.progress.setdefault(latest.name, {})
         earlier = drops[latest.drop].check_score if latest.drop in drops else 0.0
         drops[latest.drop] = latest
-        if latest.name in self._check_totals:
+        if latest.name in self._check_totals and not self.tournament.rounds[latest.round - 1].is_warmup:
             self._check_totals[latest.name] += latest.check_score - earlier

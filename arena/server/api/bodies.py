@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 _LIGHT_BYTES = 256 << 10
 _BODY_TIMEOUT_S = 60
-_INTEGERS = ("seed", "rows", "drop", "step", "at")
+_INTEGERS = ("seed", "rows", "drop", "step", "at", "heard")
 
 
 class Call:
@@ -101,6 +101,6 @@ def _typed(name: str, text: str) -> object:
     """A query has only text. A seed of 32 digits stays text, which is how a hex seed is written."""
     if name in _INTEGERS and re.fullmatch(r"-?[0-9]{1,31}", text):
         return int(text)
-    if name == "resume" and text in ("true", "false"):
+    if name in ("resume", "again") and text in ("true", "false"):
         return text == "true"
     return text

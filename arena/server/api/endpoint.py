@@ -33,6 +33,7 @@ Access = Literal[
     "player",  # Anyone but another site's page. The episode service checks tokens and keys.
     "more_for_host",  # Anyone, but the handler keeps some of its answers for the host.
     "published",  # The host once the tournament has ended, and anyone once it is published.
+    "entrant",  # The handler checks the bearer, which is an entrant's token.
     "host",
 ]
 Cost = Literal[

@@ -8,6 +8,7 @@ from starlette.responses import Response
 
 from arena.server.api.bodies import respond
 from arena.server.runtime import metrics
+from arena.wire.announcements import NothingToPlay
 from arena.wire.errors import ArenaError, Code
 from arena.wire.frames import Problem
 
@@ -40,7 +41,8 @@ def problem(error: Exception) -> Problem:
         logger.error("A request failed", exc_info=error)
         error = ArenaError("The server failed on this request. Its log has the details.", "EXECUTION_ERROR")
     metrics.REFUSALS.labels(error.code).inc()
-    return Problem(error.message, error.code)
+    announcements = error.announcements if isinstance(error, NothingToPlay) else ()
+    return Problem(error.message, error.code, announcements)
 
 
 async def error_response(request: Request, error: Exception) -> Response:

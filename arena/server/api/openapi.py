@@ -16,8 +16,10 @@ from arena.wire.openenv import Metadata
 
 _JSON = "application/json"
 _HOST_TOKEN = {"type": "http", "scheme": "bearer", "description": "The host token"}
+_SCHEMES = {"host": _HOST_TOKEN, "entrant": _HOST_TOKEN | {"description": "An entrant's token"}}
 _SECURITY: dict[Access, list[dict[str, Any]]] = {
     "host": [{"host": []}],
+    "entrant": [{"entrant": []}],
     "more_for_host": [{}, {"host": []}],
     "published": [{}, {"host": []}],
 }
@@ -34,7 +36,7 @@ def describe_routes(routes: Iterable[BaseRoute], about: Metadata) -> dict[str, A
         "openapi": "3.1.0",
         "info": {"title": "Clean Arena", "description": about.description, "version": about.version},
         "paths": paths,
-        "components": {"schemas": writer.types.named, "securitySchemes": {"host": _HOST_TOKEN}},
+        "components": {"schemas": writer.types.named, "securitySchemes": _SCHEMES},
     }
 
 

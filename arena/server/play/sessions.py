@@ -60,6 +60,10 @@ class Sessions:
         # By the hash of a name and a task, since a name may be long.
         self._last_keys: Cache[str] = Cache(_MOST_NAMES_KEPT)
 
+    def clear_cache(self) -> None:
+        self._live.clear()
+        self._last_keys.clear()
+
     async def bind(self, caller: RequestContext, ref: SessionRef, live: LiveEpisode) -> None:
         """Make `ref` mean this episode from now on."""
         name, task = self._name(caller, ref), live.episode.drop.task

@@ -9,23 +9,29 @@ from msgspec.structs import replace
 
 from arena.episode.reset import Enter
 from arena.episode.state import Episode, Identity
+from arena.episode.step import step
 from arena.server.limits.caller import RequestContext, new_connection_id
-from arena.server.limits.threads import replay_entries
+from arena.server.limits.threads import replay_entries, run_cpu_bound
 from arena.server.play.live_episode import LiveEpisode, no_episode
+from arena.server.tournaments.attempts import next_due
 from arena.server.tournaments.director import Director
 from arena.server.tournaments.repository import TournamentRepository, result_of
 from arena.store import keys
 from arena.store.logs import Verdict, Writer
 from arena.store.sessions import SessionUse
 from arena.store.tournaments import Look
-from arena.tournament.plan import Plan, Slot
+from arena.tournament import attempts
+from arena.tournament.plan import EpisodeId, Plan
 from arena.tournament.state import Entrant, State
+from arena.wire.announcements import NothingToPlay
 from arena.wire.errors import ArenaError
 from arena.wire.feed import Progress
 from arena.wire.records import Entry
 
-# The tournament, the entrant, the round, the drop and a signature.
-EPISODE_KEY = re.compile(r"t\.([0-9a-f]{12})\.([0-9]{1,9})\.([0-9]{1,9})\.([0-9]{1,9})\.[0-9a-f]{32}")
+# The tournament, the entrant, the round, the drop, the attempt unless it is the first, and a signature.
+EPISODE_KEY = re.compile(
+    r"t\.([0-9a-f]{12})\.([0-9]{1,9})\.([0-9]{1,9})\.([0-9]{1,9})(?:-([0-9]{1,9}))?\.[0-9a-f]{32}"
+)
 
 
 def is_tournament_key(episode_key: str) -> bool:
@@ -33,17 +39,19 @@ def is_tournament_key(episode_key: str) -> bool:
 
 
 class TournamentLog(Struct, frozen=True):
-    """The `StepLog` of one entrant on one drop. Of several sockets, only the newest to open it may step."""
+    """The `StepLog` of one attempt at one drop. Of several sockets, only the newest to open it may step."""
 
     repository: TournamentRepository
     director: Director
     plan: Plan
     entrant: Entrant
-    slot: Slot
+    episode: EpisodeId
 
     @property
     def episode_id(self) -> str:
-        return f"{self.plan.id}.{self.entrant.number}.{self.slot[0]}.{self.slot[1]}"
+        episode = self.episode
+        attempt = "" if episode.attempt == 1 else f"-{episode.attempt}"
+        return f"{self.plan.id}.{episode.entrant}.{episode.round}.{episode.drop}{attempt}"
 
     @property
     def episode_key(self) -> str:
@@ -65,34 +73,36 @@ class TournamentLog(Struct, frozen=True):
             max_steps=episode.drop.max_steps,
             check_score=episode.position.check_score,
             done=episode.done,
+            attempt=self.episode.attempt,
         )
         result = None
         if episode.done:
-            result = await result_of(caller, episode, self.entrant.number, self.slot)
-        writer = Writer(self.plan.id, self.entrant, _connection_of(caller, live), place.deadline)
+            result = await result_of(caller, episode, self.episode)
+        writer = Writer(self.plan, self.entrant, _connection_of(caller, live), place.deadline)
         verdict = await self.repository.logs.append_tournament(writer, progress, entry, result, session)
         if verdict == "completed":
             await self.director.advance(self.plan.id)
         if verdict == "closed":
             look = await self.repository.store.look(self.plan.id)
             if look.state.is_paused(place.round):
-                raise _paused(place.round)
+                raise attempts.paused(place.round)
         return verdict
 
     async def catch_up(self, caller: RequestContext, live: LiveEpisode) -> LiveEpisode:
         store, number = self.repository.store, self.entrant.number
         look, entrant = await asyncio.gather(store.look(self.plan.id), store.entrant(self.plan.id, number))
-        entries = await self.repository.entries(self.plan, number, self.slot, live.episode.step_count)
+        entries = await self.repository.entries(self.plan, self.episode, live.episode.step_count)
         if entrant is None:
             raise no_episode()
         _require_eligible(entrant, self.entrant.token_hash, look.state)
         if entries is None:
-            episode = await self.repository.episode(caller, self.plan, number, self.slot)
+            episode = await self.repository.episode(caller, self.plan, self.episode)
         else:
             episode = await replay_entries(caller, live.episode, entries)
         if episode is None:
             raise no_episode()
-        live = await self.live_episode(caller, episode, look)
+        # With the entrant as it is now, since it may have been renamed.
+        live = await replace(self, entrant=entrant).live_episode(caller, episode, look)
         connection = _connection_of(caller, live)
         if connection is not None and not live.episode.done:
             await self._require_holder(connection, others_stepped=entries != [])
@@ -104,20 +114,37 @@ class TournamentLog(Struct, frozen=True):
         caller.claimed_episode = live.identity.id
         return await self.catch_up(caller, live)
 
+    async def submit(self, caller: RequestContext, look: Look) -> None:
+        """End the episode as it stands, whichever connection has it. Raises `ArenaError` if that fails."""
+        episode = await self.repository.episode(caller, self.plan, self.episode)
+        if episode is None:
+            raise no_episode()
+        if episode.done:
+            return
+        after, outcome = await run_cpu_bound(
+            caller, episode.drop.size, lambda: step(episode, {"op": "submit"})
+        )
+        caller.claimed_episode = None
+        if (
+            await self.append(caller, await self.live_episode(caller, after, look), outcome.entry, None)
+            != "stored"
+        ):
+            raise ArenaError("The attempt in play has just changed. Ask again shortly.", "NO_OPEN_DROP")
+
     async def live_episode(self, caller: RequestContext, episode: Episode, look: Look) -> LiveEpisode:
         """`look` must be from before `episode` was read: once a round is seen closed, its logs are final."""
-        round_ = self.slot[0]
+        round_ = self.episode.round
         in_play = look.state.takes_steps(round_, look.now) or look.state.is_paused(round_)
         done = not in_play or (episode.last is not None and episode.last.done)
-        place = self.plan.place(self.slot, 1, look.state.deadlines[round_ - 1])
+        place = self.plan.place(self.episode, look.state.deadlines[round_ - 1])
         identity = Identity(self.episode_id, self.episode_key, place)
         return await LiveEpisode.of(caller, self, identity, replace(episode, done=done))
 
     async def _hold(self, connection: str) -> None:
-        await self.repository.store.hold(self.plan.id, self.entrant.number, self.slot, connection)
+        await self.repository.episodes.hold(self.plan.id, self.episode, connection)
 
     async def _require_holder(self, connection: str, *, others_stepped: bool) -> None:
-        holder = await self.repository.store.holder(self.plan.id, self.entrant.number, self.slot)
+        holder = await self.repository.episodes.holder(self.plan.id, self.episode)
         if holder == connection:
             return
         if holder is not None and holder < connection and not others_stepped:
@@ -141,17 +168,21 @@ class TournamentPlay:
 
         Raises `ArenaError` if the token is not valid, or the entrant has no drop to play now.
         """
-        plan, entrant = await self._authenticate(asked)
-        look = await self._store.look(plan.id)
-        _require_eligible(entrant, keys.secret_hash(asked.token), look.state)
-        slot = look.state.round, await self._choose_drop(plan, entrant, look, asked.drop)
-        log = TournamentLog(self._repository, self._director, plan, entrant, slot)
-        begun = await self._repository.episode(caller, plan, entrant.number, slot)
+        plan, entrant, look = await self.authenticate(asked.tournament, asked.token)
+        try:
+            episode = await self._choose(caller, plan, entrant, look, asked)
+        except ArenaError as refusal:
+            if asked.heard is None:
+                raise
+            unheard = await self._store.announcements(plan.id, look.state.announcements, after=asked.heard)
+            raise NothingToPlay(refusal.message, refusal.code, tuple(unheard)) from None
+        log = TournamentLog(self._repository, self._director, plan, entrant, episode)
+        begun = await self._repository.episode(caller, plan, episode)
         if begun is not None:
             return await log.live_episode(caller, begun, look)
-        live = await log.live_episode(caller, await self._repository.dealt(plan, slot), look)
+        live = await log.live_episode(caller, await self._repository.dealt(plan, episode.slot), look)
         if await log.append(caller, live, None, None) == "closed":
-            raise ArenaError(f"Round {slot[0]} has just stopped. Ask again shortly.", "NO_OPEN_DROP")
+            raise ArenaError(f"Round {episode.round} has just stopped. Ask again shortly.", "NO_OPEN_DROP")
         return live
 
     async def resume(self, caller: RequestContext, key: str) -> LiveEpisode:
@@ -163,8 +194,8 @@ class TournamentPlay:
         if entrant is None:
             raise no_episode()
         plan = await self._repository.plan(parts[1])
-        slot = int(parts[3]), int(parts[4])
-        log = TournamentLog(self._repository, self._director, plan, entrant, slot)
+        named = EpisodeId(int(parts[3]), int(parts[4]), entrant.number, int(parts[5] or 1))
+        log = TournamentLog(self._repository, self._director, plan, entrant, named)
         if not hmac.compare_digest(key, log.episode_key):
             raise ArenaError(
                 "That key opens no episode. A new token ends the old keys; reset with the token.",
@@ -172,44 +203,47 @@ class TournamentPlay:
             )
         look = await self._store.look(plan.id)
         _require_eligible(entrant, entrant.token_hash, look.state)
-        episode = await self._repository.episode(caller, plan, entrant.number, slot)
+        episode = await self._repository.episode(caller, plan, named)
         if episode is None:
             raise no_episode()
         return await log.live_episode(caller, episode, look)
 
-    async def _authenticate(self, asked: Enter) -> tuple[Plan, Entrant]:
+    async def authenticate(self, tournament: str, token: str) -> tuple[Plan, Entrant, Look]:
+        """Raises `ArenaError` with `UNAUTHORIZED` unless the token is that of an entrant who may play."""
         try:
-            plan = await self._repository.plan(asked.tournament)
+            plan = await self._repository.plan(tournament)
         except ArenaError as error:
             if error.code == "NOT_FOUND":
                 raise ArenaError(error.message, "UNAUTHORIZED") from None
             raise
-        entrant = await self._store.entrant_with(plan.id, asked.token)
+        entrant = await self._store.entrant_with(plan.id, token)
         if entrant is None:
             raise ArenaError("That token belongs to no entrant of this tournament.", "UNAUTHORIZED")
-        return plan, entrant
+        look = await self._store.look(plan.id)
+        _require_eligible(entrant, keys.secret_hash(token), look.state)
+        return plan, entrant, look
 
-    async def _choose_drop(self, plan: Plan, entrant: Entrant, look: Look, wanted: int | None) -> int:
-        state = look.state
-        if state.has_ended:
-            raise ArenaError(f"{state.in_words}.", "TOURNAMENT_OVER")
-        if state.phase == "paused":
-            raise _paused(state.round)
-        if state.phase == "waiting":
-            raise ArenaError("This tournament has not started. Ask again shortly.", "NO_OPEN_DROP")
-        if not state.takes_steps(state.round, look.now):
-            raise ArenaError(f"Round {state.round} is closing. Ask again shortly.", "NO_OPEN_DROP")
-        drops = plan.round(state.round).drops
-        if wanted is not None and wanted > drops:
-            raise ArenaError(f"The drops of round {state.round} are numbered from 1 to {drops}.")
-        if wanted is not None:
-            return wanted
-        finished = await self._store.finished_drops(plan.id, entrant.number, state.round, drops)
-        if len(finished) == drops:
-            raise ArenaError(
-                f"You have finished round {state.round}. Ask again once it closes.", "NO_OPEN_DROP"
+    async def _choose(
+        self, caller: RequestContext, plan: Plan, entrant: Entrant, look: Look, asked: Enter
+    ) -> EpisodeId:
+        """The episode that a reset is for. Before a new attempt, one that is in play is submitted."""
+        attempts.require_open_round(look.state, look.now)
+        store, round_ = self._repository.episodes, look.state.round
+        begun = await store.progress(plan, entrant.number, round_)
+        if not asked.again:
+            choice = attempts.current_attempt(plan, round_, asked.drop, begun)
+            return EpisodeId(round_, choice.drop, entrant.number, choice.attempt)
+        used = {drop: each.attempt for drop, each in begun.items()}
+        due = await next_due(store, plan, round_, entrant.number, used, look.now)
+        choice = attempts.next_attempt(plan, look.state, asked.drop, begun, due)
+        episode = EpisodeId(round_, choice.drop, entrant.number, choice.attempt)
+        latest = begun.get(choice.drop)
+        if latest is not None and latest.attempt < choice.attempt and not latest.done:
+            abandoned = replace(episode, attempt=latest.attempt)
+            await TournamentLog(self._repository, self._director, plan, entrant, abandoned).submit(
+                caller, look
             )
-        return min(set(range(1, drops + 1)) - finished)
+        return episode
 
 
 def _connection_of(caller: RequestContext, live: LiveEpisode) -> str | None:
@@ -221,11 +255,5 @@ def _require_eligible(entrant: Entrant, token_hash: str, state: State) -> None:
     if token_hash != entrant.token_hash:
         raise ArenaError("The host has replaced this token. Play on with the new one.", "UNAUTHORIZED")
     if entrant.name in state.disqualified:
-        raise ArenaError("The host has disqualified this entrant.", "UNAUTHORIZED")
-
-
-def _paused(round_: int) -> ArenaError:
-    return ArenaError(
-        f"Round {round_} is paused, and its clock has stopped. Send the same request again shortly.",
-        "NO_OPEN_DROP",
-    )
+        reason = "" if entrant.reason is None else f" The reason: {entrant.reason}"
+        raise ArenaError(f"The host has disqualified this entrant.{reason}", "UNAUTHORIZED")

@@ -58,6 +58,13 @@ class Cache(Generic[T]):
         if self._gauge is not None:
             self._gauge.set(self._weight + sum(each for _, each in self._outsize.values()))
 
+    def clear(self) -> None:
+        self._values.clear()
+        self._outsize.clear()
+        self._weight = 0
+        if self._gauge is not None:
+            self._gauge.set(0)
+
     async def _make(self, key: Hashable, make: Callable[[], Awaitable[T]]) -> T:
         try:
             value = await make()

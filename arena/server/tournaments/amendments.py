@@ -52,9 +52,9 @@ async def _regraded(
     dealt = await repository.judged(plan, slot, [*earlier, amendment])
     if not await asyncio.to_thread(dealt.drop.has_errors):
         raise ArenaError("With that truth the drop has nothing to repair. Void it instead.")
-    players = sorted(
-        each.entrant for each in await repository.results(plan, [slot[0]]) if each.drop == slot[1]
+    episodes = sorted(
+        each.episode for each in await repository.results(plan, [slot[0]]) if each.drop == slot[1]
     )
     return replace(
-        amendment, results=tuple([await repository.graded(plan, each, slot, dealt) for each in players])
+        amendment, results=tuple([await repository.graded(plan, each, dealt) for each in episodes])
     )

@@ -2,16 +2,15 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from typing import TypeVar
 from weakref import WeakValueDictionary
 
-from arena.server.tokens import join_code_hash, new_token
 from arena.server.tournaments.repository import TournamentRepository
 from arena.server.tournaments.standings import Boards
-from arena.store.keys import secret_hash
 from arena.store.tournaments import Look
-from arena.tournament import entrants, events
+from arena.tournament import events
 from arena.tournament import state as moves
 from arena.tournament.plan import Plan
 from arena.tournament.state import Move
@@ -22,6 +21,8 @@ logger = logging.getLogger("arena.director")
 # How late a round may be announced as closed. Steps are refused from the deadline itself.
 # Each tick also beats the round's heartbeat (store/lua/prelude.lua).
 _TICK_S = 0.2
+
+MoveT = TypeVar("MoveT", bound=Move | None)
 
 
 class Director:
@@ -34,20 +35,23 @@ class Director:
 
     async def make(self, plan: Plan, decide: Callable[[Look], Move]) -> Move:
         """Make the move that `decide` chooses, asking it again if another was made meanwhile."""
+
+        async def decide_at_once(look: Look) -> Move:
+            return decide(look)
+
+        return await self.make_after_reading(plan, decide_at_once)
+
+    async def make_after_reading(self, plan: Plan, decide: Callable[[Look], Awaitable[MoveT]]) -> MoveT:
+        """`make`, for a `decide` that reads the entrants, or may choose None for no move.
+
+        Only a move changes them, so if its own is stored, what it read was current.
+        """
         async with self._lock(plan):
             while True:
                 look = await self._look(plan)
-                move = decide(look)
-                if await self._commit(plan, look, move):
+                move = await decide(look)
+                if move is None or await self._commit(plan, look, move):
                     return move
-
-    async def join(self, plan: Plan, code: str, name: str) -> str:
-        """Add an entrant who has the join code, and return its token. Raises `ArenaError` if refused."""
-        token = new_token("entrant")
-        code_hash = join_code_hash(code)
-        newcomer = name, secret_hash(token)
-        await self.make(plan, lambda look: entrants.join(plan, look.state, code_hash, newcomer, look.now))
-        return token
 
     async def advance(self, tournament: str) -> None:
         """Make every move that is due. Whatever fails is left for the next tick."""
@@ -58,6 +62,9 @@ class Director:
                     pass
         except ArenaError as error:
             logger.debug("Tournament %s must wait: %s", tournament, error)
+            if error.code == "NOT_FOUND":
+                with suppress(ArenaError):
+                    await self._store.set_unfinished(tournament, False)
         except Exception:
             logger.exception("Tournament %s could not be advanced", tournament)
 
@@ -102,7 +109,7 @@ class Director:
         # Another worker may have opened the next round by now, and its episodes must be left alone.
         cut_short = [each for each in progress if each.round == sealed.state.round]
         for result in await self._repository.unfinished(plan, cut_short):
-            await self._store.record(plan.id, result)
+            await self._repository.episodes.record(plan, result)
         # Ranking first, which is then cached, so that the next round's clock starts after the slow part.
         await self._boards.public(plan, moves.close(plan, sealed.state, sealed.now).state, ())
         look = await self._store.look(plan.id)

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterable, Sequence
 
 import msgspec
+from msgspec.structs import asdict
 
 from arena.drops.drop import Drop
 from arena.episode.state import Episode
@@ -11,11 +12,13 @@ from arena.server.limits.caller import RequestContext
 from arena.server.limits.threads import replay_entries, run_cpu_bound
 from arena.server.runtime.cache import Cache
 from arena.store import keys
+from arena.store.episodes import EpisodeStore
 from arena.store.logs import Logs
-from arena.store.tournaments import Tournaments
+from arena.store.tournaments import Look, Tournaments
 from arena.tournament.amendments import Amendment, corrected
-from arena.tournament.plan import Plan, Slot
+from arena.tournament.plan import EpisodeId, Plan, Slot
 from arena.tournament.standings import EpisodeResult
+from arena.wire.errors import ArenaError
 from arena.wire.feed import Progress
 from arena.wire.records import DropRecord, Entry
 
@@ -25,15 +28,35 @@ _decode_result = msgspec.json.Decoder(EpisodeResult).decode
 class TournamentRepository:
     """Plans and drops never change, so they are read once."""
 
-    def __init__(self, store: Tournaments, logs: Logs, drops: Cache[Drop]) -> None:
+    def __init__(self, store: Tournaments, episodes: EpisodeStore, logs: Logs, drops: Cache[Drop]) -> None:
         self.store = store
+        self.episodes = episodes
         self.logs = logs
         self._drops = drops
         self._plans: Cache[Plan] = Cache(1000)
 
+    def clear_cache(self) -> None:
+        self._plans.clear()
+        self._drops.clear()
+
     async def plan(self, tournament: str) -> Plan:
         """Raises `ArenaError` with `NOT_FOUND` if there is no such tournament."""
         return await self._plans.get(tournament, lambda: self.store.plan(tournament))
+
+    async def look_at_each(self, tournaments: Iterable[str]) -> list[tuple[Plan, Look]]:
+        """Those of some tournaments that have not been deleted, in the same order."""
+        found = await asyncio.gather(*map(self._look_unless_deleted, tournaments))
+        return [each for each in found if each is not None]
+
+    async def newest(self, most: int, *, with_unlisted: bool) -> list[tuple[Plan, Look]]:
+        found: list[tuple[Plan, Look]] = []
+        skipped = 0
+        while len(found) < most and (page := await self.store.newest(most, skipped)):
+            skipped += len(page)
+            found += [
+                each for each in await self.look_at_each(page) if with_unlisted or not each[1].state.unlisted
+            ]
+        return found[:most]
 
     async def dealt(self, plan: Plan, slot: Slot) -> Episode:
         """An episode on a tournament's drop, before its first step."""
@@ -50,44 +73,58 @@ class TournamentRepository:
         stored = await self.store.drop(plan.id, slot)
         return plan.episode_on(slot, await asyncio.to_thread(_decode_drop, stored, slot, amendments))
 
-    async def entries(self, plan: Plan, entrant: int, slot: Slot, after: int = 0) -> list[Entry] | None:
-        return await self.logs.entries(keys.TournamentKeys(plan.id).log(entrant, slot), after)
+    async def entries(self, plan: Plan, episode: EpisodeId, after: int = 0) -> list[Entry] | None:
+        return await self.logs.entries(keys.TournamentKeys(plan.id).log(episode), after)
 
-    async def episode(self, caller: RequestContext, plan: Plan, entrant: int, slot: Slot) -> Episode | None:
+    async def episode(self, caller: RequestContext, plan: Plan, episode: EpisodeId) -> Episode | None:
         """An entrant's episode as far as it has been played, or None if it was never begun."""
-        entries = await self.entries(plan, entrant, slot)
+        entries = await self.entries(plan, episode)
         if entries is None:
             return None
-        return await replay_entries(caller, await self.dealt(plan, slot), entries)
+        return await replay_entries(caller, await self.dealt(plan, episode.slot), entries)
 
     async def results(self, plan: Plan, rounds: Iterable[int]) -> list[EpisodeResult]:
         """As they were first recorded, before any amendment."""
-        stored = [each for number in rounds for each in await self.store.results(plan.id, number)]
+        stored = [each for number in rounds for each in await self.episodes.results(plan.id, number)]
         return await asyncio.to_thread(lambda: list(map(_decode_result, stored)))
 
     async def unfinished(self, plan: Plan, progress: Iterable[Progress]) -> list[EpisodeResult]:
         """The episodes that have not come to their own end, graded as they stand."""
         numbers = {entrant.name: entrant.number for entrant in await self.store.entrants(plan.id)}
-        places = [(numbers[each.name], (each.round, each.drop)) for each in progress if not each.done]
-        return [
-            await self.graded(plan, number, slot, await self.dealt(plan, slot)) for number, slot in places
-        ]
+        results = []
+        for each in progress:
+            if each.name not in numbers:
+                raise renamed_meanwhile()
+            if not each.done:
+                episode = EpisodeId(each.round, each.drop, numbers[each.name], each.attempt)
+                results.append(await self.graded(plan, episode, await self.dealt(plan, episode.slot)))
+        return results
 
-    async def graded(self, plan: Plan, entrant: int, slot: Slot, dealt: Episode) -> EpisodeResult:
+    async def graded(self, plan: Plan, episode: EpisodeId, dealt: Episode) -> EpisodeResult:
         """An entrant's steps so far, graded against the truth of `dealt`."""
-        episode = await replay_entries(None, dealt, await self.entries(plan, entrant, slot) or ())
-        return await result_of(None, episode, entrant, slot)
+        played = await replay_entries(None, dealt, await self.entries(plan, episode) or ())
+        return await result_of(None, played, episode)
+
+    async def _look_unless_deleted(self, tournament: str) -> tuple[Plan, Look] | None:
+        try:
+            return await self.plan(tournament), await self.store.look(tournament)
+        except ArenaError as error:
+            if error.code != "NOT_FOUND":
+                raise
+            return None
 
     async def _load(self, plan: Plan, slot: Slot) -> Drop:
         return await asyncio.to_thread(_decode_drop, await self.store.drop(plan.id, slot), slot, ())
 
 
-async def result_of(
-    caller: RequestContext | None, episode: Episode, entrant: int, slot: Slot
-) -> EpisodeResult:
+async def result_of(caller: RequestContext | None, played: Episode, episode: EpisodeId) -> EpisodeResult:
     """Grade an entrant's episode as it stands."""
-    grade = await run_cpu_bound(caller, episode.drop.size, lambda: episode.position.grade)
-    return EpisodeResult(entrant=entrant, round=slot[0], drop=slot[1], steps=episode.step_count, grade=grade)
+    grade = await run_cpu_bound(caller, played.drop.size, lambda: played.position.grade)
+    return EpisodeResult(steps=played.step_count, grade=grade, **asdict(episode))
+
+
+def renamed_meanwhile() -> ArenaError:
+    return ArenaError("An entrant was renamed just now. Send the same request again.", "UNAVAILABLE")
 
 
 def _decode_drop(stored: bytes, slot: Slot, amendments: Sequence[Amendment]) -> Drop:

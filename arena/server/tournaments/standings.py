@@ -14,11 +14,14 @@ from arena.store.tournaments import Look
 from arena.tournament.amendments import amended
 from arena.tournament.board import board
 from arena.tournament.events import describe
+from arena.tournament.leaderboard import leaderboard, warmups_opened, with_results
 from arena.tournament.plan import Plan
 from arena.tournament.standings import EpisodeResult, Shown, with_unrevealed
 from arena.tournament.state import Move, State
+from arena.wire.errors import ArenaError
 from arena.wire.feed import Progress, Snapshot
 from arena.wire.hosting import Standings
+from arena.wire.warmups import Leaderboard
 
 
 class _Encoded(Struct, frozen=True):
@@ -41,6 +44,10 @@ class Boards:
         self._closed: Cache[Standings] = Cache(20_000, lambda each: 1 + len(each.standings))
         self._snapshots: Cache[_Encoded] = Cache(8 * MIB, lambda each: each.size)
         self._documents: Cache[bytes] = Cache(8 * MIB, len)
+
+    def clear_cache(self) -> None:
+        for cache in (self._closed, self._snapshots, self._documents):
+            cache.clear()
 
     async def snapshot(self, plan: Plan) -> tuple[int, str]:
         """The cursor and the JSON of a snapshot. Readers of one moment share all of it but the clock."""
@@ -67,10 +74,11 @@ class Boards:
             tournament=describe(plan, look.state),
             standings=await self.public(plan, look.state, look.progress),
             progress=[each for each in look.progress if each.name not in look.state.disqualified],
+            announcements=tuple(await self._store.announcements(plan.id, look.state.announcements)),
         )
         large = {
             field: Raw(msgspec.json.encode(getattr(snapshot, field)))
-            for field in ("tournament", "standings", "progress")
+            for field in ("tournament", "standings", "progress", "announcements")
         }
         return _Encoded(replace(snapshot, **large), sum(map(len, large.values())))
 
@@ -88,9 +96,10 @@ class Boards:
                 state.entrants,
                 state.disqualified,
                 state.amendments,
+                state.renamings,
             )
             closed = await self._closed.get(key, lambda: self._board(plan, state, state.revealed, (), None))
-        if state.round == state.closed:
+        if state.round == state.closed or plan.round(state.round).is_warmup:
             return closed
         live = (
             Shown(each.name, each.check_score, each.done) for each in progress if each.round == state.round
@@ -101,9 +110,35 @@ class Boards:
         self, plan: Plan, state: State, progress: Sequence[Progress], pending: Move | None = None
     ) -> Standings:
         """For the host alone: every round so far, with unfinished episodes graded as if they ended now."""
-        in_play = [each for each in progress if each.round > state.closed]
+        in_play = [
+            each for each in progress if each.round > state.closed and not plan.round(each.round).is_warmup
+        ]
         unfinished = await self._repository.unfinished(plan, in_play)
         return await self._board(plan, state, state.round, unfinished, pending)
+
+    async def leaderboard_json(self, plan: Plan, round_: int | None) -> bytes:
+        """The leaderboard of all the warm-ups so far, or of one. Raises `ArenaError` if that is none."""
+        look = await self._store.look(plan.id)
+        rounds = warmups_opened(plan, look.state)
+        if round_ is not None:
+            if round_ > len(plan.rounds) or not plan.round(round_).is_warmup:
+                raise ArenaError(f"This tournament has no warm-up as round {round_}.", "NOT_FOUND")
+            rounds = [round_]
+
+        async def encode() -> bytes:
+            return msgspec.json.encode(await self.leaderboard(plan, look.state, rounds))
+
+        return await self._documents.get((*_cache_key(plan, look), tuple(rounds)), encode)
+
+    async def leaderboard(
+        self, plan: Plan, state: State, rounds: Sequence[int], unfinished: Sequence[EpisodeResult] = ()
+    ) -> Leaderboard:
+        """`unfinished` are attempts that a cancellation cut short, which were never recorded."""
+        names = [each.name for each in await self._store.entrants(plan.id)]
+        bests = [each for number in rounds for each in await self._repository.episodes.bests(plan, number)]
+        return await asyncio.to_thread(
+            leaderboard, plan, state, names, rounds, with_results(bests, unfinished)
+        )
 
     async def _board(
         self, plan: Plan, state: State, rounds: int, unfinished: Sequence[EpisodeResult], pending: Move | None
@@ -112,7 +147,8 @@ class Boards:
         new_amendments = [pending.amendment] if pending and pending.amendment else []
         names = {each.number: each.name for each in (*await self._store.entrants(plan.id), *newcomers)}
         amendments = await self._store.amendments(plan.id, len(state.amendments) - len(new_amendments))
-        recorded = await self._repository.results(plan, range(1, max(rounds, state.closed) + 1))
+        counted = {number for number, _ in state.counted(plan, max(rounds, state.closed))}
+        recorded = await self._repository.results(plan, counted)
         results = amended([*unfinished, *recorded], [*amendments, *new_amendments])
         return await asyncio.to_thread(
             board, plan, state, list(names.values())[: state.entrants], results, rounds

@@ -32,11 +32,12 @@ local function finished(state)
 end
 
 -- Why a log cannot take this entry at this place, or nil if it can. 'stored' answers a repeated write.
+-- Only the start is compared, because a tournament's entry is stored with its time at the end.
 local function refusal(log, place, entry)
   local length = redis.call('LLEN', log)
   if length == tonumber(place) then return nil end
   if length == 0 then return 'gone' end
-  if redis.call('LINDEX', log, place) == entry then return 'stored' end
+  if string.sub(redis.call('LINDEX', log, place) or '', 1, #entry) == entry then return 'stored' end
   return 'stale'
 end
 
@@ -48,6 +49,13 @@ local function use_session(own_keys, own_arguments)
   if episode_key ~= '' and redis.call('HGET', KEYS[own_keys + 1], field) ~= episode_key then return false end
   for place = own_keys + 1, #KEYS do redis.call('PEXPIRE', KEYS[place], lifetime_ms) end
   return true
+end
+
+-- Note an attempt's score if it is the entrant's best at that drop. Outside a warm-up `score` is ''.
+local function keep_best(bests, field, score)
+  if score == '' then return end
+  local best = redis.call('HGET', bests, field)
+  if not best or tonumber(score) > tonumber(best) then redis.call('HSET', bests, field, score) end
 end
 
 -- Ids count 0-1, 0-2, ... so that a reader can tell when events were trimmed before it saw them.

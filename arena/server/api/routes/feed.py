@@ -95,6 +95,8 @@ async def feed(socket: WebSocket) -> None:
     media=("text/event-stream",),
 )
 async def stream(call: Call, plan: Plan) -> Response:
+    # A worker may still hold the plan of a tournament that another has just deleted.
+    await call.services.tournaments.look(plan.id)
     # A browser reconnects to the URL that it began with, so the header is the later of the two.
     since = call.request.headers.get("last-event-id") or call.request.query_params.get("since")
     return _EventStream(

@@ -9,7 +9,7 @@ from arena.episode.replay import Playback
 from arena.server.api.bodies import Call
 from arena.server.api.endpoint import Routes
 from arena.server.services import Services
-from arena.tournament.plan import Plan, Slot, slots
+from arena.tournament.plan import EpisodeId, Plan, Slot, slots
 from arena.wire.errors import ArenaError, quoted
 from arena.wire.replays import Replay, ReplayQuery, Scene, SceneQuery
 
@@ -36,16 +36,18 @@ async def _playback(services: Services, plan: Plan, query: ReplayQuery) -> Playb
     slot = query.round, query.drop
     if slot not in slots(plan.rounds):
         raise ArenaError(f"This tournament has no drop {query.drop} in round {query.round}.", "NOT_FOUND")
-    amendments = (await services.tournaments.look(plan.id)).state.amendments
-    key = plan.id, amendments, query.entrant, slot
-    return await services.playbacks.get(key, lambda: _load(services, plan, query.entrant, slot))
+    state = (await services.tournaments.look(plan.id)).state
+    key = plan.id, state.amendments, state.renamings, query.entrant, slot, query.attempt
+    return await services.playbacks.get(
+        key, lambda: _load(services, plan, query.entrant, slot, query.attempt)
+    )
 
 
-async def _load(services: Services, plan: Plan, name: str, slot: Slot) -> Playback:
+async def _load(services: Services, plan: Plan, name: str, slot: Slot, attempt: int) -> Playback:
     entrant = next((each for each in await services.tournaments.entrants(plan.id) if each.name == name), None)
     if entrant is None:
         raise ArenaError(f"This tournament has no entrant called {quoted(name)}.", "NOT_FOUND")
-    entries = await services.repository.entries(plan, entrant.number, slot)
+    entries = await services.repository.entries(plan, EpisodeId(*slot, entrant.number, attempt))
     dealt = await services.repository.judged(plan, slot)
     return await _in_thread(lambda: Playback(name, dealt, entries or ()))
 

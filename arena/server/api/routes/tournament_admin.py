@@ -1,19 +1,21 @@
-"""The host's routes, and the one by which an entrant joins."""
+"""The host's routes for a tournament as a whole: creating it, its clock, rejudging and deleting it."""
 
-import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from arena.server.api.bodies import Call
 from arena.server.api.endpoint import Routes
-from arena.server.tokens import join_code_hash, new_join_code, new_token
+from arena.server.tokens import join_code_hash, new_join_code
 from arena.server.tournaments.amendments import rejudge
-from arena.store.keys import secret_hash
+from arena.server.tournaments.creation import deal_tournament
 from arena.store.tournaments import Look
 from arena.tournament import entrants
 from arena.tournament import state as moves
 from arena.tournament.events import describe
-from arena.tournament.plan import Plan, draw_up, warnings
+from arena.tournament.names import require_name
+from arena.tournament.plan import Plan, warnings
+from arena.tournament.rounds import naming_key
 from arena.wire import hosting as wire
+from arena.wire.announcements import Announcement, AnnouncementSpec
 
 Decide = Callable[[Look], moves.Move]
 
@@ -23,13 +25,19 @@ routes = Routes()
 @routes.add("POST /tournaments", "Create a tournament", access="host")
 async def create(call: Call, body: wire.TournamentSpec) -> wire.Created:
     services = call.services
-    entrants.require_name(body.name)
+    with naming_key("name"):
+        require_name(body.name)
     now = await services.redis.now()
     # Judged before anything is stored, and by the time at which it was asked for: dealing can take a while.
-    moves.schedule(moves.State(), body.starts_at, now)
+    with naming_key("starts_at"):
+        moves.schedule(moves.State(), body.starts_at, now)
     await services.catalogue.catch_up()
-    plan, drops = await asyncio.to_thread(draw_up, body, services.catalogue, now)
+    plan, drops = await deal_tournament(body, services.catalogue, services.series.store, now)
     await services.tournaments.create(plan, drops)
+    if body.unlisted:
+        await set_listing(call, plan, wire.Listing(unlisted=True))
+    if plan.series is not None:
+        await services.series.catch_up(plan)
     code = None
     if body.join_code:
         code = (await offer_join_code(call, plan)).join_code
@@ -37,21 +45,6 @@ async def create(call: Call, body: wire.TournamentSpec) -> wire.Created:
         await _move_and_advance(call, plan, lambda look: moves.schedule(look.state, body.starts_at, now))
     await services.tournaments.enlist(plan)
     return wire.Created(plan.id, plan.commitment, code, warnings(plan, services.catalogue))
-
-
-@routes.add("POST /tournaments/{id}/join", "Enter with a join code", access="anyone")
-async def join(call: Call, plan: Plan, body: wire.Joining) -> wire.Invitation:
-    return wire.Invitation(body.name, await call.services.director.join(plan, body.code, body.name))
-
-
-@routes.add("POST /tournaments/{id}/entrants", "Invite an entrant", access="host")
-async def invite(call: Call, plan: Plan, body: wire.EntrantSpec) -> wire.Invitation:
-    return (await _invite(call, plan, [body.name]))[0]
-
-
-@routes.add("POST /tournaments/{id}/roster", "Invite many entrants", access="host")
-async def invite_all(call: Call, plan: Plan, body: wire.Roster) -> wire.Invitations:
-    return wire.Invitations(await _invite(call, plan, body.names))
 
 
 @routes.add("POST /tournaments/{id}/join-code", "Offer a new join code", access="host")
@@ -63,28 +56,9 @@ async def offer_join_code(call: Call, plan: Plan) -> wire.JoinCode:
 
 @routes.add("POST /tournaments/{id}/join-code/withdraw", "Withdraw the join code", access="host")
 async def withdraw_join_code(call: Call, plan: Plan) -> wire.TournamentInfo:
-    return await _move(call, plan, lambda look: entrants.set_join_code(look.state, None, look.now))
-
-
-@routes.add("POST /tournaments/{id}/replace-token", "Give an entrant a new token", access="host")
-async def replace_token(call: Call, plan: Plan, body: wire.EntrantSpec) -> wire.Invitation:
-    entrant = await call.services.tournaments.entrant_named(plan.id, body.name)
-    token = new_token("entrant")
-    hashed = secret_hash(token)
-    await _move(call, plan, lambda look: entrants.replace_token(look.state, entrant, hashed, look.now))
-    return wire.Invitation(entrant.name, token)
-
-
-@routes.add("POST /tournaments/{id}/disqualify", "Disqualify an entrant", access="host")
-async def disqualify(call: Call, plan: Plan, body: wire.EntrantSpec) -> wire.TournamentInfo:
-    name = (await call.services.tournaments.entrant_named(plan.id, body.name)).name
-    return await _move_and_advance(call, plan, lambda look: entrants.disqualify(look.state, name, look.now))
-
-
-@routes.add("POST /tournaments/{id}/reinstate", "Reinstate an entrant", access="host")
-async def reinstate(call: Call, plan: Plan, body: wire.EntrantSpec) -> wire.TournamentInfo:
-    name = (await call.services.tournaments.entrant_named(plan.id, body.name)).name
-    return await _move(call, plan, lambda look: entrants.reinstate(look.state, name, look.now))
+    return await _move_and_advance(
+        call, plan, lambda look: entrants.set_join_code(look.state, None, look.now)
+    )
 
 
 @routes.add("POST /tournaments/{id}/schedule", "Set or clear the time of the start", access="host")
@@ -126,7 +100,30 @@ async def reveal(call: Call, plan: Plan) -> wire.TournamentInfo:
 
 @routes.add("POST /tournaments/{id}/cancel", "Cancel the tournament", access="host")
 async def cancel(call: Call, plan: Plan) -> wire.TournamentInfo:
-    return await _move(call, plan, lambda look: moves.cancel(look.state, look.now))
+    info = await _move(call, plan, lambda look: moves.cancel(look.state, look.now))
+    if plan.series is not None and info.round == 0:
+        await call.services.series.store.release_records(plan.series, plan.id)
+    return info
+
+
+@routes.add("POST /tournaments/{id}/announcements", "Tell everyone something", access="host")
+async def announce(call: Call, plan: Plan, body: AnnouncementSpec) -> Announcement:
+    move = await call.services.director.make(
+        plan, lambda look: moves.announce(look.state, body.text, look.now)
+    )
+    assert move.announcement is not None
+    return move.announcement
+
+
+@routes.add("POST /tournaments/{id}/listing", "Unlist the tournament, or list it again", access="host")
+async def set_listing(call: Call, plan: Plan, body: wire.Listing) -> wire.TournamentInfo:
+    return await _move(call, plan, lambda look: moves.set_unlisted(look.state, body.unlisted))
+
+
+@routes.add("DELETE /tournaments/{id}", "Erase a tournament that is over or cancelled", access="host")
+async def delete(call: Call, plan: Plan) -> wire.Deleted:
+    await call.services.housekeeping.delete(plan)
+    return wire.Deleted(plan.id)
 
 
 @routes.add("POST /tournaments/{id}/amendments/preview", "What a rejudge would change", access="host")
@@ -154,10 +151,3 @@ async def _move_and_advance(call: Call, plan: Plan, decide: Decide) -> wire.Tour
     await services.director.make(plan, decide)
     await services.director.advance(plan.id)
     return describe(plan, (await services.tournaments.look(plan.id)).state)
-
-
-async def _invite(call: Call, plan: Plan, names: Sequence[str]) -> list[wire.Invitation]:
-    invitations = [wire.Invitation(name, new_token("entrant")) for name in names]
-    newcomers = [(each.name, secret_hash(each.token)) for each in invitations]
-    await _move(call, plan, lambda look: entrants.enrol(look.state, newcomers, look.now))
-    return invitations

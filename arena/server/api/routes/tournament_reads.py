@@ -1,37 +1,49 @@
 """Reading tournaments: the list, standings in every form, and the record once it is published."""
 
-import asyncio
 from functools import partial
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 from starlette.responses import Response, StreamingResponse
 
-from arena.server.api.auth import require_host
+from arena.server.api.auth import is_host, require_host
 from arena.server.api.bodies import Call, respond
+from arena.server.api.downloads import CSV, PARQUET, marks_file, saved_as
 from arena.server.api.endpoint import Routes
 from arena.server.limits.threads import HEAVY, run_cpu_bound
 from arena.server.tournaments import export
-from arena.tournament import spreadsheets
+from arena.tournament.description import description_html
 from arena.tournament.events import describe
 from arena.tournament.export import Head
 from arena.tournament.plan import Plan
+from arena.tournament.spreadsheets import tournament_marks
 from arena.tournament.standings import compare
+from arena.wire.announcements import Announcements
 from arena.wire.errors import ArenaError, unknown
 from arena.wire.export import EpisodeRecord, Seeds
-from arena.wire.hosting import HeadToHead, History, Standings, TournamentInfo, TournamentList
+from arena.wire.hosting import HeadToHead, History, Standings, TournamentDetails, TournamentList
 from arena.wire.records import DropRecord
+from arena.wire.warmups import Leaderboard
 
 _MOST_LISTED = 200
 _VIEWS = ("public", "host")
-_PARQUET = "application/vnd.apache.parquet"
 _JSON_LINES = "application/jsonl"
 
 
 class StandingsQuery(Struct, frozen=True):
     view: Literal["public", "host"] = "public"
     amendments: Annotated[int, Meta(ge=0, description="Count only the first so many")] | None = None
+
+
+class ListQuery(Struct, frozen=True):
+    view: Annotated[Literal["public", "host"], Meta(description="`host` is refused to anyone else")] = (
+        "public"
+    )
+
+
+class LeaderboardQuery(Struct, frozen=True):
+    round: Annotated[int, Meta(ge=1, description="Only this warm-up")] | None = None
 
 
 class Export(Head, frozen=True, kw_only=True):
@@ -46,16 +58,44 @@ routes = Routes()
 _standings_route = partial(routes.add, access="more_for_host", query=StandingsQuery)
 
 
-@routes.add("GET /tournaments", "The newest tournaments", access="anyone")
-async def tournaments(call: Call) -> TournamentList:
-    newest = await call.services.tournaments.newest(_MOST_LISTED)
-    plans = await asyncio.gather(*map(call.services.repository.plan, newest))
-    return TournamentList(await asyncio.gather(*(tournament(call, plan) for plan in plans)))
+@routes.add("GET /tournaments", "The newest tournaments", access="more_for_host")
+async def tournaments(call: Call, query: ListQuery) -> TournamentList:
+    if query.view == "host":
+        require_host(call)
+    infos = []
+    for plan, look in await call.services.repository.newest(_MOST_LISTED, with_unlisted=is_host(call)):
+        # One round with a later key would make the first release's client refuse the whole list.
+        rounds = tuple(each.as_first_released() for each in plan.rounds)
+        infos.append(replace(describe(plan, look.state), rounds=rounds))
+    return TournamentList(infos)
 
 
-@routes.add("GET /tournaments/{id}", "A tournament", access="anyone")
-async def tournament(call: Call, plan: Plan) -> TournamentInfo:
-    return describe(plan, (await call.services.tournaments.look(plan.id)).state)
+@routes.add("GET /tournaments/{id}", "A tournament, with its description and announcements", access="anyone")
+async def tournament(call: Call, plan: Plan) -> TournamentDetails:
+    state = (await call.services.tournaments.look(plan.id)).state
+    return TournamentDetails(
+        description=plan.description,
+        description_html=await run_cpu_bound(
+            call.caller, 10 * len(plan.description), partial(description_html, plan.description)
+        ),
+        announcements=tuple(await call.services.tournaments.announcements(plan.id, state.announcements)),
+        **asdict(describe(plan, state)),
+    )
+
+
+@routes.add("GET /tournaments/{id}/announcements", "What the host has announced", access="anyone")
+async def announcements(call: Call, plan: Plan) -> Announcements:
+    state = (await call.services.tournaments.look(plan.id)).state
+    return Announcements(await call.services.tournaments.announcements(plan.id, state.announcements))
+
+
+@routes.add(
+    "GET /tournaments/{id}/leaderboard", "The best in the warm-ups", access="anyone", reply=Leaderboard
+)
+async def leaderboard(call: Call, plan: Plan, query: LeaderboardQuery) -> Response:
+    return Response(
+        await call.services.boards.leaderboard_json(plan, query.round), media_type="application/json"
+    )
 
 
 @_standings_route("GET /tournaments/{id}/standings", "The standings", reply=Standings)
@@ -66,18 +106,14 @@ async def standings(call: Call, plan: Plan) -> Response:
     return Response(await call.services.boards.public_json(plan), media_type="application/json")
 
 
-@_standings_route("GET /tournaments/{id}/standings.csv", "The standings", media=("text/csv",))
-async def standings_csv(call: Call, plan: Plan) -> Response:
-    board = await _standings_asked_for(call, plan)
-    file = await run_cpu_bound(call.caller, HEAVY, partial(spreadsheets.standings_csv, board))
-    return Response(file, headers=_saved_as(plan, "standings.csv"), media_type="text/csv")
-
-
-@_standings_route("GET /tournaments/{id}/standings.parquet", "The standings", media=(_PARQUET,))
-async def standings_parquet(call: Call, plan: Plan) -> Response:
-    board = await _standings_asked_for(call, plan)
-    file = await run_cpu_bound(call.caller, HEAVY, partial(spreadsheets.standings_parquet, board))
-    return Response(file, headers=_saved_as(plan, "standings.parquet"), media_type=_PARQUET)
+@_standings_route("GET /tournaments/{id}/standings.parquet", "The standings", media=(PARQUET,))
+@_standings_route("GET /tournaments/{id}/standings.csv", "The standings", media=(CSV,))
+async def standings_file(call: Call, plan: Plan) -> Response:
+    marks = tournament_marks(await _standings_asked_for(call, plan))
+    if is_host(call):
+        entrants = await call.services.tournaments.entrants(plan.id)
+        marks = marks.with_roster({each.name: each.columns for each in entrants})
+    return await marks_file(call, marks, plan.id)
 
 
 @_standings_route("GET /tournaments/{id}/head-to-head", "Each pair of entrants compared", reply=HeadToHead)
@@ -105,8 +141,9 @@ async def seeds(call: Call, plan: Plan) -> Seeds:
 )
 async def episodes(call: Call, plan: Plan) -> Response:
     look = await call.services.tournaments.look(plan.id, progress=True)
-    lines = (each + b"\n" async for each in export.episodes(call.services.repository, plan, look))
-    return StreamingResponse(lines, headers=_saved_as(plan, "episodes.jsonl"), media_type=_JSON_LINES)
+    names = [each.name for each in await call.services.tournaments.entrants(plan.id)]
+    lines = (each + b"\n" async for each in export.episodes(call.services.repository, plan, look, names))
+    return StreamingResponse(lines, headers=saved_as(f"{plan.id}-episodes.jsonl"), media_type=_JSON_LINES)
 
 
 @routes.add("GET /tournaments/{id}/export", "All that an audit needs", access="published", reply=Export)
@@ -115,7 +152,9 @@ async def full_export(call: Call, plan: Plan) -> Response:
     look = await services.tournaments.look(plan.id, progress=True)
     head = await export.head(services.repository, services.boards, plan, look)
     pieces = export.pieces(services.repository, plan, look, head)
-    return StreamingResponse(pieces, headers=_saved_as(plan, "export.json"), media_type="application/json")
+    return StreamingResponse(
+        pieces, headers=saved_as(f"{plan.id}-export.json"), media_type="application/json"
+    )
 
 
 async def _standings_asked_for(call: Call, plan: Plan) -> Standings:
@@ -137,8 +176,3 @@ async def _standings_asked_for(call: Call, plan: Plan) -> Standings:
     else:
         board = await boards.public(plan, state, look.progress)
     return Standings(board.final and state == look.state, board.standings, board.drops, board.check_drops)
-
-
-def _saved_as(plan: Plan, name: str) -> dict[str, str]:
-    disposition = f'attachment; filename="{plan.id}-{name}"'
-    return {"Content-Disposition": disposition, "X-Content-Type-Options": "nosniff"}

@@ -5,12 +5,14 @@ from functools import reduce
 from math import isclose
 
 import msgspec
+from msgspec.structs import replace
 
 from arena.episode.dialects import is_sql
 from arena.episode.state import Episode
 from arena.episode.step import replay, step
 from arena.referee.ranking import ROUNDING
 from arena.wire.errors import ArenaError, one_line, quoted
+from arena.wire.export import EpisodeRecord
 from arena.wire.observation import Grade
 from arena.wire.records import Entry, canonical
 
@@ -31,6 +33,11 @@ def retry(dealt: Episode, steps: Sequence[Entry], *, execute: bool) -> Grade:
 
 def regrade(judged: Episode, steps: Sequence[Entry]) -> Grade:
     return reduce(replay, steps, judged).position.grade
+
+
+def label(episode: EpisodeRecord) -> str:
+    attempt = f", attempt {episode.attempt}" if episode.attempt != 1 else ""
+    return f"{quoted(episode.name)} in round {episode.round}, drop {episode.drop}{attempt}"
 
 
 def differences(stated: object, found: object, path: str, tolerance: float = ROUNDING) -> Iterator[str]:
@@ -54,7 +61,7 @@ def _alike(stated: object, found: object, tolerance: float) -> bool:
 
 def _executed(episode: Episode, entry: Entry) -> Episode:
     after, outcome = step(episode, entry.action)
-    for difference in differences(entry, outcome.entry, "its entry", tolerance=0):
+    for difference in differences(replace(entry, at=None), outcome.entry, "its entry", tolerance=0):
         raise ArenaError(difference)
     return after
 
@@ -77,4 +84,10 @@ def _applied(episode: Episode, entry: Entry) -> Episode:
         raise ArenaError("its SQL changes a table, in a round where SQL may only read.")
     if limits.max_cell_edits is not None and after.cell_edits > limits.max_cell_edits:
         raise ArenaError(f"it goes over the cap of {limits.max_cell_edits} single-cell edits.")
+    if limits.max_edits is not None and after.edits > limits.max_edits:
+        raise ArenaError(f"it goes over the cap of {limits.max_edits} edits.")
+    if isinstance(operation, str) and entry.edits != limits.charge_edits(
+        [operation], entry.result, episode.edits
+    ):
+        raise ArenaError("its `edits` are not what it changed.")
     return after
