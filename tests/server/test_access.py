@@ -36,7 +36,8 @@ RULES = {
     "practice": """POST /reset, POST /reset/{task}, GET /baseline, POST /baseline, POST /session/create,
         POST /mcp, WS /ws""",
     "key": """POST /step, POST /step/{task}, GET /state, GET /state/{task}, GET /download, POST /download,
-        GET /grader, POST /grader, POST /web/sheet, GET /session/{session_id}/scoreboard""",
+        GET /grader, POST /grader, POST /web/sheet, POST /web/review,
+        GET /session/{session_id}/scoreboard""",
     "published": f"""GET {T}/seeds, GET {T}/episodes.jsonl, GET {T}/export, GET {T}/replays,
         GET {T}/replays/scene""",
     "code": f"POST {T}/join",
@@ -117,7 +118,7 @@ async def brought_to(server, phase):
 def fields_for(route, rule, hosted):
     """All that a stranger could know of the entrant's episode."""
     label = f"{hosted.id}.1.1.1"
-    if route == "POST /web/sheet":
+    if route in ("POST /web/sheet", "POST /web/review"):
         return {"episode_key": f"t.{label}.{'0' * 32}"}
     if route.endswith("/scene"):
         return {"entrant": "entrant", "round": 1, "drop": 1, "step": 1}
@@ -216,6 +217,7 @@ async def test_own_key_gives_an_entrant_no_grade_no_fork_and_no_sheet_and_a_riva
     own = {"episode_key": keys[0]}
     assert http.post("/grader", json=own).status_code == 409
     assert http.post("/web/sheet", json=own).status_code == 401
+    assert http.post("/web/review", json=own).status_code == 401
     assert http.post("/reset", json={"fork": keys[0], "practice_token": PRACTICE}).status_code == 404
     assert not {"grade", "seed"} & set(http.get("/state", params=own).json())
     bent = keys[0].rpartition(".")[0] + "." + keys[1].rpartition(".")[2]

@@ -44,6 +44,32 @@ async def test_sheet_is_refused_for_a_tournament_episode(server):
     assert sheet(server, key).json()["code"] == "UNAUTHORIZED"
 
 
+def review(server, key):
+    return httpx.post(f"{server.url}/web/review", json={"episode_key": key}).json()
+
+
+async def test_review_comes_only_after_the_end_and_accounts_for_every_error_of_the_grade(server):
+    async with Line(server) as line:
+        key = (await line.reset(task="customer_contacts", seed=1))["observation"]["episode_key"]
+        await line.step({"op": "standardize", "column": "name", "method": "uppercase"})
+        seen = (await line.step({"op": "drop_rows", "rows": list(range(5))}))["observation"]
+        assert review(server, key)["code"] == "CONFLICT"
+        grade = (await line.step(SUBMIT))["observation"]["grade"]
+    [left] = review(server, key)["errors_left"].values()
+    assert all(left.values())
+    assert left["lost_rows"] == grade["damage"]["rows_lost"]
+    lost_cells = left["lost_rows"] * len(seen["tables"][0]["columns"])
+    assert left["missed"] + left["broken"] + left["extra_rows"] + lost_cells == grade["errors_now"]
+
+
+async def test_review_is_refused_for_a_tournament_episode_that_is_over(server):
+    hosted = Hosted(server, {}, {}, entrants=["Ada"]).start()
+    async with Line(server) as line:
+        key = (await line.reset(**hosted.entry("Ada")))["observation"]["episode_key"]
+        await line.step(SUBMIT)
+    assert review(server, key)["code"] == "UNAUTHORIZED"
+
+
 @pytest.mark.parametrize("route", ["replays", "replays/scene"])
 async def test_replay_is_refused_until_the_end_and_names_what_is_missing(server, route):
     hosted = Hosted(server, {}, {}, entrants=["007"]).start()

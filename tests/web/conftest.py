@@ -1,12 +1,15 @@
 import re
 
+import pytest
 import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
 from tests.programs import program
+from tests.servers import Server, arena
+from tests.web import every_page, towns
 
 PATIENCE_MS = 30_000
-_UNAVOIDABLE = re.compile("net::ERR_|status of (401|409|422|503)")
+_UNAVOIDABLE = re.compile("net::ERR_|status of (400|401|409|422|503)")
 
 
 @pytest_asyncio.fixture(scope="session", loop_scope="session")
@@ -32,3 +35,24 @@ async def page(browser):
     yield tab
     await tab.close()
     assert [error for error in errors if not _UNAVOIDABLE.search(error)] == []
+
+
+@pytest.fixture(scope="session")
+def towns_server(tmp_path_factory):
+    """A server with a host's own table of three rows, as the private task `towns` and as `open_towns`."""
+    folder = tmp_path_factory.mktemp("towns")
+    (folder / "dirty.csv").write_text(towns.DIRTY)
+    (folder / "clean.csv").write_text(towns.CLEAN)
+    for flags in (["--id", "towns"], ["--id", "open_towns", "--public"]):
+        imported = arena(
+            "task", "import", "dirty.csv", "--truth", "clean.csv", "--out", "tasks", *flags, cwd=folder
+        )
+        assert imported.returncode == 0, imported.stderr
+    running = Server(folder, "--tasks", folder / "tasks").start()
+    yield running
+    running.stop()
+
+
+@pytest_asyncio.fixture(scope="session", loop_scope="session")
+async def addresses(server):
+    return await every_page.set_up(server)

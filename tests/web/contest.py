@@ -1,6 +1,7 @@
 """A tournament on a real server, hosted over HTTP and played over `/ws`."""
 
 import json
+from urllib.parse import urlencode
 
 import httpx
 from websockets.asyncio.client import connect
@@ -8,6 +9,8 @@ from websockets.asyncio.client import connect
 SUBMIT = {"op": "submit"}
 TRIM = {"op": "standardize", "column": "name", "method": "trim"}
 DEDUPLICATE = {"op": "remove_duplicates"}
+PHONE = {"width": 390, "height": 844}
+PROJECTOR = {"width": 1920, "height": 1080}
 
 # Servers come and go, so no connection is kept.
 _HTTP = httpx.Client(timeout=60, limits=httpx.Limits(max_keepalive_connections=0))
@@ -23,15 +26,25 @@ class Contest:
         drops=1,
         duration_s=600,
         task="customer_contacts",
+        rows=None,
         **terms,
     ):
         self.server = server
         self.tokens = {}
-        each = {"task": task, "drops": drops, "duration_s": duration_s}
+        each = {"task": task, "drops": drops, "duration_s": duration_s, "rows": rows}
         created = self._post("/tournaments", {"name": name, "rounds": [each] * rounds, **terms})
         self.id, self.join_code = created["id"], created["join_code"]
         self.path = f"/tournaments/{self.id}"
         self.board = f"{server.url}{self.path}/board"
+
+    def replay(self, **query):
+        return f"{self.server.url}{self.path}/replay?{urlencode(query)}"
+
+    def enrol(self, names):
+        """Invite them all in one request."""
+        invitations = self.host("roster", names=names)["invitations"]
+        self.tokens |= {each["name"]: each["token"] for each in invitations}
+        return self
 
     def invite(self, *names):
         for name in names:

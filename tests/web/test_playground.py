@@ -1,42 +1,15 @@
 import asyncio
-import json
 import re
 
-import httpx
 import pytest
 from playwright.async_api import expect
 
 from arena.local import Local
 from arena.wire.operations import OPERATIONS
+from tests.web.contest import TRIM
+from tests.web.playground import choose, deal, press
 
 pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="session")]
-
-TRIM = {"op": "standardize", "column": "name", "method": "trim"}
-
-
-async def deal(page, server, task="customer_contacts", **more):
-    """Opens a drop, and returns the list that the steps sent for it go into."""
-    steps = []
-
-    def record(frame):
-        if (sent := json.loads(frame))["type"] == "step":
-            steps.append(sent["data"])
-
-    page.on("websocket", lambda socket: socket.on("framesent", record))
-    await page.goto(str(httpx.URL(f"{server.url}/web", params={"task": task, "seed": 7, **more})))
-    await expect(page.locator("#sheet tbody tr").first).to_be_visible()
-    return steps
-
-
-async def choose(page, op, **fields):
-    await page.locator("#op").select_option(op)
-    for name, value in fields.items():
-        await page.locator("#fields").get_by_label(name, exact=True).select_option(label=value)
-
-
-async def press(page, button, step):
-    await page.get_by_role("button", name=button, exact=True).click()
-    await expect(page.locator("#tally")).to_contain_text(f"Steps used{step} of")
 
 
 async def test_person_deals_repairs_undoes_and_gets_the_grade_that_an_agent_would(page, server):

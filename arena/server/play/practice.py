@@ -113,7 +113,11 @@ class Practice:
         await self._catalogue.catch_up(terms.task)
         task = self._catalogue.get(terms.task)
         if task.private:
-            raise ArenaError(f"Task {task.id} is private: it is played in tournaments only.", "UNAUTHORIZED")
+            raise ArenaError(
+                f"Task {task.id} is private: it is played in tournaments only. "
+                "To open a task to practice, its host imports it with `--public`.",
+                "UNAUTHORIZED",
+            )
         key = (terms.task, terms.seed, terms.rows)
         # However few rows of a fixed table are wanted, they are chosen from all of it.
         rows = len(task.pair.dirty.rows) if task.pair else _rows(task, terms)

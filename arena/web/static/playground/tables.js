@@ -29,7 +29,7 @@ export function createTables(view, form, onApply) {
   // The page in view, while the episode is in play and no other page is on its way.
   let page = null;
 
-  const isReview = () => false;
+  const isReview = () => Boolean(seen.grade) && !seen.grade.checks_only;
 
   function turnTo(changes) {
     view.update({ offset: 0, ...changes });
