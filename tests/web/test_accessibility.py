@@ -80,6 +80,10 @@ async def test_cell_is_reached_and_edited_by_keyboard_and_keeps_the_focus_throug
         await page.keyboard.press(key)
     await expect(cell_at(page, 1, 1)).to_have_text("Ada")
 
+    await edit(page, 0, 1, "Bo")
+    await page.get_by_role("button", name="Apply edits").press("Enter")
+    await expect(page.locator("#editing")).to_be_focused()
+
 
 async def test_replay_is_opened_from_the_heat_map_by_keyboard(page, addresses):
     address, ready = addresses["board"]

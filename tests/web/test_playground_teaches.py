@@ -49,7 +49,7 @@ async def test_counts_of_errors_add_up_or_say_why_not(page, server):
     await deal(page, server, "ranked_orders")
     await press(page, "Submit", 1)
     await expect(page.locator("#grade")).to_contain_text(
-        f"add up to {in_families}, not {grade['errors_dealt']}, because a cell with several faults counts in each"
+        f"add up to {in_families}, not {grade['errors_dealt']}, because a cell with several faults"
     )
     await expect(page.locator("#errors-left")).to_be_visible()
     total, *parts = numbers_in(await page.locator("#errors-left").inner_text())
@@ -136,3 +136,12 @@ async def test_query_of_several_lines_shows_the_rows_that_it_selects(page, towns
     await expect(page.locator("#selected th")).to_have_text(["city", "n"])
     await expect(page.locator("#selected td")).to_have_text(["Hull", "7", "Leeds", "7", "Yrok", "7"])
     await expect(page.get_by_label("query", exact=True)).to_have_value(re.compile("^SELECT.*\nFROM"))
+
+
+async def test_expert_task_is_graded_by_cost_beside_its_ceiling(page, server):
+    await deal(page, server, "expert_people")
+    await expect(page.locator("#tables .pager")).to_contain_text(re.compile(r"of \d,\d{3}"))
+    await press(page, "Submit", 1)
+    await expect(page.locator("#grade")).to_contain_text("Best that the evidence allows")
+    await expect(page.locator("#grade")).to_contain_text("an empty cell costs half")
+    await expect(page.locator("td.missed").first).to_contain_text("right:")

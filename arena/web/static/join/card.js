@@ -5,7 +5,7 @@ import { button, html } from "../dom.js";
 import { nameElement } from "../name.js";
 import { copyButton, saveFile } from "../save.js";
 
-const PRACTISE = "Practise as often as you like. It needs no token, and does not count:";
+const PRACTISE = "Practise as often as you like. It does not count:";
 const PLAY = "When your own agent is ready, put its file and function in place of my_agent.py:agent. This waits for the start and plays every round:";
 const WARNING = "Each drop is played once. Whichever agent you run with your token uses up your attempt.";
 

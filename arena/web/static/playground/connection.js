@@ -5,10 +5,11 @@ import { parseJson } from "../json.js";
 import { Refusal } from "../request.js";
 import { retryDelay } from "../retry.js";
 
+const SLOW_MS = 5_000;
 const ANSWER_MS = 60_000;
 
-/** One request at a time. `onLost` is called before each new try. */
-export function createConnection(onLost) {
+/** One request at a time. `onSlow` is called when an answer is overdue, and `onLost` before each new try. */
+export function createConnection({ onSlow, onLost }) {
   let socket = null;
   let heldKey = null;
 
@@ -32,8 +33,9 @@ export function createConnection(onLost) {
   async function persist(attempt) {
     for (let failures = 0; ; failures++) {
       if (socket?.readyState !== WebSocket.OPEN) hangUp();
+      const slow = setTimeout(onSlow, SLOW_MS);
       try {
-        return await attempt();
+        return await attempt().finally(() => clearTimeout(slow));
       } catch (error) {
         if (!error.isTemporary) throw error;
         hangUp();

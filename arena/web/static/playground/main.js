@@ -19,7 +19,10 @@ const FIRST_PAGE = { table: "", show: "", offset: 0 };
 // { key, drop }. The episode's key is a secret, so it stays out of the URL. Each tab has its own.
 const kept = keptInTab("playground-episode", null);
 const view = createView({ task: "", seed: "", rows: "", ...FIRST_PAGE });
-const connection = createConnection(() => notify("Connection lost. Reconnecting… Nothing that you have done is lost."));
+const connection = createConnection({
+  onSlow: () => notify("The server is slow to answer. Still waiting…"),
+  onLost: () => notify("Connection lost. Reconnecting… Nothing that you have done is lost."),
+});
 const drawSelectedRows = createSelectedRows();
 let dealForm, form, tables;
 let seen = null;
@@ -158,7 +161,7 @@ function start([{ tasks }, schema]) {
   onSubmit("operation", () => take(form.read()));
   onPress(byId("undo"), () => exchange(() => take({ action: { op: "undo" } })));
   onPress(byId("submit"), () => exchange(() => take({ action: { op: "submit" } })));
-  ignoreRepeats(document.body);
+  for (const id of ["deal", "operation", "editing"]) ignoreRepeats(byId(id));
   confirmLeaving(() => Boolean(unapplied()));
   exchange(begin);
 }

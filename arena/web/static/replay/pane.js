@@ -48,7 +48,7 @@ export function createPane(replay, { askScene, caveat, onStep, onTable, onTurn }
     loader.load({ ...query, offset, limit: PAGE_ROWS });
   }
 
-  const outcome = html("p", { class: caveat ? "refusal" : "muted" }, caveat || `Final score ${percent(grade.score)}%`);
+  const outcome = html("p", { class: caveat ? "refusal" : "muted" }, caveat || finalScore(grade));
   const element = html(
     "div",
     { class: "panel pane", role: "group", "aria-label": entrant },
@@ -58,6 +58,11 @@ export function createPane(replay, { askScene, caveat, onStep, onTable, onTurn }
     html("div", {}, html("div", { class: "controls caption" }, caption, pager.element), loader.element),
   );
   return { element, show };
+}
+
+function finalScore({ score, ceiling }) {
+  const words = `Final score ${percent(score)}%`;
+  return ceiling == null ? words : `${words}, where the evidence allows ${percent(ceiling)}%`;
 }
 
 function bar({ score, counts }, number, onStep) {
