@@ -149,6 +149,20 @@ def test_file_with_two_tables_is_refused_with_the_flags_for_each(content, tables
     assert tables_advised(content, message) == tables
 
 
+@pytest.mark.parametrize("titles", ["Staff\n", "Staff list\nDraft\n"])
+@pytest.mark.parametrize("table", ["name,town\nAnn Lee,Ely\n", "q1,q2\nA1,B2\n"])
+def test_titles_above_a_table_of_words_are_skipped(titles, table):
+    assert read(titles + table).columns == table.split("\n")[0].split(",")
+
+
+def test_titles_that_could_be_values_are_refused_with_both_readings():
+    content = "Staff\nDraft\nName,Town\nAnn,Ely\n"
+    assert tables_advised(content, refusal(content)) == [
+        "Name|Town / Ann|Ely",
+        "Staff / Draft / Name,Town / Ann,Ely",
+    ]
+
+
 def test_sheet_with_two_tables_is_refused():
     book, data = openpyxl.Workbook(), io.BytesIO()
     for row in [["id", "qty"], [1, 2], [], ["name", "town", "age"], ["Ann", "Ely", 3]]:

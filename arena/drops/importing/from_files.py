@@ -59,10 +59,10 @@ def import_sheets(
 def align_grids(names: Sequence[str], grids: Sequence[Grid], note: Note) -> list[Sheet]:
     """Each file with the columns of the first. Notes where it had to match columns of different names."""
     if len({tuple(grid.gaps) for grid in grids if grid.gaps}) > 1 or _differ_by_empty_rows(grids):
-        raise ArenaError(
-            "The files have empty rows in different places, so skipping them would misalign the rest. "
-            "Add --empty-rows keep to match them row for row."
-        )
+        message = "The files have empty rows in different places, so skipping them would misalign the rest."
+        if _line_up_with_empty_rows(grids):
+            message += " Add --empty-rows keep to match them row for row."
+        raise ArenaError(message)
     first, *others = [Sheet(grid.columns, [list(row) for row in grid.rows]) for grid in grids]
     sheets = [first]
     for name, sheet in zip(names[1:], others, strict=True):
@@ -78,8 +78,11 @@ def align_grids(names: Sequence[str], grids: Sequence[Grid], note: Note) -> list
 
 
 def _differ_by_empty_rows(grids: Sequence[Grid]) -> bool:
-    with_empty = {len(grid.rows) + len(grid.gaps) for grid in grids}
-    return len(with_empty) == 1 and len({len(grid.rows) for grid in grids}) > 1
+    return _line_up_with_empty_rows(grids) and len({len(grid.rows) for grid in grids}) > 1
+
+
+def _line_up_with_empty_rows(grids: Sequence[Grid]) -> bool:
+    return len({len(grid.rows) + len(grid.gaps) for grid in grids}) == 1
 
 
 def _warn_if_dirty(name: str, sheet: Sheet, note: Note) -> None:

@@ -65,9 +65,9 @@ def _open_header(titles: list[Record], header: Record, body: list[Record], sourc
     """The refusal of a file whose header could be among the titles, with the rows that could be it."""
     first = titles[0]
     is_split_cell = any(value.startswith(" ") for value in header.values)
-    is_repeated = any(value in record.values for record in body for value in header.values)
-    is_list = _is_one_column(titles, header, body) and (len(titles) > 1 or is_repeated)
-    is_data = is_like_next(header, body) or all(map(is_number_or_date, header.values))
+    is_list = _is_one_column(titles, header, body) and _is_surely_listed(titles, header, body)
+    numbers = list(map(is_number_or_date, header.values))
+    is_data = all(numbers) or (any(numbers) and is_like_next(header, body))
     candidates = [] if is_split_cell or is_list or is_data else [header]
     named = [title for title in titles if not any(map(is_number_or_date, title.values))] or [first]
     fullest = max(named, key=lambda title: (len(title.values) > 1, title.cells[0] is not None))
@@ -150,15 +150,23 @@ def _is_one_column(titles: list[Record], header: Record, body: list[Record]) -> 
     """Whether the titles could be the top of a single column, some of whose cells list several values."""
     if any(len(title.cells) > 1 for title in titles) or _is_remark(titles[-1]):
         return False
-    if is_like_next(header, body):
-        return True
-    if number_columns(body):
+    if len(header.cells) > _MOST_LISTED or number_columns(body):
         return False
-    values = {value for record in body for value in record.values}
-    if not values.isdisjoint([*header.values, *titles[-1].values]):
-        return True
-    last_title = titles[-1].values[0]
+    values = _values_below(header, body)
+    if "".join(header.values).islower() != "".join(values).islower():
+        return False
     longest = max((len(value.split()) for value in values), default=0)
-    is_lower_case = last_title.islower() or "".join([*header.values, *values]).islower()
-    is_like_a_value = len(last_title.split()) <= longest and (len(titles) > 1 or is_lower_case)
-    return is_like_a_value and len(header.cells) <= _MOST_LISTED
+    if len(titles[-1].values[0].split()) > longest:
+        return False
+    return len(titles) > 1 or "".join(values).islower() or not values.isdisjoint(header.values)
+
+
+def _is_surely_listed(titles: list[Record], header: Record, body: list[Record]) -> bool:
+    """Whether the header's own values come again, or the line above it is just like them."""
+    values = _values_below(header, body)
+    is_lower_case = len(titles) > 1 and "".join([*titles[-1].values, *values]).islower()
+    return is_lower_case or not values.isdisjoint([*header.values, *titles[-1].values])
+
+
+def _values_below(header: Record, body: list[Record]) -> set[str]:
+    return {value for record in body if record.cells != header.cells for value in record.values}

@@ -147,3 +147,12 @@ def test_grade_says_when_a_broken_cell_only_looks_the_same(arena, capsys):
         arena("grade dirty mine --truth clean", **{name: text.encode() for name, text in files.items()}) == 0
     )
     assert "accents are stored in another way" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("mine", "advised"), [(b"a,b\n1,2\n3,4\n,\n5,6\n", True), (b"a,b\n1,2\n3,4\n,\n,\n5,6\n", False)]
+)
+def test_grade_advises_keeping_empty_rows_only_if_the_files_then_line_up(arena, mine, advised):
+    message = arena("grade dirty mine --truth dirty", dirty=b"a,b\n1,2\n,\n3,4\n5,6\n", mine=mine)
+    assert "empty rows in different places" in message
+    assert ("--empty-rows keep" in message) is advised
