@@ -21,7 +21,13 @@ def judge(calm: Record, stormy: Record, commitment: str, folder: Path) -> dict[s
 
 
 def _episodes(record: Record) -> object:
-    return msgspec.json.decode(record.export)["episodes"]
+    """Without their times, which differ from one playing to the next."""
+    episodes = msgspec.json.decode(record.export)["episodes"]
+    for episode in episodes:
+        del episode["started_at"]
+        for step in episode["steps"]:
+            del step["at"]
+    return episodes
 
 
 def _heard_all(record: Record) -> bool:

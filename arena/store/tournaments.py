@@ -13,9 +13,10 @@ from msgspec.structs import replace
 from arena.store import keys, scripts
 from arena.store.redis.client import Connection
 from arena.tournament.amendments import Amendment
+from arena.tournament.moves import episodes_due
 from arena.tournament.names import name_key
 from arena.tournament.plan import Plan, Slot
-from arena.tournament.state import Entrant, Move, State, episodes_due
+from arena.tournament.state import Entrant, Move, State
 from arena.wire.announcements import Announcement
 from arena.wire.errors import ArenaError, quoted, unknown
 from arena.wire.feed import FeedEvent, Progress

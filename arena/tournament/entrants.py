@@ -61,8 +61,7 @@ def update(state: State, changes: Sequence[tuple[Entrant, Person]], now: float) 
         if new.name != old.name:
             require_name(new.name)
             old_names[old.number] = old.name
-            published = old.published_hash or name_hash(old.salt, old.name)
-            new = replace(new, salt=new_salt(), published_hash=published if state.has_ended else None)
+            new = replace(new, salt=new_salt(), published_hash=_published_hash(state, old))
         if new.token_hash != old.token_hash and not state.has_ended:
             acts.append(Act("token_replaced", now, name=new.name))
         entrants.append(new)
@@ -71,6 +70,13 @@ def update(state: State, changes: Sequence[tuple[Entrant, Person]], now: float) 
         barred = tuple(new_names.get(name, name) for name in state.disqualified)
         state = replace(state, disqualified=barred, renamings=state.renamings + 1)
     return Move(state, tuple(acts), tuple(entrants), old_names=old_names)
+
+
+def _published_hash(state: State, entrant: Entrant) -> str | None:
+    """An entrant of the first release has no salt, and a hash without one would give its name away."""
+    if not state.has_ended or not entrant.salt:
+        return None
+    return entrant.published_hash or name_hash(entrant.salt, entrant.name)
 
 
 def disqualify(state: State, entrant: Entrant, reason: str | None, now: float) -> Move:

@@ -23,7 +23,7 @@ def read_roster(grid: Grid, column: str | None, *, headed: bool = True) -> Roste
     columns = {}
     for at, heading in enumerate(grid.columns):
         # A file of tokens may come back as a roster, and no token is ever stored.
-        if at != place and heading != _TOKEN:
+        if at != place and heading.casefold() != _TOKEN:
             columns[heading] = [row[at] or "" for row in grid.rows]
     try:
         return msgspec.convert({"names": _names(grid, place), "columns": columns}, Roster)

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.tournament import entrants as moves
-from arena.tournament.entrants import Person, person_of
+from arena.tournament.entrants import Person, enrol, person_of, update
 from arena.tournament.names import name_key, require_distinct, require_name
 from arena.tournament.plan import Plan
 from arena.tournament.state import Entrant, Move, State
@@ -84,10 +83,10 @@ def catch_up(
             newcomers.append(member.person)
         elif entrant is not None and person_of(entrant) != member.person:
             changes.append((entrant, member.person))
-    move = moves.update(state, changes, now)
+    move = update(state, changes, now)
     if not newcomers:
         return move if changes else None
-    joins = moves.enrol(move.state, newcomers, now)
+    joins = enrol(move.state, newcomers, now)
     return replace(
         move, state=joins.state, acts=move.acts + joins.acts, entrants=move.entrants + joins.entrants
     )

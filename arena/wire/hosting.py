@@ -109,8 +109,8 @@ class Roster(Struct, frozen=True, forbid_unknown_fields=True):
 
     names: Annotated[tuple[Title, ...], Meta(min_length=1, max_length=5000)]
     columns: Annotated[
-        dict[Title, tuple[Annotated[str, Meta(max_length=1000)], ...]],
-        Meta(max_length=50, description="By heading, a cell for each name. Only the host sees them"),
+        dict[str, tuple[str, ...]],
+        Meta(description="By heading, a cell for each name. Only the host sees them"),
     ] = {}
 
 

@@ -104,6 +104,26 @@ async def test_assistant_joins_and_plays_a_whole_tournament(server):
         assert f"score {row['score']:.3f}" in await use(mcp, "standings", tournament=hosted.id)
 
 
+async def test_assistant_reads_the_rules_and_tries_a_warmup_again(server):
+    warmup = {"task": "fix_types", "warmup": True, "attempts": 2}
+    hosted = Hosted(server, warmup, entrants=["Ada"], description="Work alone.").start()
+    hosted.do("announcements", text="Good luck")
+    entry = hosted.entry("Ada")
+    async with assistant(server) as mcp:
+        rules = await use(mcp, "show_tournament", tournament=hosted.id)
+        assert all(each in rules for each in ("a warm-up", "Work alone.", "Good luck"))
+        await use(mcp, "enter", **entry)
+        assert "Score 0.000" in await use(mcp, "submit")
+        await use(mcp, "enter", again=True, **entry)
+        await use(mcp, "convert_type", **MEND)
+        await use(mcp, "submit")
+        refusal = await use(mcp, "enter", fails=True, again=True, **entry)
+        assert "No further attempt" in refusal and "Good luck" in refusal
+        assert '"left":0' in await use(mcp, "show_attempts", **entry)
+        best = hosted.public("leaderboard").json()["standings"][0]["score"]
+        assert f"score {best:.3f}, attempts 2" in await use(mcp, "standings", tournament=hosted.id)
+
+
 def call(server, session, tool, **arguments):
     body = PING | {"method": "tools/call", "params": {"name": tool, "arguments": arguments}}
     return httpx.post(f"{server.url}/mcp", json=body, headers={"Mcp-Session-Id": session}).json()["result"]

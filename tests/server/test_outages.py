@@ -9,7 +9,7 @@ from arena.server.limits.caller import RequestContext
 from arena.server.services import Services
 from arena.server.settings import Settings
 from arena.store.keys import secret_hash
-from arena.tournament import state as moves
+from arena.tournament import moves
 from arena.tournament.entrants import Person, enrol
 from arena.tournament.plan import draw_up
 from arena.wire.errors import ArenaError

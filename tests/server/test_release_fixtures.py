@@ -8,6 +8,7 @@ import httpx
 import pytest
 
 from arena.episode.profiles import PROFILES
+from arena.tournament.audit import audit
 from arena.wire.records import FORMAT
 from tests.fixtures.record import HOST_TOKEN, TRANSCRIPTS
 from tests.servers import Server, arena
@@ -61,6 +62,15 @@ def test_finished_tournament_keeps_its_standings_and_its_export_passes_an_audit(
     assert list(lacking({key: exported[key] for key in ("drops", "episodes")}, again)) == []
     assert again["checksum"] == exported["checksum"]
     assert arena("audit", old.folder / "export.json").returncode == 0
+
+
+def test_name_in_a_finished_tournament_can_be_erased_and_its_export_still_passes_an_audit(old):
+    path = f"/tournaments/{old.finished['id']}"
+    name = old.finished["standings"]["standings"][0]["name"]
+    anonymous = old.http.post(f"{path}/erase-name", json={"name": name}).json()["name"]
+    export = old.http.get(f"{path}/export")
+    assert (f'"{name}"' in export.text, audit(export.content).mismatches) == (False, [])
+    old.http.post(f"{path}/rename", json={"name": anonymous, "new_name": name}).raise_for_status()
 
 
 async def test_half_played_tournament_goes_on_to_its_end(old):

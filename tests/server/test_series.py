@@ -8,7 +8,7 @@ import secrets
 import pytest
 
 from arena.tournament.audit import audit, records_dealt
-from tests.wire import DEDUPLICATE, PARSE_DATES, SUBMIT, Hosted, import_shops
+from tests.wire import DEDUPLICATE, PARSE_DATES, SUBMIT, Hosted, import_shops, uploaded
 
 SMALL = {"rows": 40}
 
@@ -122,3 +122,28 @@ async def test_hosts_table_is_dealt_once_even_by_creations_at_the_same_moment(se
 def test_bad_series_name_is_refused_by_its_key(server, name):
     with pytest.raises(AssertionError, match="series"):
         Hosted(server, series=name)
+
+
+@pytest.mark.slow
+def test_expert_world_of_a_hosts_table_is_dealt_once(server, series):
+    rows = [f"P{n:04},{n * 7919 % 1000}.5,Item {n * 31 % 977},2020-01-{1 + n % 28:02}" for n in range(240)]
+    body = {
+        "id": "own_world",
+        "expert": True,
+        "file": uploaded("a.csv", "\n".join(["id,price,name,day", *rows])),
+    }
+    first = Hosted(server, SMALL, series=series)
+    assert "expert task" in first.http.post("/tasks/import", json=body).text
+    seen = []
+    for week in (following(first, {"task": "own_world", "rows": 120}) for _ in range(2)):
+        week.start().do("cancel")
+        [drop] = week.get("export").json()["drops"]
+        seen.append(
+            {
+                each
+                for column in drop["tables"][0]["columns"]
+                if column["name"] == "id"
+                for each in column["truth"]
+            }
+        )
+    assert list(map(len, seen)) == [120, 120] and seen[0].isdisjoint(seen[1])

@@ -80,6 +80,18 @@ def test_sessions_spread_over_every_primary_and_no_script_crosses_slots(nodes, c
     assert [errors(node, "CROSSSLOT") for node in nodes] == [0, 0, 0]
 
 
+async def test_series_and_deletion_work_across_slots(nodes, clustered):
+    first = Hosted(clustered, {"warmup": True}, entrants=["a"], series="course")
+    second = Hosted(clustered, series="course")
+    await first.start().play("a", SUBMIT)
+    assert (await first.play("a", again=True))[0]["observation"]["attempt"] == 2
+    first.do("rename", name="a", new_name="b")
+    first.do("close-round")
+    first.http.delete(f"/tournaments/{first.id}").raise_for_status()
+    assert [key for node in nodes for key in node.do("KEYS", f"*{first.id}*")] == []
+    assert list(second.rows()) == ["b"]
+
+
 async def test_any_full_primary_is_trouble(nodes):
     async with opened(nodes[0].url) as redis:
         assert await redis.trouble() is None

@@ -4,9 +4,10 @@ import pytest
 from msgspec.structs import replace
 
 from arena.drops.tasks.catalogue import Catalogue
-from arena.tournament import state as moves
+from arena.tournament import moves
 from arena.tournament.entrants import Person, enrol
 from arena.tournament.plan import commitment, draw_up
+from arena.tournament.state import State
 from arena.wire.errors import ArenaError
 from arena.wire.hosting import RoundSpec, TournamentSpec
 from arena.wire.records import digest
@@ -16,7 +17,7 @@ PLAN, DROPS = draw_up(SPEC, Catalogue(), 0)
 
 
 def opened(entrants):
-    return moves.start(PLAN, moves.State(entrants=entrants), now=1000).state
+    return moves.start(PLAN, State(entrants=entrants), now=1000).state
 
 
 @pytest.mark.parametrize(
@@ -72,7 +73,7 @@ def test_round_whose_time_is_up_cannot_be_brought_back():
 
 
 def test_scheduled_start_is_due_at_its_moment_and_a_late_one_loses_no_time():
-    waiting = moves.schedule(moves.State(), datetime.fromisoformat("1970-01-01T02:00+01:00"), now=0).state
+    waiting = moves.schedule(State(), datetime.fromisoformat("1970-01-01T02:00+01:00"), now=0).state
     assert moves.due(PLAN, waiting, 0, now=3599.9) is None
     assert moves.due(PLAN, waiting, 0, now=3600).state.deadline == 3660
     assert moves.due(PLAN, waiting, 0, now=5000).state.deadline == 5060

@@ -10,7 +10,8 @@ from arena.cli import audit
 from arena.cli.options import Json
 from arena.cli.output import print_json, say
 from arena.cli.tournament import entrants, housekeeping, results, standings
-from arena.cli.tournament.client import Host, Id, Yes, hosts, print_position
+from arena.cli.tournament.client import Host, Id, Yes, hosts, in_utc, print_position
+from arena.table.files import printable
 
 group = Typer(help="Host a tournament on a running server.", no_args_is_help=True)
 group.add_typer(entrants.app)
@@ -63,8 +64,16 @@ def list_all(as_json: Json = False, *, host: Host) -> None:
 @group.command()
 @hosts
 def show(tournament: Id, as_json: Json = False, *, host: Host) -> None:
-    """Say where a tournament stands."""
-    (print_json if as_json else print_position)(host.info(tournament))
+    """Say where a tournament stands, with its description and announcements."""
+    details = host.info(tournament)
+    if as_json:
+        print_json(details)
+        return
+    print_position(details)
+    for line in details.description.splitlines():
+        print(printable(line))
+    for each in details.announcements:
+        print(printable(f"Announced at {in_utc(each.at)}: {each.text}"))
 
 
 @group.command()

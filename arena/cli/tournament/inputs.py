@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from arena.drops.tasks.loader import read_toml
+from arena.tournament.rounds import naming_key
 from arena.wire.errors import ArenaError, one_line, quoted
 from arena.wire.hosting import TournamentSpec
 
@@ -21,12 +22,14 @@ def read_tournament(path: Path) -> TournamentSpec:
     document = read_toml(path)
     try:
         if "starts_at" in document:
-            document["starts_at"] = read_moment(document["starts_at"])
-        for each in document["rounds"] if isinstance(document.get("rounds"), list) else ():
+            with naming_key("starts_at"):
+                document["starts_at"] = read_moment(document["starts_at"])
+        for index, each in enumerate(document["rounds"] if isinstance(document.get("rounds"), list) else ()):
             if isinstance(each, dict) and "duration" in each:
-                if "duration_s" in each:
-                    raise ArenaError("A round has `duration` or `duration_s`, not both.")
-                each["duration_s"] = read_duration(str(each.pop("duration")))
+                with naming_key(f"rounds[{index}].duration"):
+                    if "duration_s" in each:
+                        raise ArenaError("A round has `duration` or `duration_s`, not both.")
+                    each["duration_s"] = read_duration(str(each.pop("duration")))
         return msgspec.convert(document, TournamentSpec)
     except msgspec.ValidationError as error:
         raise ArenaError(f"{path}: {one_line(str(error).replace('$.', ''))}.") from None

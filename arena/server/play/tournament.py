@@ -181,8 +181,8 @@ class TournamentPlay:
         if begun is not None:
             return await log.live_episode(caller, begun, look)
         live = await log.live_episode(caller, await self._repository.dealt(plan, episode.slot), look)
-        if await log.append(caller, live, None, None) == "closed":
-            raise ArenaError(f"Round {episode.round} has just stopped. Ask again shortly.", "NO_OPEN_DROP")
+        if await log.append(caller, live, None, None) != "stored":
+            raise ArenaError("The tournament has just changed. Ask again shortly.", "NO_OPEN_DROP")
         return live
 
     async def resume(self, caller: RequestContext, key: str) -> LiveEpisode:

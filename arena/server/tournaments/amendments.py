@@ -8,9 +8,10 @@ from arena.server.tournaments.director import Director
 from arena.server.tournaments.repository import TournamentRepository
 from arena.server.tournaments.standings import Boards
 from arena.store.tournaments import Look
-from arena.tournament import state as moves
+from arena.tournament import moves
 from arena.tournament.amendments import Amendment
 from arena.tournament.plan import Plan
+from arena.tournament.state import Move
 from arena.wire.errors import ArenaError
 from arena.wire.hosting import AmendmentSpec, Rejudged
 
@@ -34,7 +35,7 @@ async def rejudge(
     before = await boards.for_host(plan, seen.state, seen.progress)
     after = await boards.for_host(plan, move.state, seen.progress, move)
 
-    def decide(look: Look) -> moves.Move:
+    def decide(look: Look) -> Move:
         if look.state.amendments != seen.state.amendments:
             raise ArenaError("Another amendment was made meanwhile. Preview this one again.", "CONFLICT")
         return moves.amend(plan, look.state, amendment)

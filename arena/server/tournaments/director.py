@@ -10,8 +10,7 @@ from weakref import WeakValueDictionary
 from arena.server.tournaments.repository import TournamentRepository
 from arena.server.tournaments.standings import Boards
 from arena.store.tournaments import Look
-from arena.tournament import events
-from arena.tournament import state as moves
+from arena.tournament import events, moves
 from arena.tournament.plan import Plan
 from arena.tournament.state import Move
 from arena.wire.errors import ArenaError

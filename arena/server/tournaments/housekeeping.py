@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from arena.server.tournaments.repository import TournamentRepository
 from arena.server.tournaments.series import SeriesService
 from arena.store.deletion import Deletions
+from arena.tournament.moves import require_deletable
 from arena.tournament.plan import Plan
 from arena.tournament.series import remove_tournament
-from arena.tournament.state import require_deletable
 from arena.wire.errors import ArenaError
 
 logger = logging.getLogger("arena.housekeeping")

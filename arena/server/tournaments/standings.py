@@ -13,6 +13,7 @@ from arena.server.tournaments.repository import TournamentRepository
 from arena.store.tournaments import Look
 from arena.tournament.amendments import amended
 from arena.tournament.board import board
+from arena.tournament.description import description_html
 from arena.tournament.events import describe
 from arena.tournament.leaderboard import leaderboard, warmups_opened, with_results
 from arena.tournament.plan import Plan
@@ -115,6 +116,12 @@ class Boards:
         ]
         unfinished = await self._repository.unfinished(plan, in_play)
         return await self._board(plan, state, state.round, unfinished, pending)
+
+    async def description_html(self, plan: Plan) -> str:
+        async def render() -> bytes:
+            return (await asyncio.to_thread(description_html, plan.description)).encode()
+
+        return (await self._documents.get((plan.id, "description"), render)).decode()
 
     async def leaderboard_json(self, plan: Plan, round_: int | None) -> bytes:
         """The leaderboard of all the warm-ups so far, or of one. Raises `ArenaError` if that is none."""

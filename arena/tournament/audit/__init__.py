@@ -12,7 +12,6 @@ from msgspec.structs import replace
 from arena.drops.drop import Drop
 from arena.episode.state import Episode
 from arena.referee.grading import SCORING_VERSIONS
-from arena.tournament import state as moves
 from arena.tournament.amendments import corrected
 from arena.tournament.audit.episodes import MISFITS, differences, label, regrade, retry
 from arena.tournament.audit.history import check_names, check_times, ending, renamed_since
@@ -22,6 +21,7 @@ from arena.tournament.engine_version import engine
 from arena.tournament.export import EXPORT_FORMATS, LONG_LISTS, Head, checksum, digest_of_json, episode_digest
 from arena.tournament.plan import Slot, commitment, slots
 from arena.tournament.standings import EpisodeResult
+from arena.tournament.state import State
 from arena.wire.errors import ArenaError, one_line, quoted
 from arena.wire.export import EpisodeRecord
 from arena.wire.records import DropRecord
@@ -164,7 +164,7 @@ class _Case:
         yield from differences(self.head.standings, found, "standings", _STATISTICS)
         yield from check_leaderboard(self.plan, state, self.head, self.episodes)
 
-    def _check_drops(self, state: moves.State) -> Iterator[str]:
+    def _check_drops(self, state: State) -> Iterator[str]:
         by_slot: dict[Slot, list[EpisodeRecord]] = defaultdict(list)
         for each in self.episodes:
             by_slot[each.round, each.drop].append(each)
@@ -185,7 +185,7 @@ class _Case:
                 ) from None
 
     def _check_drop(
-        self, state: moves.State, slot: Slot, record: DropRecord, episodes: list[EpisodeRecord]
+        self, state: State, slot: Slot, record: DropRecord, episodes: list[EpisodeRecord]
     ) -> Iterator[str]:
         dealt = self.plan.episode_on(slot, Drop.from_record(record))
         shared = self._records.intersection(record.records)
@@ -220,7 +220,7 @@ class _Case:
             yield from differences(each.first_grade, first_grade, f"{label(each)}: first_grade")
         self._results += latest
 
-    def _check_episode(self, state: moves.State, dealt: Episode, record: EpisodeRecord) -> EpisodeResult:
+    def _check_episode(self, state: State, dealt: Episode, record: EpisodeRecord) -> EpisodeResult:
         if self.head.entrants[record.entrant - 1 : record.entrant] != [record.name] or record.entrant < 1:
             raise ArenaError(f"is not entrant {record.entrant}.")
         if record.counts != state.counts(self.plan, record.name, (record.round, record.drop)):

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from arena.tournament import state as moves
+from arena.tournament import moves
 from arena.tournament.audit.episodes import label
 from arena.tournament.export import Head, export_format
 from arena.tournament.names import name_hash
 from arena.tournament.plan import Plan
+from arena.tournament.state import State
 from arena.wire.errors import ArenaError, quoted
 from arena.wire.export import EpisodeRecord
 
@@ -14,7 +15,7 @@ from arena.wire.export import EpisodeRecord
 _SLACK_S = 60
 
 
-def ending(plan: Plan, head: Head) -> moves.State:
+def ending(plan: Plan, head: Head) -> State:
     """Where the history says that the tournament ended. Raises `ArenaError` if the head says otherwise."""
     history, changes = head.history, [act.change for act in head.history]
     if [act.name for act in history if act.change == "entrant_joined"] != head.entrants:
@@ -28,7 +29,7 @@ def ending(plan: Plan, head: Head) -> moves.State:
         raise ArenaError(f"The history does not lead to the phase {quoted(head.phase)}.")
     rulings = {act.name: act.change for act in history if act.change in ("disqualified", "reinstated")}
     barred = tuple(name for name in head.entrants if rulings.get(name) == "disqualified")
-    state = moves.State(phase=head.phase, deadlines=(0.0,) * opened, closed=closed, disqualified=barred)
+    state = State(phase=head.phase, deadlines=(0.0,) * opened, closed=closed, disqualified=barred)
     for amendment in head.amendments:
         state = moves.amend(plan, state, amendment).state
     return state

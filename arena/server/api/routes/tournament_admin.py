@@ -8,16 +8,16 @@ from arena.server.tokens import join_code_hash, new_join_code
 from arena.server.tournaments.amendments import rejudge
 from arena.server.tournaments.creation import deal_tournament
 from arena.store.tournaments import Look
-from arena.tournament import entrants
-from arena.tournament import state as moves
+from arena.tournament import entrants, moves
 from arena.tournament.events import describe
 from arena.tournament.names import require_name
 from arena.tournament.plan import Plan, warnings
 from arena.tournament.rounds import naming_key
+from arena.tournament.state import Move, State
 from arena.wire import hosting as wire
 from arena.wire.announcements import Announcement, AnnouncementSpec
 
-Decide = Callable[[Look], moves.Move]
+Decide = Callable[[Look], Move]
 
 routes = Routes()
 
@@ -30,7 +30,7 @@ async def create(call: Call, body: wire.TournamentSpec) -> wire.Created:
     now = await services.redis.now()
     # Judged before anything is stored, and by the time at which it was asked for: dealing can take a while.
     with naming_key("starts_at"):
-        moves.schedule(moves.State(), body.starts_at, now)
+        moves.schedule(State(), body.starts_at, now)
     await services.catalogue.catch_up()
     plan, drops = await deal_tournament(body, services.catalogue, services.series.store, now)
     await services.tournaments.create(plan, drops)

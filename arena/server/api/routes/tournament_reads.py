@@ -13,7 +13,6 @@ from arena.server.api.downloads import CSV, PARQUET, marks_file, saved_as
 from arena.server.api.endpoint import Routes
 from arena.server.limits.threads import HEAVY, run_cpu_bound
 from arena.server.tournaments import export
-from arena.tournament.description import description_html
 from arena.tournament.events import describe
 from arena.tournament.export import Head
 from arena.tournament.plan import Plan
@@ -75,9 +74,7 @@ async def tournament(call: Call, plan: Plan) -> TournamentDetails:
     state = (await call.services.tournaments.look(plan.id)).state
     return TournamentDetails(
         description=plan.description,
-        description_html=await run_cpu_bound(
-            call.caller, 10 * len(plan.description), partial(description_html, plan.description)
-        ),
+        description_html=await call.services.boards.description_html(plan),
         announcements=tuple(await call.services.tournaments.announcements(plan.id, state.announcements)),
         **asdict(describe(plan, state)),
     )
