@@ -35,15 +35,24 @@ function describe(item, group) {
   });
 }
 
+function itemChoices(item, group) {
+  const name = `${group.kind}-${group.step}-${item.row}`;
+  item.radios = {};
+  const labels = Object.entries({ accept: "Accept", reject: "Reject" }).map(([verdict, label]) => {
+    const radio = element("input", { type: "radio", name, checked: item.verdict === verdict });
+    radio.onchange = () => {
+      item.verdict = verdict;
+      showTally();
+    };
+    item.radios[verdict] = radio;
+    return element("label", {}, radio, ` ${label}`);
+  });
+  return element("div", { className: "verdicts", role: "radiogroup", ariaLabel: `Row ${item.row}` }, ...labels);
+}
+
 function itemRow(item, group) {
-  item.box = element("input", { type: "checkbox", checked: item.verdict === "accept" });
-  item.box.ariaLabel = `Accept row ${item.row}`;
-  item.box.onchange = () => {
-    item.verdict = item.box.checked ? "accept" : "reject";
-    showTally();
-  };
   const confidence = item.confidence === null ? "not given" : `${Math.round(100 * item.confidence)}%`;
-  const cells = [[item.box], [String(item.row)], describe(item, group), [visible(item.evidence)], [confidence]];
+  const cells = [[item.row], describe(item, group), [visible(item.evidence)], [confidence], [itemChoices(item, group)]];
   return element("tr", {}, ...cells.map((content) => element("td", {}, ...content)));
 }
 
@@ -55,7 +64,7 @@ function decideGroup(group, verdict) {
   }
   for (const item of group.items) {
     item.verdict = verdict ?? item.inherited;
-    if (item.box) item.box.checked = item.verdict === "accept";
+    for (const [own, radio] of Object.entries(item.radios ?? {})) radio.checked = item.verdict === own;
   }
   showTally();
 }
@@ -73,7 +82,7 @@ function verdictChoices(group) {
 }
 
 function groupBox(group) {
-  const titles = ["Accept", "Row", "Change", "Evidence", "Confidence"];
+  const titles = ["Row", "Change", "Evidence", "Confidence", "Decision"];
   const head = element("tr", {}, ...titles.map((title) => element("th", { scope: "col" }, title)));
   const body = element("tbody", {});
   const more = element("button", { type: "button" });
@@ -89,7 +98,7 @@ function groupBox(group) {
     return group.items[shown];
   }
 
-  more.onclick = () => show(PAGE).box.focus();
+  more.onclick = () => show(PAGE).radios.accept.focus();
   show(EXAMPLES);
   const columns = visible(group.columns.join(", ")) || "Whole rows";
   const legend = element("legend", {}, element("bdi", {}, columns), `: ${counted(group.count, "row")}`);

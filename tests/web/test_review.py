@@ -42,18 +42,25 @@ async def test_changes_are_shown_by_rule_with_counts_and_examples(page, may):
     await expect(page.get_by_role("status")).to_have_text("45 accepted, 0 rejected, 1 undecided")
     await expect(page.get_by_role("heading", name="rare misspelling of a common one (15)")).to_be_visible()
     town = page.get_by_role("group", name="town: 15 rows")
-    await expect(town.get_by_role("checkbox")).to_have_count(5)
+    await expect(town.get_by_role("radiogroup")).to_have_count(5)
     await town.get_by_role("button", name="Show 10 more").press("Enter")
-    await expect(town.get_by_role("checkbox")).to_have_count(15)
-    await expect(town.get_by_role("checkbox").nth(5)).to_be_focused()
+    await expect(town.get_by_role("radiogroup")).to_have_count(15)
+    await expect(town.get_by_label("Accept", exact=True).nth(5)).to_be_focused()
     assert requests == [page.url]
 
 
 async def test_decisions_on_groups_and_cells_go_into_the_recipe(page, may):
     await open_review(page, may)
     await page.get_by_role("group", name="fee").get_by_label("Reject all").check()
-    await page.get_by_role("group", name="fee").get_by_label("Accept row 3", exact=True).check()
-    await page.get_by_role("group", name="town").get_by_label("Accept row 9", exact=True).uncheck()
+    await (
+        page.get_by_role("group", name="fee").get_by_label("Row 3", exact=True).get_by_label("Accept").check()
+    )
+    await (
+        page.get_by_role("group", name="town")
+        .get_by_label("Row 9", exact=True)
+        .get_by_label("Reject")
+        .check()
+    )
     await page.get_by_role("group", name="Whole rows").get_by_label("Accept all").check()
     await expect(page.get_by_role("status")).to_have_text("31 accepted, 15 rejected, 0 undecided")
     recipe = await saved_recipe(page, may.parent)
@@ -67,6 +74,15 @@ async def test_decisions_on_groups_and_cells_go_into_the_recipe(page, may):
     await open_review(page, may, "--recipe", recipe)
     await expect(page.get_by_role("status")).to_have_text("31 accepted, 15 rejected, 0 undecided")
     assert cleaned_by(await saved_recipe(page, may.parent), may) == expected
+
+
+async def test_a_rule_whose_suggestions_were_all_rejected_never_acts_unasked(page, tmp_path):
+    towns = [["Brighton"], ["Norwich"]] * 40
+    await open_review(page, written(tmp_path / "may.csv", Grid(["town"], [*towns, ["Brigton"]])))
+    await page.get_by_label("Reject all").check()
+    june = [*towns, ["Brigton"], ["Brihgton"], ["Norwch"], ["Nrwich"], ["Birghton"], ["Norwcih"]]
+    recipe = await saved_recipe(page, tmp_path)
+    assert cleaned_by(recipe, written(tmp_path / "june.csv", Grid(["town"], june))) == june
 
 
 async def test_the_tables_text_stays_text(page, tmp_path):

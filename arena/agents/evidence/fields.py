@@ -68,6 +68,11 @@ class Field:
         tally = zip(self.values, np.bincount(self.held, minlength=len(self.values)).tolist(), strict=True)
         return Counter({value: rows for value, rows in tally if rows and type(value) is str})
 
+    @cached_property
+    def placeholders(self) -> list[str]:
+        """The texts that may stand for "no value"."""
+        return list(filter(guesses.is_placeholder, self.text_counts))
+
     @property
     def repeats(self) -> int:
         """How many rows share their value with another."""

@@ -94,13 +94,12 @@ def letter_case(field: Field, context: Context) -> Iterator[Proposal]:
 def placeholders(field: Field, context: Context) -> Iterator[Proposal]:
     """Words for "no value" among numbers or dates. The word may say why there is none."""
     counts = field.text_counts
-    blanks = [old for old in counts if guesses.is_placeholder(old)]
-    if not blanks:
+    if not field.placeholders:
         return
     typed = [old for old in counts if guesses.is_plain_number(old) or _looks_like_a_date(old)]
     if _is_majority(counts, typed):
         evidence = _share(counts, typed, "are numbers or dates")
-        for old in blanks:
+        for old in field.placeholders:
             yield replacing(field, old, None, evidence, DOUBTFUL)
 
 

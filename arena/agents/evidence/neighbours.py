@@ -76,10 +76,14 @@ class Edit(Struct, frozen=True):
 
 
 class NearMiss(Struct, frozen=True):
-    """`confidence` leaves out whether typos recur in the column, which the caller weighs."""
+    """`is_typo` is the chance that a text is one, before asking whether typos recur in its column.
+
+    `share` is the chance that it then stands for `right`, and not for another text as near.
+    """
 
     right: str
-    confidence: float
+    is_typo: float
+    share: float
 
 
 def near_misses(counts: Mapping[str, int], most_edits: int = _MOST_EDITS) -> dict[str, NearMiss]:
@@ -89,7 +93,7 @@ def near_misses(counts: Mapping[str, int], most_edits: int = _MOST_EDITS) -> dic
     best = {text: edits[0] for text, edits in candidates.items()}
     best = _as_rare_as_typos(best, counts)
     true_texts = [text for text in counts if text not in best]
-    unexplained = 1 + sum(counts[text] < _RARER for text in true_texts)
+    unexplained = 1 + sum(counts[text] < _RARER and not guesses.is_plain_number(text) for text in true_texts)
     plausibility = _plausibility(best)
     plain_typos = sum(each < _PLAIN_TYPO for each in plausibility.values())
     by_chance = _expected_by_chance(true_texts, counts, most_edits) if best else {}
@@ -99,13 +103,12 @@ def near_misses(counts: Mapping[str, int], most_edits: int = _MOST_EDITS) -> dic
         if edit.right in best:
             continue
         rivals = sum(counts[each.right] for each in candidates[text] if each.right not in best)
-        confidence = counts[edit.right] / rivals
-        confidence *= max(0.0, 1 - by_chance.get(edit.kind, 0) / of_kind[edit.kind])
-        confidence *= 1 - plausibility[text] * unexplained / (unexplained + plain_typos)
-        confidence *= 1 - 0.1 * counts[text] / counts[edit.right]
+        is_typo = max(0.0, 1 - by_chance.get(edit.kind, 0) / of_kind[edit.kind])
+        is_typo *= 1 - plausibility[text] * unexplained / (unexplained + plain_typos)
+        is_typo *= 1 - 0.1 * counts[text] / counts[edit.right]
         if plausibility[text] == 1:
-            confidence = min(confidence, DOUBTFUL)
-        found[text] = NearMiss(edit.right, confidence)
+            is_typo = min(is_typo, DOUBTFUL)
+        found[text] = NearMiss(edit.right, is_typo, counts[edit.right] / rivals)
     return found
 
 

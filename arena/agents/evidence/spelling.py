@@ -9,7 +9,6 @@ from itertools import pairwise
 import numpy as np
 from msgspec import Struct
 
-from arena.agents import guesses
 from arena.agents.evidence.fields import RECURRING, Field, explained
 from arena.agents.evidence.neighbours import NearMiss, near_misses
 from arena.agents.evidence.proposals import Context, Proposal, replacing
@@ -38,7 +37,7 @@ def misspelt_values(field: Field, context: Context) -> Iterator[Proposal]:
             f"{quoted(miss.right)} is in {counts[miss.right]} rows and {quoted(text)} in {counts[text]}; "
             f"the column has {counted(len(misses), 'such spelling')}"
         )
-        yield replacing(field, text, miss.right, evidence, miss.confidence * context.typo_recurrence(typos))
+        yield replacing(field, text, miss.right, evidence, _confidence(miss, typos, context))
 
 
 def misspelt_words(field: Field, context: Context) -> Iterator[Proposal]:
@@ -53,14 +52,14 @@ def misspelt_words(field: Field, context: Context) -> Iterator[Proposal]:
         found = [(at, phrase) for at, phrase in enumerate(_phrases(words)) if phrase in misses]
         if not found:
             continue
-        at, phrase = max(found, key=lambda each: misses[each[1]].confidence)
+        at, phrase = max(found, key=lambda each: misses[each[1]].is_typo)
         miss = misses[phrase]
         if not _respell(words, at, phrase, miss.right):
             continue
         evidence = f"{quoted(miss.right)} is in {phrases[miss.right]} values and {quoted(phrase)} in "
         evidence += str(phrases[phrase])
         # A typo is seldom made in every row that holds a value.
-        confidence = miss.confidence * context.typo_recurrence(typos) / field.text_counts[text]
+        confidence = _confidence(miss, typos, context) / field.text_counts[text]
         yield replacing(field, text, " ".join(words), evidence, confidence)
 
 
@@ -124,7 +123,8 @@ def stray_letters(field: Field, context: Context) -> Iterator[Proposal]:
             f"{usual} rows have the pattern of {quoted(stray.mended)}; "
             f"the column has {counted(len(strays), 'value')} with a letter out of place"
         )
-        confidence = context.recurrence(len(letters)) * 0.98
+        recurrence = context.typo_recurrence if stray.is_inside else context.recurrence
+        confidence = 0.98 * recurrence(len(letters))
         is_a_habit = counts[stray.text] > 2 or settings[stray.setting] > 2 + len(strays) / RECURRING
         if is_a_habit or patterns[_pattern(stray.swapped)] >= usual:
             confidence /= 2
@@ -160,11 +160,21 @@ def _pattern(text: str) -> str:
 
 def _counts(field: Field, context: Context) -> Counter[str]:
     counts = field.text_counts + Counter(context.memory.values)
-    return Counter({text: rows for text, rows in counts.items() if not guesses.is_placeholder(text)})
+    for text in field.placeholders:
+        del counts[text]
+    return counts
+
+
+def _confidence(miss: NearMiss, typos: int, context: Context) -> float:
+    """In a damaged table, the odds that a near miss is a typo are doubled."""
+    is_typo = miss.is_typo
+    if context.is_damaged:
+        is_typo = 2 * is_typo / (1 + is_typo)
+    return is_typo * miss.share * context.typo_recurrence(typos)
 
 
 def _likely(misses: Mapping[str, NearMiss]) -> int:
-    return max(1, sum(miss.confidence > _LIKELY for miss in misses.values()))
+    return max(1, sum(miss.is_typo * miss.share > _LIKELY for miss in misses.values()))
 
 
 def _peculiar_to_a_kind(misses: Mapping[str, NearMiss], field: Field, context: Context) -> list[str]:
