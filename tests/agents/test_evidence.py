@@ -50,6 +50,11 @@ def test_a_true_neighbour_is_not_taken_for_a_typo_even_among_typos(common, rare)
     assert proposed("spelling", a=[*STATUSES, *TYPOS, *[common] * 40, *rare]).keys() <= TYPOS.keys()
 
 
+def test_among_many_rare_names_one_that_differs_by_a_letter_is_doubtful():
+    column = [*STATUSES, *TYPOS, *names(60), *["Perry"] * 5, "Terry"]
+    assert {"retruned", "Terry"} & proposed("spelling", typos=20, a=column).keys() == {"retruned"}
+
+
 def test_rare_short_codes_are_no_typos_of_a_common_one():
     assert proposed("spelling", typos=50, a=["CA"] * 300 + ["GA", "MA", "PA", "WA", "VA", "CO"]) == {}
 

@@ -221,3 +221,8 @@ def test_the_detective_meets_its_targets_on_real_tables():
     assert sum(each.twin_changes for each in measures) < 50
     assert sum(each.carried for each in measures) >= 0.8 * sum(each.by_agent for each in measures)
     assert measure(REAL / "hospital").whole.f1 >= 0.85
+
+
+def test_what_an_agent_does_by_sql_is_kept():
+    agent = scripted({"op": "sql", "query": 'UPDATE "table" SET b = a || b'})
+    assert clean_with_agent(Grid(["a", "b"], [["x", "y"]]), agent).rows == [["x", "xy"]]

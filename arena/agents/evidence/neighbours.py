@@ -72,7 +72,9 @@ class Edit(Struct, frozen=True):
             return 0.5
         if self.added.islower() and not any(map(str.islower, self.right)):
             return 0.0
-        return min(1.0, 2 / max(1, len(before + after)) ** 2)
+        by_length = min(1.0, 2 / max(1, len(before + after)) ** 2)
+        # True names differ by one letter, as `Terry` and `Perry` do, more often than in any other way.
+        return max(by_length, 0.3) if self.kind == "replace" else by_length
 
 
 class NearMiss(Struct, frozen=True):
@@ -93,7 +95,9 @@ def near_misses(counts: Mapping[str, int], most_edits: int = _MOST_EDITS) -> dic
     best = {text: edits[0] for text, edits in candidates.items()}
     best = _as_rare_as_typos(best, counts)
     true_texts = [text for text in counts if text not in best]
-    unexplained = 1 + sum(counts[text] < _RARER and not guesses.is_plain_number(text) for text in true_texts)
+    unexplained = 0.5 + sum(
+        counts[text] < _RARER and not guesses.is_plain_number(text) for text in true_texts
+    )
     plausibility = _plausibility(best)
     plain_typos = sum(each < _PLAIN_TYPO for each in plausibility.values())
     by_chance = _expected_by_chance(true_texts, counts, most_edits) if best else {}
