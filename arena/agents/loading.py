@@ -60,6 +60,15 @@ def load_agent(name: str) -> Agent:
     return agent
 
 
+def file_of(name: str) -> Path | None:
+    """The file that a name gives, once `load_agent` has taken it. None for a model or a command."""
+    if name.partition(":")[0] in (*_WITH_A_MODEL, "cmd"):
+        return None
+    source = BUILT_IN.get(name, name).rpartition(":")[0]
+    path = source if source.endswith(".py") else getattr(sys.modules[source], "__file__", None)
+    return Path(path).expanduser() if path else None
+
+
 def _load_module(name: str) -> ModuleType:
     if not all(part.isidentifier() for part in name.replace("-", "_").split(".")):
         raise ArenaError(f"{quoted(name)} is not the name of a module. {_FORMS}")

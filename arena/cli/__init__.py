@@ -12,7 +12,9 @@ from arena.cli import (
     demo,
     evaluate,
     export,
+    folder,
     grade,
+    leaderboard,
     play,
     serve,
     table,
@@ -34,9 +36,10 @@ app = Typer(
 app.command()(demo.demo)
 app.command()(serve.serve)
 app.command()(play.play)
+app.command()(leaderboard.leaderboard)
 app.command()(grade.grade)
 app.command()(table.table)
-for module in (evaluate, clean, watch, backup, task, tournament, export):
+for module in (evaluate, folder, clean, watch, backup, task, tournament, export):
     app.add_typer(module.app)
 
 

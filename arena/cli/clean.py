@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option, Typer
 
+from arena.cli.agent_runs import loaded_agent
 from arena.cli.input_files import read, reads_files
 from arena.cli.options import AGENT_HELP
-from arena.cli.output import say, showing_agent_faults
+from arena.cli.output import say
 from arena.table.files import Grid, ReadOptions, format_of, printable, write_bytes
 from arena.table.files.grid import counted
 from arena.wire.errors import ArenaError
@@ -121,15 +122,13 @@ def _beside(path: Path, suffix: str) -> Path:
 def _by_agent(
     grid: Grid, name: str, rules: Path | None, max_steps: int | None, progress: _ProgressLines
 ) -> "Cleaned":
-    from arena.agents import load_agent
     from arena.cleaning import clean_with_agent
     from arena.drops.tasks.loader import BUILT_IN, load_task
 
     task = load_task(rules, [BUILT_IN / "vocabularies"]) if rules else None
     if task is None and name == "rules":
         raise ArenaError("The rules agent only follows rules. Add --rules, or use --agent detective.")
-    with showing_agent_faults():
-        agent = load_agent(name)
+    with loaded_agent(name) as agent:
         if task is None:
             return clean_with_agent(grid, agent, max_steps=max_steps, progress=progress)
         table = max(task.tables, key=lambda each: sum(rule.name in grid.columns for rule in each.columns))

@@ -9,8 +9,19 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option, Typer
 
+from arena.cli.agent_runs import interrupting_on_signals
+from arena.cli.evaluation_options import (
+    Key,
+    PriceFlags,
+    Seeds,
+    SuiteName,
+    Tasks,
+    print_evaluation,
+    read_prices,
+    say_caveats,
+)
 from arena.cli.options import AGENT_HELP, Json, TaskFolders
-from arena.cli.output import print_json, print_standings, print_table, say, showing_agent_faults
+from arena.cli.output import print_json, say, showing_agent_faults
 from arena.wire.errors import ArenaError
 
 if TYPE_CHECKING:
@@ -22,55 +33,71 @@ app = Typer()
 @app.command("eval")
 def evaluate(
     agent: Annotated[list[str], Option(metavar="NAME", help=f"{AGENT_HELP} May be repeated.")],
-    task: Annotated[list[str], Option(metavar="ID", help="A task, as ID or ID@VERSION. May be repeated.")],
-    seeds: Annotated[int, Option(min=1, metavar="N", help="Play seeds 0 to N-1 of each task.")] = 20,
+    name: Annotated[
+        list[str] | None, Option("--name", metavar="NAME", help="What to call each --agent, in their order.")
+    ] = None,
+    task: Tasks = None,
+    suite: SuiteName = None,
+    seeds: Seeds = None,
+    key: Key = None,
+    repeats: Annotated[int, Option(min=1, max=1000, metavar="N", help="Play each drop N times.")] = 1,
     jobs: Annotated[int, Option(min=1, max=256, metavar="N", help="Play N episodes at once.")] = 4,
     out: Annotated[
         Path | None,
         Option(metavar="FOLDER", help="Keep the results, transcripts and an HTML report here, and resume."),
     ] = None,
-    price: Annotated[
-        list[str] | None,
-        Option(metavar="MODEL=IN,OUT", help="A million input and output tokens' price. May be repeated."),
-    ] = None,
+    price: PriceFlags = None,
     tasks: TaskFolders = None,
     as_json: Json = False,
 ) -> None:
     """Rank agents and models on the same drops, with paired intervals, recall by fault family and cost."""
     from arena import eval as evaluations
-    from arena.eval.tables import caveats
 
-    prices = dict(map(_read_price, price or ()))
+    agents, prices = _named(agent, name), read_prices(price)
     again = (
         f"Run the same command again to resume from {out}." if out else "With --out, a run can be resumed."
     )
     try:
         # What an agent prints must not get into the result.
-        with redirect_stdout(sys.stderr), showing_agent_faults(), _progress() as show:
+        with (
+            redirect_stdout(sys.stderr),
+            showing_agent_faults(),
+            interrupting_on_signals(),
+            _progress() as show,
+        ):
             evaluation = evaluations.evaluate(
-                agent, task, seeds, folders=tasks or (), jobs=jobs, out=out, prices=prices, on_progress=show
+                agents,
+                task or (),
+                seeds,
+                suite=suite,
+                key=key,
+                repeats=repeats,
+                folders=tasks or (),
+                jobs=jobs,
+                out=out,
+                prices=prices,
+                on_progress=show,
             )
     except KeyboardInterrupt:
         say(f"Interrupted. {again}")
         raise Exit(130) from None
-    (print_json if as_json else _print_evaluation)(evaluation)
-    for note in (*_fixed_tables(evaluation, seeds), *caveats(evaluation)):
-        say(note)
+    (print_json if as_json else print_evaluation)(evaluation)
+    for task_name in _fixed_tables(evaluation, seeds):
+        say(f"{task_name} is one fixed table, the same for every seed, so it counts as one drop.")
+    say_caveats(evaluation)
     if out:
         say(f"The report is {out / 'report.html'}")
     if not evaluation.final:
         raise ArenaError(f"A provider failed, so the evaluation is incomplete. {again}")
+    for record in evaluation.agents:
+        if record.failed == record.episodes:
+            raise ArenaError(f"{record.agent} failed on every drop.")
 
 
-def _read_price(text: str) -> tuple[str, tuple[float, float]]:
-    name, _, figures = text.rpartition("=")
-    try:
-        of_input, of_output = map(float, figures.split(","))
-    except ValueError:
-        name = ""
-    if not name:
-        raise ArenaError(f"--price {text} should look like my-model=0.15,0.60.")
-    return name, (of_input, of_output)
+def _named(agents: list[str], names: list[str] | None) -> dict[str, str]:
+    if names and not len(set(names)) == len(names) == len(agents):
+        raise ArenaError(f"Give each of the {len(agents)} agents a --name of its own, or give none.")
+    return dict(zip(names or agents, agents, strict=True))
 
 
 @contextmanager
@@ -95,19 +122,10 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
         yield show
 
 
-def _fixed_tables(evaluation: "Evaluation", seeds: int) -> list[str]:
-    drops = Counter((row.task, row.agent) for row in evaluation.episodes)
-    fixed = dict.fromkeys(task for (task, _), count in drops.items() if count < seeds)
-    return [
-        f"{task} is one fixed table, the same for every seed, so it counts as one drop." for task in fixed
-    ]
-
-
-def _print_evaluation(evaluation: "Evaluation") -> None:
-    from arena.eval import tables
-
-    if evaluation.standings:
-        print_standings(evaluation, tables.scored_by(evaluation))
-    for table in (tables.differences, tables.tasks, tables.faults, tables.tokens):
-        if (listing := table(evaluation)).rows:
-            print_table(listing.title, listing.header, listing.rows)
+def _fixed_tables(evaluation: "Evaluation", seeds: int | None) -> list[str]:
+    """The tasks that had one drop, though more were asked for."""
+    suite = evaluation.conditions.suite
+    if seeds == 1 or (suite and suite.seeds == 1):
+        return []
+    drops = Counter(task for task, _ in dict.fromkeys((row.task, row.seed) for row in evaluation.episodes))
+    return [task for task, count in drops.items() if count == 1]

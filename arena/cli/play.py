@@ -2,15 +2,14 @@
 
 import json
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, redirect_stdout
+from contextlib import nullcontext, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from arena.cli.agent_runs import loaded_agent
 from arena.cli.options import AGENT_HELP
-from arena.cli.output import showing_agent_faults
 from arena.wire.errors import ArenaError
 from arena.wire.observation import CHECKS_ONLY
 
@@ -33,8 +32,6 @@ def play(
     as_json: Annotated[bool, Option("--json", help="Print each drop as one line of JSON.")] = False,
 ) -> None:
     """Let an agent play one practice episode, or a whole tournament."""
-    from arena.agents import load_agent
-
     terms = {"task": task, "seed": seed, "rows": rows}
     _require_agreement(url, tournament, token, tasks, terms)
     stdout = sys.stdout
@@ -43,29 +40,11 @@ def play(
         print(_as_json(result) if as_json else _as_line(result), file=stdout, flush=True)
 
     # What the agent prints must not get into the JSON.
-    with redirect_stdout(sys.stderr) if as_json else nullcontext(), showing_agent_faults():
-        player = load_agent(agent)
-        with _accounting_for(player):
-            if url and tournament and token:
-                _compete(player, url, tournament, token.strip(), report)
-            else:
-                report(_practise(player, url, tasks, terms))
-
-
-@contextmanager
-def _accounting_for(agent: "Agent") -> Iterator[None]:
-    """Say what a model's tokens came to, and that its provider's failure is no score."""
-    from arena.agents.llm import ProviderError, provider_of
-
-    try:
-        yield
-    except ProviderError as error:
-        raise ArenaError(f"The episode has no score. {error.message}", error.code) from None
-    finally:
-        if (provider := provider_of(agent)) and (used := provider.usage).calls:
-            uncounted = f", {used.uncounted} of them uncounted" if used.uncounted else ""
-            tokens = f"{used.input_tokens:,} in, {used.output_tokens:,} out"
-            _say(f"Tokens: {tokens}. Calls: {used.calls}{uncounted}.")
+    with redirect_stdout(sys.stderr) if as_json else nullcontext(), loaded_agent(agent) as player:
+        if url and tournament and token:
+            _compete(player, url, tournament, token.strip(), report)
+        else:
+            report(_practise(player, url, tasks, terms))
 
 
 def _require_agreement(
@@ -121,6 +100,8 @@ def _as_line(result: "StepResult") -> str:
         drop = f"{seen['task']}, seed {seen['seed']}"
     grade = seen.get("grade", {})
     basis = f" ({CHECKS_ONLY})" if grade.get("checks_only") else ""
+    if grade.get("ceiling") is not None:
+        basis = f" (ceiling {grade['ceiling']:.3f})"
     score = f"score {grade['score']:.3f}{basis}, " if grade else ""
     steps = f"{seen['step_count']} of {seen['max_steps']} steps"
     ending = "" if result.done else ", ended by the deadline"

@@ -1,6 +1,7 @@
 """Comparing agents on the same drops, in process."""
 
 from arena.eval.evaluation import evaluate
+from arena.eval.merging import merge
 from arena.eval.summary import Breakdown, Evaluation, summarise
 from arena.eval.trials import Transcript, Trial, TrialResult, Unscored, plan_trials, run_trial
 
@@ -12,6 +13,7 @@ __all__ = [
     "TrialResult",
     "Unscored",
     "evaluate",
+    "merge",
     "plan_trials",
     "run_trial",
     "summarise",

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
@@ -21,11 +21,12 @@ class Spending(Struct, frozen=True, kw_only=True):
     episodes: int
     usage: Usage
     cost: float | None
+    price: tuple[float, float] | None = None
 
 
-def prices_by_agent(prices: Prices, models: Collection[str]) -> Prices:
-    """`models` are the agents that ask one. The price of M is that of both `llm:M` and `hybrid:M`."""
-    names = {agent: (agent, agent.partition(":")[2]) for agent in models}
+def prices_by_agent(prices: Prices, models: Mapping[str, str | None]) -> Prices:
+    """`models` has each agent that uses tokens, and its model. A price for the agent itself wins."""
+    names = {agent: (agent, model or agent) for agent, model in models.items()}
     for name, price in prices.items():
         if not any(name in known for known in names.values()):
             raise ArenaError(
@@ -47,8 +48,10 @@ def spending(results: Sequence[TrialResult], prices: Prices) -> list[Spending]:
     for result in results:
         if result.usage is not None:
             used[result.trial.agent].append(result.usage)
-    totals = {agent: sum(usages, Usage()) for agent, usages in used.items()}
-    return [
-        Spending(agent=agent, episodes=len(used[agent]), usage=total, cost=cost_of(total, prices.get(agent)))
-        for agent, total in totals.items()
-    ]
+    rows = []
+    for agent, usages in used.items():
+        total, price = sum(usages, Usage()), prices.get(agent)
+        rows.append(
+            Spending(agent=agent, episodes=len(usages), usage=total, cost=cost_of(total, price), price=price)
+        )
+    return rows

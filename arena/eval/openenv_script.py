@@ -119,6 +119,8 @@ def _play(player: Player, agent: Agent, model: str, task: str | None, seed: int,
         log.result = transcript.outcome
         if log.result.grade.checks_only:
             print(f"{trial.task} is {CHECKS_ONLY}.", file=sys.stderr)
+        for warning in log.result.warnings():
+            print(f"{trial.task}: {warning}", file=sys.stderr)
     return transcript
 
 

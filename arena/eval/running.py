@@ -1,4 +1,4 @@
-"""Running many trials at once: models wait in threads, and agents that compute get processes."""
+"""Running many trials at once: models and commands wait in threads, and agents that compute get processes."""
 
 import multiprocessing
 import os
@@ -10,37 +10,55 @@ from collections import Counter
 from collections.abc import Generator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
 from functools import cache
-from multiprocessing.pool import ThreadPool
+from multiprocessing.pool import IMapIterator, ThreadPool
 from pathlib import Path
 
 from arena.agents import load_agent
 from arena.agents.llm import provider_of
 from arena.client.loops import Agent
 from arena.drops.tasks.catalogue import Catalogue
-from arena.eval.trials import Step, Transcript, Trial, Unscored, run_trial
+from arena.eval.trials import Step, Transcript, Trial, Unscored, open_trial, run_trial
+from arena.folders.agent import command_of
 from arena.wire.errors import ArenaError
 
 # A provider that fails so many trials in a row, each after all its retries, is taken to be down.
 _MOST_FAILURES = 3
 # Workers take about this long to start, so an evaluation that is over sooner starts none.
 WORTH_WORKERS_S = 2.0
+_WAKE_S = 0.5
 
 
 class Runner:
-    """`by_name` says that `load_agent` gives each of the agents again, as another process needs."""
+    """`loaded_as` has what `load_agent` takes to give an agent again, as another process needs."""
 
-    def __init__(self, agents: Mapping[str, Agent], folders: Sequence[Path], *, by_name: bool) -> None:
+    def __init__(
+        self,
+        agents: Mapping[str, Agent],
+        loaded_as: Mapping[str, str],
+        folders: Sequence[Path],
+        *,
+        key: str | None,
+        seconds: float | None,
+    ) -> None:
         self.catalogue = Catalogue(folders)
         self._agents = agents
         self._folders = tuple(folders)
-        self._movable = {name for name, agent in agents.items() if by_name and not provider_of(agent)}
+        self._key = key
+        self._seconds = seconds
+        waiting = {name for name, agent in agents.items() if provider_of(agent) or command_of(agent)}
+        self._movable = {name: loaded_as[name] for name in loaded_as.keys() - waiting}
         self._processes: ProcessPoolExecutor | None = None
         self._stopped = False
         self._alone = threading.Lock()
         self._computed_s = 0.0
         self._failures: Counter[str] = Counter()
         self._down: dict[str, str] = {}
+
+    def fingerprint_of(self, trial: Trial) -> str:
+        _, opening = open_trial(trial, self.catalogue, self._key)
+        return str(opening.observation["fingerprint"])
 
     def run(self, trials: Sequence[Trial], jobs: int) -> Generator[Transcript, None, None]:
         """Each trial as it ends. Closing the generator abandons the rest."""
@@ -55,7 +73,9 @@ class Runner:
         try:
             # Its threads are daemons, so an interrupt does not wait for a model's answer.
             with ThreadPool(min(jobs, len(trials))) as threads:
-                yield from threads.imap_unordered(self._play_in_thread, trials)
+                ended = threads.imap_unordered(self._play_in_thread, trials)
+                for _ in trials:
+                    yield _next_of(ended)
         finally:
             self._stopped = True
             if self._processes is not None:
@@ -93,15 +113,28 @@ class Runner:
                 transcript = self._play_here(trial)
                 self._computed_s += time.monotonic() - began
                 return transcript
-        return processes.submit(_play_in_worker, trial, self._folders).result()
+        name = self._movable[trial.agent]
+        return processes.submit(
+            _play_in_worker, trial, name, self._folders, self._key, self._seconds
+        ).result()
 
     def _play_here(self, trial: Trial) -> Transcript:
         self._require_running()
-        return run_trial(trial, self._agents[trial.agent], self.catalogue, self._require_running)
+        agent = self._agents[trial.agent]
+        return run_trial(
+            trial, agent, self.catalogue, self._require_running, key=self._key, seconds=self._seconds
+        )
 
     def _require_running(self, _: Step | None = None) -> None:
         if self._stopped:
             raise ArenaError("The evaluation was stopped.")
+
+
+def _next_of(ended: "IMapIterator[Transcript]") -> Transcript:
+    """A wait with no end would miss an interrupt that the system hands to another thread."""
+    while True:
+        with suppress(multiprocessing.TimeoutError):
+            return ended.next(_WAKE_S)
 
 
 def _start_worker() -> None:
@@ -122,5 +155,7 @@ _agent = cache(load_agent)
 _catalogue = cache(Catalogue)
 
 
-def _play_in_worker(trial: Trial, folders: tuple[Path, ...]) -> Transcript:
-    return run_trial(trial, _agent(trial.agent), _catalogue(folders))
+def _play_in_worker(
+    trial: Trial, name: str, folders: tuple[Path, ...], key: str | None, seconds: float | None
+) -> Transcript:
+    return run_trial(trial, _agent(name), _catalogue(folders), key=key, seconds=seconds)

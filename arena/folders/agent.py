@@ -8,12 +8,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, ClassVar, TypeVar
 
+from msgspec.structs import replace
+
 from arena.client.dataframes import view_pages
 from arena.client.player import Player
 from arena.client.session import Observation
 from arena.folders.command import run_command, split_command
 from arena.folders.contents import Contents, ProgramFailed
-from arena.folders.reading import actions_for, read_folder
+from arena.folders.reading import Tokens, actions_for, read_folder, read_tokens
 from arena.folders.writing import write_folder
 from arena.wire.errors import ArenaError, quoted
 from arena.wire.observation import Action
@@ -23,7 +25,7 @@ T = TypeVar("T")
 _Steps = Generator[Action, Observation, T]
 
 DEFAULT_SECONDS = 1800.0
-_MOST_SECONDS = 30 * 24 * 3600
+MOST_SECONDS = 30 * 24 * 3600
 
 
 class FolderAgent(ABC):
@@ -59,12 +61,13 @@ class FolderAgent(ABC):
 class CommandAgent(FolderAgent):
     """Runs a program on a temporary folder. `using(command)` gives the class to play with.
 
-    `output` is the end of what the program printed.
+    `output` is the end of what the program printed, and `tokens` are those that it says it used.
     """
 
     arguments: ClassVar[list[str]]
-    seconds: ClassVar[float]
+    seconds: float
     output = ""
+    tokens: Tokens | None = None
 
     @classmethod
     def using(cls, command: str, seconds: float | None = None) -> "type[CommandAgent]":
@@ -75,12 +78,18 @@ class CommandAgent(FolderAgent):
     def edit(self, contents: Contents) -> list[Action]:
         with TemporaryDirectory(prefix="arena-drop-", ignore_cleanup_errors=True) as name:
             folder = Path(name)
-            write_folder(contents, folder)
+            write_folder(replace(contents, seconds=self.seconds), folder)
             self.output = run_command(self.arguments, folder, self.seconds)
             try:
+                self.tokens = read_tokens(folder)
                 return actions_for(contents, read_folder(contents, folder))
             except ProgramFailed as failure:
                 raise ProgramFailed(failure.cause, self.output) from None
+
+
+def command_of(agent: object) -> type[CommandAgent] | None:
+    """None for an agent that runs no command."""
+    return agent if isinstance(agent, type) and issubclass(agent, CommandAgent) else None
 
 
 def view_contents(player: Player, opening: Observation) -> Contents:
@@ -129,6 +138,6 @@ def _seconds_from_environment() -> float:
         seconds = float(text or DEFAULT_SECONDS)
     except ValueError:
         seconds = math.nan
-    if not 0 < seconds <= _MOST_SECONDS:
+    if not 0 < seconds <= MOST_SECONDS:
         raise ArenaError(f"ARENA_CMD_TIMEOUT is in seconds, above 0 and up to 30 days, not {quoted(text)}.")
     return seconds

@@ -8,15 +8,14 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from decimal import Decimal
 
 from arena.checks.cells import validity_of, written_value
+from arena.checks.equality import normal_form
 from arena.table.patterns import mismatch
 from arena.wire.brief import ColumnRule
-from arena.wire.cells import MAX_INTEGER_BITS, Cell, as_text, is_number
+from arena.wire.cells import Cell, as_text, is_number
 
-_INTEGER = re.compile(r"[+-]?[0-9]{1,300}")
-_NUMBER = re.compile(r"[+-]?([0-9]{1,300}(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]{1,3})?")
+_NUMERIC = {"integer": ColumnRule(name="_", type="integer"), "number": ColumnRule(name="_", type="number")}
 _LINE_END = re.compile(r"\r+\n?")
 _BOOLEANS = {"true": True, "false": False}
 # What pandas reads as a null, unless it is told not to.
@@ -29,27 +28,31 @@ _FLOAT_DIGITS = 15
 _FLOAT_NOISE = 1e-12
 
 
-def read_column(rule: ColumnRule, old: Sequence[Cell], texts: Sequence[str], *, typed: bool) -> list[Cell]:
+def read_column(rule: ColumnRule, old: Sequence[Cell], texts: Sequence[str], compare: str) -> list[Cell]:
     """The cells that `texts` stand for, where `old` are those that were written in the same rows.
 
-    `typed` is false where cells are graded as text. A text that does not fit its column's type stays text.
+    `compare` is the brief's. A text that does not fit its column's type stays text.
     """
     kind = rule.type or _commonest_type(old)
+    holds_numbers = kind in _NUMERIC and compare != "text"
     written = list(map(as_text, old))
     texts = _with_null_words_restored(rule, written, texts)
-    if not typed or kind not in ("integer", "number"):
+    if not holds_numbers:
         texts = _with_spellings_restored(rule, written, texts)
     cells: list[Cell] = []
     for cell, before, text in zip(old, written, texts, strict=True):
-        if text == before or _LINE_END.sub("\n", text) == _LINE_END.sub("\n", before):
-            cells.append(_retyped(cell, rule) if typed else cell)
-        elif is_number(cell) and typed and kind != "text" and _is_respelling(before, text):
-            cells.append(_retyped(cell, rule))
-        elif typed or (kind == "integer" and text.endswith(".0")):
+        if _is_same_text(before, text) or (holds_numbers and _is_respelling(before, text)):
+            cells.append(_retyped(cell, rule) if compare == "typed" else cell)
+        elif compare != "text" or (kind == "integer" and text.endswith(".0")):
             cells.append(_parsed(text, kind))
         else:
             cells.append(text or None)
     return cells
+
+
+def _is_same_text(before: str, text: str) -> bool:
+    """Converting a file's line endings converts those inside its cells too."""
+    return text == before or _LINE_END.sub("\n", text) == _LINE_END.sub("\n", before)
 
 
 def _commonest_type(cells: Sequence[Cell]) -> str:
@@ -60,7 +63,7 @@ def _commonest_type(cells: Sequence[Cell]) -> str:
 
 
 def _retyped(cell: Cell, rule: ColumnRule) -> Cell:
-    """A cell whose text is unchanged takes the brief's type, since a file cannot show that it lacks it."""
+    """Where types are graded, an unchanged cell takes the brief's: a file cannot show that it lacks it."""
     if rule.type is None or cell in (None, "") or (rule.type == "number" and is_number(cell)):
         return cell
     return _parsed(as_text(cell), rule.type)
@@ -69,12 +72,7 @@ def _retyped(cell: Cell, rule: ColumnRule) -> Cell:
 def _parsed(text: str, kind: str) -> Cell:
     if kind == "boolean":
         return _BOOLEANS.get(text.lower(), text or None)
-    if kind not in ("integer", "number") or not _NUMBER.fullmatch(text):
-        return text or None
-    exact = Decimal(text)
-    if exact == int(exact) and (kind == "integer" or _INTEGER.fullmatch(text)):
-        return int(exact) if int(exact).bit_length() <= MAX_INTEGER_BITS else text
-    return float(text) if math.isfinite(float(text)) else text
+    return normal_form(text, _NUMERIC[kind]) if kind in _NUMERIC else text or None
 
 
 def _with_null_words_restored(rule: ColumnRule, written: list[str], texts: Sequence[str]) -> Sequence[str]:
@@ -108,7 +106,8 @@ def _with_spellings_restored(rule: ColumnRule, written: list[str], texts: Sequen
 def _was_retyped(written: list[str], texts: Sequence[str]) -> bool:
     """A library retypes a column only if all of it has one type, and then it spares no cell."""
     values = {before.strip() for before in written} - _NULL_WORDS - {""}
-    if not all(map(_NUMBER.fullmatch, values)) and not all(value.lower() in _BOOLEANS for value in values):
+    are_numbers = all(is_number(_parsed(value, "number")) for value in values)
+    if not are_numbers and not all(value.lower() in _BOOLEANS for value in values):
         return False
     return all(_is_respelling(text, text) for text in values.intersection(texts))
 
@@ -117,11 +116,9 @@ def _is_respelling(before: str, text: str) -> bool:
     """Whether reading `before` as a number or a boolean, and writing it again, can give `text`."""
     if before.lower() in _BOOLEANS:
         return text == before.capitalize()
-    if not _NUMBER.fullmatch(before) or not _NUMBER.fullmatch(text):
+    old, new = _parsed(before, "number"), _parsed(text, "number")
+    if not is_number(old) or not is_number(new) or text != repr(new):
         return False
-    if _INTEGER.fullmatch(text):
-        return _INTEGER.fullmatch(before) is not None and text == str(int(before))
-    if text != repr(float(text)):
-        return False
-    noise = _FLOAT_NOISE if len(text) > _FLOAT_DIGITS else 0
-    return math.isclose(float(before), float(text), rel_tol=noise)
+    if isinstance(new, int):
+        return isinstance(old, int) and old == new
+    return math.isclose(old, new, rel_tol=_FLOAT_NOISE if len(text) > _FLOAT_DIGITS else 0)

@@ -9,10 +9,7 @@ import sys
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
-
-import psutil
 
 from arena.folders.contents import ProgramFailed
 from arena.wire.errors import ArenaError, one_line, quoted
@@ -22,6 +19,9 @@ _TAIL_BYTES = 4000
 _TAIL_LINES = 20
 # How long to wait for the last output. A process that has left the tree may keep the pipe open for ever.
 _DRAIN_S = 2
+
+_running: set[subprocess.Popen[bytes]] = set()
+_starting = threading.Lock()
 
 
 def split_command(command: str) -> list[str]:
@@ -54,9 +54,9 @@ def run_command(arguments: Sequence[str], folder: Path, seconds: float) -> str:
     It gets our environment, less every `ARENA_` variable, since those hold tokens and keys. Raises
     `ProgramFailed` if it fails or takes over `seconds`, and `ArenaError` if it cannot be started.
     """
-    process = _start(with_folder(arguments, str(folder)), folder)
-    # An interrupt unwinds only the main thread, and this may be another.
-    end = atexit.register(partial(_kill_tree, process))
+    with _starting:
+        process = _start(with_folder(arguments, str(folder)), folder)
+        _running.add(process)
     tail = bytearray()
     reader = threading.Thread(target=_keep_tail, args=(process, tail), daemon=True)
     try:
@@ -65,8 +65,8 @@ def run_command(arguments: Sequence[str], folder: Path, seconds: float) -> str:
     except subprocess.TimeoutExpired:
         cause = f"The program timed out: it was stopped after {seconds:g} seconds."
     finally:
-        end()
-        atexit.unregister(end)
+        _kill_tree(process)
+        _running.discard(process)
     reader.join(_DRAIN_S)
     if cause:
         raise ProgramFailed(cause, end_of_output(tail))
@@ -109,8 +109,18 @@ def _cause_of(status: int) -> str | None:
     return f"The program exited with status {status}." if status else None
 
 
+@atexit.register
+def _kill_all() -> None:
+    """An interrupt unwinds only the main thread. The lock is kept, so that no other starts one more."""
+    _starting.acquire()
+    for process in _running.copy():
+        _kill_tree(process)
+
+
 def _kill_tree(process: subprocess.Popen[bytes]) -> None:
     """The tree has the children that left the process group, and the group has those whose parent is gone."""
+    import psutil
+
     descendants = []
     if process.poll() is None:
         with suppress(psutil.Error):

@@ -14,11 +14,15 @@ _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
 
 class Contents(Struct, frozen=True):
-    """All that an agent sees of a drop. It has no seed, key or token, so none can get into a folder."""
+    """All that an agent sees of a drop. It has no seed, key or token, so none can get into a folder.
+
+    `seconds` is the time that the program is told it has.
+    """
 
     task: str
     brief: dict[str, Any]
     tables: list[Viewed]
+    seconds: float | None = None
 
     def by_file_name(self) -> dict[str, Viewed]:
         """Each table under a name that is safe on any file system, even one that ignores case."""

@@ -7,8 +7,10 @@ import re
 import stat
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
+from msgspec import Meta, Struct
 
 from arena.client.dataframes import Viewed, edit_actions
 from arena.folders.cells import read_column
@@ -24,6 +26,18 @@ _GROWTH = 4
 # Neither is on Windows. Without the second, opening a named pipe would wait for ever.
 _OPEN_FLAGS = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 _ROW_ID = re.compile(r"\s*([0-9]{1,18})(\.0*)?\s*")
+_USAGE = "usage.json"
+_USAGE_BYTES = 1 << 16
+
+_Count = Annotated[int, Meta(ge=0, le=10**15)]
+
+
+class Tokens(Struct, frozen=True):
+    """What a program that asks a model may leave in `usage.json`."""
+
+    input_tokens: _Count
+    output_tokens: _Count
+    calls: _Count = 1
 
 
 def size_limit(table: Viewed) -> int:
@@ -38,13 +52,18 @@ def read_folder(contents: Contents, folder: Path) -> dict[str, bytes]:
     """
     if folder.is_symlink():
         raise ProgramFailed("The drop folder has been replaced by a link.")
-    files = {}
-    for name, table in contents.by_file_name().items():
-        try:
-            files[name] = _read_plain_file(folder / name, size_limit(table))
-        except OSError as error:
-            raise ProgramFailed(f"{name} cannot be read: {error.strerror}.") from None
-    return files
+    tables = contents.by_file_name()
+    return {name: _read_plain_file(folder / name, size_limit(table)) for name, table in tables.items()}
+
+
+def read_tokens(folder: Path) -> Tokens | None:
+    """None if the program left no `usage.json`. Raises `ProgramFailed` if it cannot be read."""
+    if not (folder / _USAGE).exists():
+        return None
+    try:
+        return msgspec.json.decode(_read_plain_file(folder / _USAGE, _USAGE_BYTES), type=Tokens)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise ProgramFailed(f"{_USAGE} cannot be read: {one_line(error)}.") from None
 
 
 def actions_for(contents: Contents, files: Mapping[str, bytes]) -> list[Action]:
@@ -62,10 +81,13 @@ def actions_for(contents: Contents, files: Mapping[str, bytes]) -> list[Action]:
 
 
 def _read_plain_file(path: Path, most_bytes: int) -> bytes:
-    _require_plain(path, path.lstat())
-    with open(path, "rb", opener=lambda name, flags: os.open(name, flags | _OPEN_FLAGS)) as file:
-        _require_plain(path, os.fstat(file.fileno()))
-        data = file.read(most_bytes + 1)
+    try:
+        _require_plain(path, path.lstat())
+        with open(path, "rb", opener=lambda name, flags: os.open(name, flags | _OPEN_FLAGS)) as file:
+            _require_plain(path, os.fstat(file.fileno()))
+            data = file.read(most_bytes + 1)
+    except OSError as error:
+        raise ProgramFailed(f"{path.name} cannot be read: {error.strerror}.") from None
     if len(data) > most_bytes:
         raise ProgramFailed(f"{path.name} has grown past its limit of {most_bytes:,} bytes.")
     return data
@@ -145,7 +167,7 @@ def _changed_cells(
     for at, column in enumerate(table.columns):
         old = [row[at + 1] for row in kept]
         left = [texts[row[0]][at] for row in kept]
-        new = read_column(rules[column], old, left, typed=brief.compare != "text")
+        new = read_column(rules[column], old, left, brief.compare)
         for row, before, after in zip(kept, old, new, strict=True):
             if identity(before) == identity(after):
                 continue

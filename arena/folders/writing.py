@@ -45,7 +45,12 @@ def _brief_in_words(contents: Contents) -> str:
     for name, table in contents.by_file_name().items():
         ids = row_id_column(table.columns)
         lines.append(f"- `{name}` is the table {table.name}: {len(table.rows)} rows, with ids in `{ids}`.")
-    lines += ["", "## How to work", "", _HOW_TO_WORK, "", "## Rules", ""]
+    lines += ["", "## How to work", "", _HOW_TO_WORK]
+    if contents.seconds is not None:
+        lines.append(
+            f"- You have {contents.seconds:g} seconds. If you have not exited by then, no edit counts."
+        )
+    lines += ["", "## Rules", ""]
     lines += [f"- {instruction}" for instruction in contents.brief["instructions"]]
     return "\n".join(lines) + "\n"
 
@@ -56,5 +61,5 @@ def _brief_as_data(contents: Contents) -> bytes:
         {"file": name, "row_id": row_id_column(table.columns), **briefs[table.name]}
         for name, table in contents.by_file_name().items()
     ]
-    document = {"task": contents.task, **contents.brief, "tables": tables}
+    document = {"task": contents.task, "seconds": contents.seconds, **contents.brief, "tables": tables}
     return msgspec.json.format(msgspec.json.encode(document)) + b"\n"

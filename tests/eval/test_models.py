@@ -1,5 +1,6 @@
 import json
 import math
+import platform
 import re
 import runpy
 import sys
@@ -72,13 +73,54 @@ def test_play_reports_an_outage_and_no_score(provider):
     assert finished.stdout == "" and "Provider outage" in finished.exception.message
 
 
+@pytest.mark.parametrize(
+    ("reason", "words"), [("length", "were cut off"), ("content_filter", "were filtered")]
+)
+def test_spoilt_reply_is_named_wherever_its_score_is_shown(provider, inference, tmp_path, reason, words):
+    status, reply = says("")
+    reply["choices"][0]["finish_reason"] = reason
+    provider.script((status, reply))
+    run, page = tmp_path / "run", tmp_path / "board.html"
+    (tmp_path / "in.csv").write_text("a,b\n1,2\n")
+    for command in (
+        ["eval", "--agent", "llm", "--task", *TASK, "--seeds", 1, "--out", run],
+        ["leaderboard", run, "--out", page],
+        ["play", "--agent", "llm"],
+        ["clean", tmp_path / "in.csv", "--out", tmp_path / "out.csv", "--agent", "llm"],
+    ):
+        assert words in CliRunner().invoke(app, list(map(str, command))).stderr, command[0]
+    assert all(words in path.read_text("utf-8") for path in (run / "report.html", run / "table.tex", page))
+    (episode,) = json.loads((run / "evaluation.json").read_text())["episodes"]
+    assert episode["score"] == 0 and words in episode["warning"]
+    assert words in inference()[1]
+
+
+def test_results_record_the_model_its_real_mode_and_the_versions(provider, tmp_path):
+    evaluation = evaluate({"small": "llm"}, TASK, 1, out=tmp_path, prices={"tiny": (1000, 0)})
+    line = json.loads((tmp_path / "results.jsonl").read_text())
+    assert {"agent": "llm", "model": "tiny", "mode": "auto"}.items() <= line["settings"].items()
+    assert (line["result"]["mode"], line["result"]["usage"]["input_tokens"]) == ("text", 1000)
+    assert line["versions"]["python"] == platform.python_version()
+    assert evaluation.episodes[0].cost == 1
+    assert "1 of 1 episodes fell back" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_released_folder_of_a_model_resumes_without_asking_again(provider, tmp_path):
+    released = (Path(__file__).parents[1] / "fixtures/evaluation-1.0/model/results.jsonl").read_text()
+    moved = re.sub(r"http://127.0.0.1:\d+/v1", provider.env["API_BASE_URL"], released)
+    (tmp_path / "results.jsonl").write_text(moved)
+    evaluation = evaluate(["llm:tiny"], ["fix_types"], 2, out=tmp_path)
+    assert (evaluation.standings[0].played, len(provider.requests)) == (2, 1)
+
+
 def test_models_are_asked_at_the_same_time(provider):
     together = threading.Barrier(3, timeout=30)
     provider.answer = lambda _: (together.wait(), says("submit"))[1]
     assert evaluate(["llm"], TASK, 3, jobs=3).final
 
 
-def test_torn_last_line_loses_one_episode(provider, tmp_path):
+def test_torn_last_line_loses_one_episode(provider, tmp_path, monkeypatch):
+    monkeypatch.setattr("arena.eval.trials.monotonic", lambda: 0)
     whole = evaluate(["llm"], TASK, 3, out=tmp_path)
     results = tmp_path / "results.jsonl"
     written = results.read_bytes()

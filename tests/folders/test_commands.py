@@ -126,5 +126,6 @@ def test_program_plays_a_tournament_again_after_a_crash(server, program):
 @pytest.mark.slow
 def test_program_cleans_a_file(program, tmp_path):
     (tmp_path / "in.csv").write_text("code,size\n007,1.50\nNA,2\nx,3\n")
-    arena("clean", "in.csv", "--out", "out.csv", "--agent", program(DROP_LAST_ROW), cwd=tmp_path)
-    assert (tmp_path / "out.csv").read_text() == "code,size\n007,1.50\nNA,2\n"
+    agent = program("path = folder / 'table.csv'\npath.write_text(path.read_text().replace('x', 'y'))")
+    arena("clean", "in.csv", "--out", "out.csv", "--agent", agent, cwd=tmp_path)
+    assert (tmp_path / "out.csv").read_text() == "code,size\n007,1.50\nNA,2\ny,3\n"

@@ -10,14 +10,15 @@ from arena import Local
 from arena.client.dataframes import Viewed
 from arena.drops.deal import deal
 from arena.drops.tasks.catalogue import Catalogue
-from arena.folders.agent import FolderAgent
+from arena.folders.agent import FolderAgent, view_contents
 from arena.folders.contents import Contents, ProgramFailed
 from arena.folders.reading import actions_for, read_folder
 from arena.folders.writing import folder_files, write_folder
 from arena.table.files import write_bytes
 
 CATALOGUE = Catalogue()
-TASKS = [task.id for task in CATALOGUE.newest() if not task.id.startswith("expert_")]
+TASKS = [task.id for task in CATALOGUE.newest() if not task.sources]
+EXPERT_TASKS = [task.id for task in CATALOGUE.newest() if task.sources]
 
 
 def one_column(cells, compare="typed", **rule):
@@ -70,7 +71,16 @@ def test_rewriting_the_files_breaks_no_cell_of_any_task(task, rewrite):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize("task", EXPERT_TASKS)
+def test_rewriting_the_files_of_an_expert_task_changes_nothing(task):
+    player = Local(CATALOGUE)
+    contents = view_contents(player, player.reset(task, seed=3).observation)
+    for rewrite in (bytes, requoted_and_reversed, through_windows_text_mode, through_pandas_keeping_words):
+        assert rewriting(rewrite)().edit(contents) == [], rewrite.__name__
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("task", [*TASKS, *EXPERT_TASKS])
 def test_files_that_hold_the_truth_score_1_on_any_task(task):
     truths = deal(CATALOGUE.get(task), 3).truths
 
@@ -98,6 +108,7 @@ def test_files_that_hold_the_truth_score_1_on_any_task(task):
         (["007", "5", "1.50", None], {}),
         (["12", "12.5", None], {"type": "number", "compare": "text"}),
         (["12", None], {"type": "integer", "compare": "text"}),
+        (["12.50", "007", 5, ""], {"type": "number", "compare": "value"}),
         ([True, False, None], {"type": "boolean"}),
         (["TRUE", "false"], {"type": "text"}),
         (["NA", "DE"], {"pattern": "[A-Z]{2}"}),
