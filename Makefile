@@ -5,6 +5,7 @@ INSTALLED := .venv/.installed
 UNFINISHED := .venv/.unfinished
 INTEGRATIONS := .venv/integrations
 VERIFIERS := .venv/verifiers
+INSPECT := .venv/inspect
 LOWEST := .venv/lowest
 PIP_INSTALL := -m pip install -qq --disable-pip-version-check
 
@@ -22,7 +23,7 @@ done; \
 "$$python" -m venv --clear $(1)
 endef
 
-.PHONY: install demo test test-slow test-lowest test-integrations chaos bench lint protocol constraints
+.PHONY: install demo test test-slow test-inspect test-lowest test-integrations chaos bench lint protocol constraints
 
 install: $(INSTALLED)
 
@@ -34,6 +35,10 @@ test: $(INSTALLED)
 
 test-slow: $(INSTALLED)
 	$(BIN)/pytest -n 2 -m slow
+
+# Inspect AI's dependencies conflict with constraints.txt, so it gets an environment and pins of its own.
+test-inspect: $(INSPECT)/.installed
+	$(INSPECT)/bin/pytest tests/inspect_tasks
 
 # These need torch and download a small model, so they get an environment of their own. So does verifiers, whose
 # version of mcp holds openenv back.
@@ -90,6 +95,12 @@ $(INTEGRATIONS)/.installed: pyproject.toml | $(INSTALLED)
 $(VERIFIERS)/.installed: pyproject.toml | $(INSTALLED)
 	@$(call new_venv,$(VERIFIERS))
 	@$(BIN)/uv pip install -q -p $(VERIFIERS) -e . 'verifiers[openenv]==0.4.0' uv pytest pytest-asyncio pytest-timeout
+	@touch $@
+
+$(INSPECT)/.installed: pyproject.toml tests/inspect_tasks/constraints.txt | $(INSTALLED)
+	@$(call new_venv,$(INSPECT))
+	@$(INSPECT)/bin/python $(PIP_INSTALL) -c tests/inspect_tasks/constraints.txt -e '.[inspect]' \
+		pytest pytest-asyncio pytest-timeout
 	@touch $@
 
 $(LOWEST)/.installed: pyproject.toml | $(INSTALLED)
