@@ -10,7 +10,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 from rapidfuzz.distance import OSA
 
-from arena.agents.llm.agent import provider_of
 from arena.cleaning.recipes import Confidence, Operation, Step
 from arena.client.loops import Agent
 from arena.episode import replies
@@ -74,8 +73,7 @@ def record(episode: Episode, agent: Agent, progress: Progress) -> Recording:
             why = msgspec.structs.asdict(_explanation(action.get("metadata")))
             done.append([Step(do=operation, **why) for operation in _operations_of(before, outcome.entry)])
         reply = replies.step_reply(episode, identity, outcome)
-    provider = provider_of(act)
-    notes = provider.warnings() if provider else []
+    notes = []
     if episode.step_count == episode.drop.max_steps:
         notes.append(f"The agent used all of its {episode.step_count} steps. --max-steps gives it more.")
     return Recording([each for steps in done for each in steps], refusals, notes)
