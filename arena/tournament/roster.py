@@ -24,7 +24,7 @@ def read_roster(grid: Grid, column: str | None, *, headed: bool = True) -> Roste
     for at, heading in enumerate(grid.columns):
         # A file of tokens may come back as a roster, and no token is ever stored.
         if at != place and heading.casefold() != _TOKEN:
-            columns[heading] = [row[at] or "" for row in grid.rows]
+            columns[heading] = [(row[at] or "").strip() for row in grid.rows]
     try:
         return msgspec.convert({"names": _names(grid, place), "columns": columns}, Roster)
     except msgspec.ValidationError as error:

@@ -16,6 +16,7 @@ EDITS = [
     {"op": "replace_pattern", "column": "name", "pattern": "a", "replacement": "b"},
     {"op": "standardize", "column": "name", "method": "name"},
     {"op": "drop_rows", "rows": [0]},
+    {"op": "sql", "query": f"UPDATE {DEALT.table.name} SET name = 'Ann Other' WHERE _row = 0"},
 ]
 
 

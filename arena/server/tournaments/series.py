@@ -60,7 +60,7 @@ class SeriesService:
         """Bring every tournament of a series into line with it."""
         seen = await self.store.read(series)
         for plan, _ in await self._repository.look_at_each(seen.tournaments):
-            await self.catch_up(plan)
+            await self._catch_up(plan, seen)
         self._agreed[series] = seen.revision
 
     async def spread_unfinished_changes(self) -> None:
@@ -69,12 +69,13 @@ class SeriesService:
             if await self.store.revision(series) != self._agreed.get(series):
                 await self.spread(series)
 
-    async def catch_up(self, plan: Plan) -> None:
-        """Make one tournament's entrants those of its series."""
+    async def _catch_up(self, plan: Plan, series: Series) -> None:
+        """Make one tournament's entrants those of its series, which is read again if it has changed."""
 
         async def decide(look: Look) -> Move | None:
-            assert plan.series is not None
-            series = await self.store.read(plan.series)
+            nonlocal series
+            if await self.store.revision(series.id) != series.revision:
+                series = await self.store.read(series.id)
             return catch_up(
                 plan, look.state, await self._repository.store.entrants(plan.id), series, look.now
             )

@@ -37,7 +37,7 @@ async def create(call: Call, body: wire.TournamentSpec) -> wire.Created:
     if body.unlisted:
         await set_listing(call, plan, wire.Listing(unlisted=True))
     if plan.series is not None:
-        await services.series.catch_up(plan)
+        await services.series.spread(plan.series)
     code = None
     if body.join_code:
         code = (await offer_join_code(call, plan)).join_code
