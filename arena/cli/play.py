@@ -10,6 +10,7 @@ from typer import Option
 
 from arena.cli.agent_runs import loaded_agent
 from arena.cli.options import AGENT_HELP
+from arena.cli.output import say
 from arena.wire.errors import ArenaError
 from arena.wire.observation import CHECKS_ONLY
 
@@ -17,7 +18,18 @@ if TYPE_CHECKING:
     from arena.client import Agent, StepResult
     from arena.client.loops import OnDrop
 
-_REPORTED = ("task", "seed", "round", "drop", "drops", "fingerprint", "step_count", "check_score", "grade")
+_REPORTED = (
+    "task",
+    "seed",
+    "round",
+    "drop",
+    "drops",
+    "attempt",
+    "fingerprint",
+    "step_count",
+    "check_score",
+    "grade",
+)
 
 
 def play(
@@ -25,6 +37,7 @@ def play(
     url: Annotated[str | None, Option(help="The server. Without it, play in this process.")] = None,
     tournament: Annotated[str | None, Option(help="Play this whole tournament.")] = None,
     token: Annotated[str | None, Option(envvar="ARENA_TOKEN", help="The entrant's token.")] = None,
+    again: Annotated[bool, Option("--again", help="One more attempt at each drop of its warm-up.")] = False,
     task: Annotated[str | None, Option(help="The task to practise, as ID or ID@VERSION.")] = None,
     seed: Annotated[int | None, Option(min=0, help="Which drop of it. Default: a random one.")] = None,
     rows: Annotated[int | None, Option(min=1, help="How many rows to deal.")] = None,
@@ -34,6 +47,8 @@ def play(
     """Let an agent play one practice episode, or a whole tournament."""
     terms = {"task": task, "seed": seed, "rows": rows}
     _require_agreement(url, tournament, token, tasks, terms)
+    if again and tournament is None:
+        raise ArenaError("--again is for a tournament's warm-up: add --tournament.")
     stdout = sys.stdout
 
     def report(result: "StepResult") -> None:
@@ -42,7 +57,7 @@ def play(
     # What the agent prints must not get into the JSON.
     with redirect_stdout(sys.stderr) if as_json else nullcontext(), loaded_agent(agent) as player:
         if url and tournament and token:
-            _compete(player, url, tournament, token.strip(), report)
+            _compete(player, url, tournament, token.strip(), report, again=again)
         else:
             report(_practise(player, url, tasks, terms))
 
@@ -75,16 +90,22 @@ def _practise(agent: "Agent", url: str | None, tasks: Path | None, terms: dict[s
         return client.play(agent, **terms)
 
 
-def _compete(agent: "Agent", url: str, tournament: str, token: str, report: "OnDrop") -> None:
+def _compete(agent: "Agent", url: str, tournament: str, token: str, report: "OnDrop", *, again: bool) -> None:
     from arena.client import Client
 
     with Client(url) as client:
-        played = client.play_tournament(agent, tournament, token, report, lambda why: _say(f"Waiting. {why}"))
-    _say(f"The tournament is over. Drops played in this run: {len(played)}.")
-
-
-def _say(status: str) -> None:
-    print(status, file=sys.stderr, flush=True)
+        if again:
+            client.play_again(agent, tournament, token, report)
+            return
+        played = client.play_tournament(
+            agent,
+            tournament,
+            token,
+            report,
+            on_wait=lambda why: say(f"Waiting. {why}"),
+            on_announcement=lambda text: say(f"Announcement: {text}"),
+        )
+    say(f"The tournament is over. Drops played in this run: {len(played)}.")
 
 
 def _as_json(result: "StepResult") -> str:
@@ -95,7 +116,8 @@ def _as_json(result: "StepResult") -> str:
 def _as_line(result: "StepResult") -> str:
     seen = result.observation
     if "round" in seen:
-        drop = f"Round {seen['round']}, drop {seen['drop']} of {seen['drops']}, {seen['task']}"
+        attempt = f", attempt {seen['attempt']}" if "attempt" in seen else ""
+        drop = f"Round {seen['round']}, drop {seen['drop']} of {seen['drops']}{attempt}, {seen['task']}"
     else:
         drop = f"{seen['task']}, seed {seen['seed']}"
     grade = seen.get("grade", {})

@@ -51,7 +51,11 @@ def current_attempt(plan: Plan, round_: int, wanted: int | None, begun: Mapping[
             return Choice(drop, 1)
         if wanted is not None or not begun[drop].done:
             return Choice(drop, begun[drop].attempt)
-    more = ', or send `"again": true` for another attempt' if plan.round(round_).is_warmup else ""
+    more = (
+        ", or make another attempt with `again` (`arena play --again`)"
+        if plan.round(round_).is_warmup
+        else ""
+    )
     raise ArenaError(f"You have finished round {round_}. Ask again once it closes{more}.", "NO_OPEN_DROP")
 
 

@@ -30,9 +30,12 @@ def test_player_says_that_it_waits_and_then_prints_each_drop(server):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         with subprocess.Popen(command, env=environment(ARENA_TOKEN=token), **pipes) as player:
             first = player.stderr.readline()
+            host.announce(tournament, "Soon\x1b[2J")
+            announced = player.stderr.readline()
             host.start(tournament)
             out, err = player.communicate(timeout=120)
     assert first.startswith("Waiting.")
+    assert announced.startswith("Announcement: Soon") and "\x1b" not in announced
     assert [line[:20] for line in out.splitlines()] == ["Round 1, drop 1 of 2", "Round 1, drop 2 of 2"]
     assert (player.returncode, "over" in err, token in out + err) == (0, True, False)
 
