@@ -77,17 +77,27 @@ def render(observation: Mapping[str, Any], most_chars: int = MOST_CHARS) -> str:
     """
     result = observation["result"]
     opening = observation.get("brief") is not None
+    rows = _Part(list(_selected(result))) if "truncated" in result else _View(list(_rows(result)), result)
     parts = [
-        _Part(list(_status(observation))),
+        _Part(list(_status(observation, result["message"]))),
         _Part(list(_brief(observation["brief"])) if opening else []),
         _Part([line for table in observation["tables"] for line in _table(table, opening)]),
         _Part(list(_profile(result))),
-        _Part(list(_selected(result))) if "truncated" in result else _View(list(_rows(result)), result),
+        rows,
         _Part(list(_checks(observation))),
     ]
     parts = [part for part in parts if part.lines]
-    shares = _shares([len(part.whole()) + 1 for part in parts], most_chars + 1)
-    texts = (part.within(share - 1) for part, share in zip(parts, shares, strict=True))
+    needs = [len(part.whole()) + 1 for part in parts]
+    if result.get("rows"):
+        # Room in the status to say how many of them are shown.
+        needs[0] += len(f"{result['total']} of ")
+    rooms = [share - 1 for share in _shares(needs, most_chars + 1)]
+    if result.get("rows"):
+        # The first line of that part names the columns.
+        shown = max(rows.lines_within(rooms[parts.index(rows)]) - 1, 0)
+        if shown < len(result["rows"]):
+            parts[0] = _Part(list(_status(observation, f"{shown} of {result['total']} rows.")))
+    texts = (part.within(room) for part, room in zip(parts, rooms, strict=True))
     return "\n".join(filter(None, texts))
 
 
@@ -97,13 +107,19 @@ class _Part(Struct, frozen=True):
     def whole(self) -> str:
         return self._first(len(self.lines))
 
-    def within(self, room: int) -> str:
-        if len(whole := self.whole()) <= room:
-            return whole
+    def lines_within(self, room: int) -> int:
+        """How many lines fit, with the ending that says so if that is not all."""
+        if len(self.whole()) <= room:
+            return len(self.lines)
         kept, left = 0, room - len(self.ending(0)) - 8
-        while kept < len(self.lines) and (left := left - len(self.lines[kept]) - 1) >= 0:
+        while kept < len(self.lines) and len(self.lines[kept]) < left:
+            left -= len(self.lines[kept]) + 1
             kept += 1
-        text = self._first(kept) if kept else whole
+        return kept
+
+    def within(self, room: int) -> str:
+        kept = self.lines_within(room)
+        text = self._first(kept) if kept else self.whole()
         return text if len(text) <= room else (text[: room - 1] + _CUT if room > 0 else "")
 
     def ending(self, kept: int) -> str:
@@ -131,11 +147,9 @@ def _shares(needs: list[int], room: int) -> list[int]:
     return shares
 
 
-def _status(observation: Mapping[str, Any]) -> Iterator[str]:
-    result = observation["result"]
-    yield f"Step {observation['step_count']} of {observation['max_steps']}. " + (
-        result["message"] if result["ok"] else f"Refused: {result['message']}"
-    )
+def _status(observation: Mapping[str, Any], message: str) -> Iterator[str]:
+    refused = "" if observation["result"]["ok"] else "Refused: "
+    yield f"Step {observation['step_count']} of {observation['max_steps']}. {refused}{message}"
     if observation.get("round") is not None:
         yield f"Round {observation['round']}, drop {observation['drop']} of {observation['drops']}."
     if grade := observation.get("grade"):

@@ -9,6 +9,8 @@ INVALID_REQUEST = -32600
 METHOD_NOT_FOUND = -32601
 INVALID_PARAMS = -32602
 SERVER_ERROR = -32000
+HEADER_MISMATCH = -32020
+UNSUPPORTED_VERSION = -32022
 
 Id = int | str | None
 
@@ -25,6 +27,7 @@ class RpcCall(Struct, frozen=True):
 class RpcError(Struct, frozen=True):
     code: int
     message: str
+    data: dict[str, Any] | UnsetType = UNSET
 
 
 class RpcReply(Struct, frozen=True, kw_only=True):

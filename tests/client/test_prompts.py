@@ -47,3 +47,13 @@ def test_following_the_offsets_of_cut_views_shows_each_row_once():
         seen += [json.loads(line)[0] for line in text.splitlines() if line.startswith("[")]
         offset = "".join(re.findall(r"with offset (\d+)", text))
     assert seen == list(range(100)) and player.state().step_count > 2
+
+
+@pytest.mark.parametrize("by_sql", [False, True])
+def test_first_line_counts_the_rows_that_are_shown(by_sql):
+    player = Local()
+    (table,) = player.reset("sales_transactions", seed=0).observation["tables"]
+    action = {"op": "sql", "query": f"SELECT * FROM {table['name']}"} if by_sql else {"op": "view"}
+    lines = render(player.step(action).observation, 2500).splitlines()
+    shown = sum(line.startswith("[") for line in lines)
+    assert 0 < shown < 100 and lines[0].endswith(f" {shown} of 100 rows.")

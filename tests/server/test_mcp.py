@@ -12,6 +12,7 @@ from openenv.core.env_server.mcp_types import CallToolAction, ListToolsAction
 from openenv.core.mcp_client import MCPToolClient
 
 from arena import Local
+from arena.wire.operations import OPERATIONS
 from tests.wire import Hosted, Line
 
 MEND = {"column": "age", "to": "int"}
@@ -158,6 +159,75 @@ def test_session_id_that_could_be_guessed_is_refused(server):
 )
 def test_foreign_origin_or_version_is_refused(server, headers, status):
     assert httpx.post(f"{server.url}/mcp", json=PING, headers=headers).status_code == status
+
+
+def key_in(text):
+    return re.search(r"^episode_key: (\S+)$", text, re.MULTILINE)[1]
+
+
+async def use_once(server, tool, /, **arguments):
+    async with assistant(server) as mcp:
+        return await use(mcp, tool, **arguments)
+
+
+async def test_client_with_a_new_session_for_each_call_plays_by_the_key(server):
+    key = key_in(await use_once(server, "begin", task="fix_types", seed=3))
+    await use_once(server, "convert_type", episode_key=key, **MEND)
+    assert (await use_once(server, "show_brief", episode_key=key)).startswith("Step 1 of")
+    assert f"Score {reward_for_mending(3):.3f}." in await use_once(server, "submit", episode_key=key)
+
+
+async def test_one_session_plays_a_practice_and_a_tournament_episode_side_by_side(server):
+    hosted = Hosted(server, {"task": "fix_types"}, entrants=["a"]).start()
+    async with assistant(server) as mcp:
+        tools = {tool.name: tool.inputSchema["properties"] for tool in (await mcp.list_tools()).tools}
+        assert all("episode_key" in tools[name] for name in ("show_brief", *OPERATIONS))
+        entered = key_in(await use(mcp, "enter", **hosted.entry("a")))
+        begun = key_in(await use(mcp, "begin", task="fix_types", seed=3))
+        assert "Round 1" in await use(mcp, "convert_type", episode_key=entered, **MEND)
+        assert "Score 0.000." in await use(mcp, "submit", episode_key=begun)
+        assert "Call begin" in await use(mcp, "view", fails=True, episode_key="no such key")
+
+
+async def test_replies_are_short_unless_more_is_asked_for_and_count_the_rows_that_they_show(server):
+    async with assistant(server) as mcp:
+        await use(mcp, "begin", task="sales_transactions", seed=0, rows=320)
+        text = await use(mcp, "view")
+        shown = sum(line.startswith("[") for line in text.splitlines())
+        assert len(text) <= 8000 and f" {shown} of 320 rows." in text and f"offset {shown}." in text
+        assert " 200 of 320 rows." in await use(mcp, "view", limit=200)
+        assert 8000 < len(await use(mcp, "view", most_chars=12_000)) <= 12_000
+
+
+def test_clients_response_gets_202(server):
+    for body in ({"jsonrpc": "2.0", "id": 1, "result": {}}, [{"jsonrpc": "2.0", "id": 1, "error": {}}]):
+        assert httpx.post(f"{server.url}/mcp", json=body).status_code == 202
+
+
+def test_batch_is_answered_in_the_revision_that_has_batches(server):
+    batch = [PING, {"jsonrpc": "2.0", "method": "notifications/initialized"}, 5, PING | {"id": 2}]
+    replies = httpx.post(f"{server.url}/mcp", json=batch).json()
+    assert [(reply["id"], "result" in reply) for reply in replies] == [(1, True), (None, False), (2, True)]
+    for body, version in ((batch, "2025-06-18"), ([], "2025-03-26"), ([PING] * 33, "2025-03-26")):
+        refused = httpx.post(f"{server.url}/mcp", json=body, headers={"MCP-Protocol-Version": version})
+        assert refused.json()["error"]["code"] == -32600
+
+
+def test_stateless_revision_plays_with_no_session(server):
+    def post(method, claimed=None, **params):
+        headers = {"MCP-Protocol-Version": "2026-07-28", "Mcp-Method": claimed or method}
+        body = PING | {"method": method, "params": params}
+        return httpx.post(f"{server.url}/mcp", json=body, headers=headers)
+
+    discovered = post("server/discover").json()["result"]
+    assert "2026-07-28" in discovered["supportedVersions"] and discovered["resultType"] == "complete"
+    begun = post("tools/call", name="begin", arguments={"task": "fix_types", "seed": 3}).json()["result"]
+    arguments = MEND | {"episode_key": key_in(begun["content"][0]["text"])}
+    mended = post("tools/call", name="convert_type", arguments=arguments).json()["result"]
+    assert mended["_meta"]["reward"] == reward_for_mending(3)
+    assert "episode_key" in post("tools/call", name="view").json()["result"]["content"][0]["text"]
+    assert post("tools/call", claimed="tools/list", name="view").json()["error"]["code"] == -32020
+    assert post("prompts/list").status_code == 404
 
 
 async def test_openenv_client_plays_one_episode_over_http_and_its_socket(server):

@@ -17,10 +17,18 @@ from arena.wire.rpc import RpcCall, RpcError, RpcReply
 
 Fields = dict[str, Any]
 
-VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26")
+# This revision has no `initialize` and no sessions: each request states its version.
+STATELESS_VERSION = "2026-07-28"
+# Only this one has batches, and a request that states no version is taken to speak it.
+BATCHING_VERSION = "2025-03-26"
+_SESSION_VERSIONS = ("2025-11-25", "2025-06-18", BATCHING_VERSION)
+VERSIONS = (STATELESS_VERSION, *_SESSION_VERSIONS)
+# The tools and the server's description change only with a new release.
+_CACHEABLE = {"ttlMs": 3_600_000, "cacheScope": "public"}
 _INSTRUCTIONS = (
     f"{SYSTEM} To practise, call list_tasks and begin. For a tournament, call join if you have a code and no "
-    "token, then enter for each drop until it says that the tournament is over."
+    "token, then enter for each drop until it says that the tournament is over. Both begin and enter give "
+    "an episode_key: pass it to every tool of that episode."
 )
 
 
@@ -56,11 +64,24 @@ def unreadable(error: ArenaError) -> RpcReply:
 async def _initialize(session: McpSession, params: Fields) -> Fields:
     wanted = params.get("protocolVersion")
     return {
-        "protocolVersion": wanted if wanted in VERSIONS else VERSIONS[0],
+        "protocolVersion": wanted if wanted in _SESSION_VERSIONS else _SESSION_VERSIONS[0],
         "capabilities": {"tools": {}},
-        "serverInfo": {"name": "clean-arena", "title": "Clean Arena", "version": version("clean-arena")},
+        "serverInfo": _server_info(),
         "instructions": _INSTRUCTIONS,
     }
+
+
+async def _discover(session: McpSession, params: Fields) -> Fields:
+    return _CACHEABLE | {
+        "supportedVersions": VERSIONS,
+        "capabilities": {"tools": {}},
+        "instructions": _INSTRUCTIONS,
+        "_meta": {"io.modelcontextprotocol/serverInfo": _server_info()},
+    }
+
+
+def _server_info() -> Fields:
+    return {"name": "clean-arena", "title": "Clean Arena", "version": version("clean-arena")}
 
 
 async def _ping(session: McpSession, params: Fields) -> Fields:
@@ -68,7 +89,7 @@ async def _ping(session: McpSession, params: Fields) -> Fields:
 
 
 async def _list_tools(session: McpSession, params: Fields) -> Fields:
-    return {"tools": listed()}
+    return _CACHEABLE | {"tools": listed()}
 
 
 async def _call_tool(session: McpSession, params: Fields) -> Fields:
@@ -99,6 +120,7 @@ async def _close_session(session: McpSession, params: Fields) -> Fields:
 
 _METHODS: dict[str, Callable[[McpSession, Fields], Awaitable[Fields]]] = {
     "initialize": _initialize,
+    "server/discover": _discover,
     "ping": _ping,
     "tools/list": _list_tools,
     "tools/call": _call_tool,

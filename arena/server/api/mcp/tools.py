@@ -1,22 +1,28 @@
 """Calling a tool. Whatever goes wrong is an answer that tells the model how to go on."""
 
 from functools import cache
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
+from msgspec.structs import replace
 
-from arena.client.prompts import render, tool_of, tools
+from arena.client.prompts import Tool, render, tool_of, tools
 from arena.server.api.errors import problem
 from arena.server.api.mcp.lobby_tools import LOBBY, PublicCall
 from arena.server.api.mcp.session import McpSession
 from arena.server.play.live_episode import Answer, LiveEpisode
 from arena.wire.decoding import convert
 from arena.wire.errors import ArenaError, Code, unknown
+from arena.wire.frames import Label
 from arena.wire.operations import OPERATIONS
 
-# Assistants have long contexts, but some refuse a tool's answer of more than about 25,000 tokens.
+# Rows take about two characters a token, and the brief's prose about four.
+_STEP_CHARS = 8_000
+_OPENING_CHARS = 12_000
+# Some assistants refuse a tool's answer of more than about 25,000 tokens.
 _MOST_CHARS = 40_000
+_READING_TOOLS = ("show_brief", "view", "describe", "sql", "help")
 _NEXT = "Call begin to practise, or enter for your next drop of a tournament."
 _ADVICE: dict[Code, str] = {
     "NO_EPISODE": _NEXT,
@@ -27,6 +33,13 @@ _ADVICE: dict[Code, str] = {
     "CAPACITY_REACHED": "Wait a little, then call again.",
     "UNAVAILABLE": "Wait a little. Before you repeat a step, call show_brief to see whether it was counted.",
 }
+
+
+class _EpisodeArguments(Struct, frozen=True):
+    """What the tools of an episode take beside an operation's own fields."""
+
+    episode_key: Annotated[Label | None, Meta(description="From begin or enter. Always pass it")] = None
+    most_chars: Annotated[int, Meta(ge=500, le=_MOST_CHARS, description="For a longer reply")] | None = None
 
 
 class ToolResult(Struct, frozen=True):
@@ -42,9 +55,22 @@ class ToolResult(Struct, frozen=True):
 @cache
 def listed() -> list[dict[str, Any]]:
     return [
-        {"name": tool.name, "description": tool.description, "inputSchema": tool.parameters}
+        {"name": tool.name, "description": tool.description, "inputSchema": _input_schema(tool)}
         for tool in (*(tool_of(name, kind) for name, kind in LOBBY.items()), *tools())
     ]
+
+
+def _input_schema(tool: Tool) -> dict[str, Any]:
+    if not _is_of_an_episode(tool.name):
+        return tool.parameters
+    added = tool_of(tool.name, _EpisodeArguments).parameters["properties"]
+    if tool.name not in _READING_TOOLS:
+        del added["most_chars"]
+    return tool.parameters | {"properties": tool.parameters["properties"] | added}
+
+
+def _is_of_an_episode(name: str) -> bool:
+    return name in OPERATIONS or name == "show_brief"
 
 
 def require_tool(name: str) -> None:
@@ -54,25 +80,38 @@ def require_tool(name: str) -> None:
 
 async def call_tool(session: McpSession, name: str, arguments: dict[str, Any]) -> ToolResult:
     try:
-        if name not in LOBBY:
-            return _describe(session, *await session.step(arguments | {"op": name}))
-        call = convert(arguments, LOBBY[name])
-        if isinstance(call, PublicCall):
-            session.services.limiter.charge_public(session.caller)
-        outcome = await call.run(session)
-        if isinstance(outcome, str):
-            return ToolResult(outcome)
-        return _describe(
-            session, outcome, await session.services.episodes.opening_reply(session.caller, outcome)
-        )
+        return await _run(session, name, arguments)
     except Exception as error:
         told = problem(error)
         return ToolResult(f"{told.message} {_ADVICE.get(told.code, '')}".strip(), True, told.code)
 
 
-def _describe(session: McpSession, live: LiveEpisode, answer: Answer) -> ToolResult:
+async def _run(session: McpSession, name: str, arguments: dict[str, Any]) -> ToolResult:
+    most_chars = None
+    if _is_of_an_episode(name):
+        added = convert(arguments, _EpisodeArguments)
+        arguments = {key: value for key, value in arguments.items() if key not in added.__struct_fields__}
+        session = McpSession(session.services, session.caller, session.id, added.episode_key)
+        most_chars = added.most_chars
+    if name in OPERATIONS:
+        live, answer = await session.step(arguments | {"op": name})
+        # Whoever asks for so many rows wants them all.
+        default = _MOST_CHARS if name == "view" and arguments.get("limit") else _STEP_CHARS
+        return _describe(session, live, answer, most_chars or default)
+    call = convert(arguments, LOBBY[name])
+    if isinstance(call, PublicCall):
+        session.services.limiter.charge_public(session.caller)
+    outcome = await call.run(session)
+    if isinstance(outcome, str):
+        return ToolResult(outcome)
+    answer = await session.services.episodes.opening_reply(session.caller, outcome)
+    opening = _describe(session, outcome, answer, most_chars or _OPENING_CHARS)
+    return replace(opening, text=f"{opening.text}\nepisode_key: {outcome.identity.key}")
+
+
+def _describe(session: McpSession, live: LiveEpisode, answer: Answer, most_chars: int) -> ToolResult:
     observation = msgspec.to_builtins(answer.observation)
-    lines = [render(observation, _MOST_CHARS)]
+    lines = [render(observation, most_chars)]
     if answer.done and live.identity.place is not None:
         lines.append("This drop is finished. Call enter for the next.")
     elif (deadline := observation.get("deadline")) is not None:
