@@ -7,6 +7,7 @@ from functools import cached_property
 from arena.cleaning.changes import Change, Verdicts, without_rivals
 from arena.cleaning.recipes import Recipe
 from arena.table.files import Grid
+from arena.table.files.grid import counted
 from arena.table.files.stored import commonest_kind, stored_as
 from arena.wire.cells import Cell
 from arena.wire.records import digest
@@ -50,6 +51,10 @@ class Cleaned:
                     self._make(change)
                 elif verdict is None:
                     self._undecided.append(change)
+        if drops := sum(change.drops_row for change in self._undecided):
+            self.notes.append(
+                f"Dropping {counted(drops, 'row')} is only suggested. The review lets you accept it."
+            )
 
     def _make(self, change: Change) -> None:
         """A change that builds on one which was not made is not made either."""

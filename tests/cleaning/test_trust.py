@@ -73,7 +73,8 @@ def test_a_lone_typo_is_suggested_and_made_once_it_is_accepted():
 def test_a_repeated_row_is_only_suggested_for_dropping(tmp_path):
     rows = month(5)[1]
     file = written(tmp_path / "in.csv", Grid(COLUMNS, [*rows, rows[6]]))
-    clean(file, "--out", tmp_path / "out.csv", "--suggestions", tmp_path / "asked.csv")
+    result = clean(file, "--out", tmp_path / "out.csv", "--suggestions", tmp_path / "asked.csv")
+    assert "Dropping 1 row is only suggested" in result.stderr
     assert (tmp_path / "out.csv").read_bytes() == file.read_bytes()
     asked = {(line["row"], line["change"], line["evidence"]) for line in lines_of(tmp_path / "asked.csv")}
     assert asked == {("121", "row_dropped", "Every cell is the same as in row 7")}

@@ -56,17 +56,17 @@ def _is_one_mistake(text: str, right: str) -> bool:
     """One edit, or one character in place of several. `12 High St` and `12 Hill St` are two addresses."""
     if guesses.is_plain_number(text) and guesses.is_plain_number(right):
         return False
-    if (
-        len(text) == len(right)
-        and len({old for old, new in zip(text, right, strict=True) if old != new}) == 1
-    ):
+    if OSA.distance(text, right) == 1:
         return True
-    return OSA.distance(text, right) == 1
+    if len(text) != len(right):
+        return False
+    return len({old for old, new in zip(text, right, strict=True) if old != new}) == 1
 
 
 def _admits_no_exception(row: int, votes: Sequence[_Vote]) -> bool:
-    """Whether the column and a key name the same thing, as a state and its code do, and the cell names
-    another such thing. A value that no other row has may be news, such as a changed address.
+    """Whether the cell has another key's value, in a column that names its keys as a code names a state.
+
+    A value that no other row has may be news, such as a changed address.
     """
     for vote in votes:
         poll = vote.dependency.poll
