@@ -51,7 +51,7 @@ def add_members(series: Series, newcomers: Sequence[Person], joined_by_code: str
         if name_key(person.name) in taken:
             raise ArenaError(
                 f"The series {series.id} already has an entrant called {quoted(person.name)}, whose token "
-                "works in each of its tournaments.",
+                "carries over to its later tournaments.",
                 "CONFLICT",
             )
         members.append(Member(replace(person, member=len(members) + 1), joined_by_code))
