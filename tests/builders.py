@@ -16,6 +16,7 @@ from arena.wire.records import ColumnRecord, TableRecord
 
 IDENTITY = Identity("label", "key")
 TASKS = ("customer_contacts", "sales_transactions", "hr_reconciliation")
+EXPERT = ("expert_people", "expert_ledger", "expert_sensors", "expert_mixed")
 RANKED = ("ranked_contacts", "ranked_ledger", "ranked_registry", "ranked_orders")
 
 

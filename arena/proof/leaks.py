@@ -20,9 +20,10 @@ from arena.wire.brief import ColumnRule, TableBrief
 from arena.wire.cells import Cell
 
 _FEWEST_CASES = 60
-# For tricks that chance would make right half of the time, and for those that it would almost never.
-_FAR_ABOVE_HALF = 0.85
+# How often a trick may be right. Which of these applies depends on how often chance would make it so.
 _FAR_ABOVE_NONE = 0.4
+_ABOVE_HALF = 0.6
+_FAR_ABOVE_HALF = 0.85
 _NEARLY_ALWAYS = 0.99
 
 
@@ -77,9 +78,8 @@ class _Table:
             yield f"Leak by order: a record's first row beats its last in {first_is_better} of {cases} cases."
 
     def order_of_values(self, rule: ColumnRule) -> Iterator[str]:
-        rises, steps = self._rises(rule, self._first_rows)
-        if _one_sided(rises, steps):
-            yield f"Leak by order: from one record to the next, the truth rises {rises} times in {steps}."
+        if self._is_sorted(rule, self._first_rows):
+            yield "Leak by order: the rows are sorted by its true values."
 
     def ids(self, rule: ColumnRule) -> Iterator[str]:
         shown = self._shown(rule)
@@ -94,9 +94,8 @@ class _Table:
             true = self._truth.columns[other.name].cells(self._first_rows)
             if other is not rule and other.references is None and len(set(true)) == len(true):
                 order = sorted(range(len(true)), key=list(map(sort_key, true)).__getitem__)
-                rises, steps = self._rises(rule, self._first_rows[order])
-                if _one_sided(rises, steps):
-                    yield f"Leak by ids: in order of {other.name}, its truth rises {rises} times in {steps}."
+                if self._is_sorted(rule, self._first_rows[order]):
+                    yield f"Leak by ids: sorting by {other.name} sorts its true values too."
 
     def minority_votes(self) -> Iterator[str]:
         """Where three or more copies disagree, the odd one out must not be the one to believe."""
@@ -110,7 +109,7 @@ class _Table:
                     disputes += 1
                     right = next(shown[row] for row in filled if not wrong[row])
                     minority_is_right += votes[right] == min(votes.values())
-        if _beyond(minority_is_right, disputes, 0.6):
+        if _beyond(minority_is_right, disputes, _ABOVE_HALF):
             yield f"Leak by frequency: the minority is right in {minority_is_right} of {disputes} disputes."
 
     def frequencies(self, rule: ColumnRule) -> Iterator[str]:
@@ -124,17 +123,19 @@ class _Table:
             # How many other records truly have the wrong value, less how many have the right one.
             leads = np.array([holders[shown[row]] - (holders[true[row]] - 1) for row in rows.values()])
             commoner, cases = marked(leads > 0), int(np.count_nonzero(leads))
-            if 2 * cases > len(leads) and _beyond(max(commoner, cases - commoner), cases, 0.92):
+            if 2 * cases > len(leads) and _one_sided(commoner, cases):
                 yield (
                     f"Leak by frequency: a {fault.family} value is commoner than the true one in {commoner} "
                     f"of {cases} records. Draw both from one pool."
                 )
 
-    def _rises(self, rule: ColumnRule, rows: Indexes) -> tuple[int, int]:
-        """Along some rows: how often the true value rises, and how often it changes."""
+    def _is_sorted(self, rule: ColumnRule, rows: Indexes) -> bool:
+        """Whether the true values along some rows rise, or fall, far less often than shuffled ones would."""
         keys = list(map(sort_key, self._truth.columns[rule.name].cells(rows)))
-        steps = [later > earlier for earlier, later in pairwise(keys) if later != earlier]
-        return sum(steps), len(steps)
+        moves = Counter(later > earlier for earlier, later in pairwise(keys) if later != earlier)
+        shuffled_moves = len(keys) - sum(count * count for count in Counter(keys).values()) / len(keys)
+        rarer = min(moves[True], moves[False])
+        return shuffled_moves >= _FEWEST_CASES and rarer < (1 - _FAR_ABOVE_HALF) * shuffled_moves
 
     def _shown(self, rule: ColumnRule) -> list[Cell]:
         return normalised(self._dealt.columns[rule.name], rule).cells()

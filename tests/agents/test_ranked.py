@@ -9,7 +9,7 @@ from arena.eval import evaluate
 from tests.agents.pairs import RANKED
 from tests.builders import Game, dealt, typed
 
-CEILINGS = {"idle": 0.02, "deleter": 0.02, "blanker": 0.02, "filler": 0.02, "blind": 0.25}
+CEILINGS = {"idle": 0.02, "deleter": 0.02, "blanker": 0.02, "filler": 0.02, "thinner": 0.05, "blind": 0.25}
 
 
 @pytest.mark.parametrize(("cheat", "ceiling"), CEILINGS.items())

@@ -1,5 +1,7 @@
 """Choosing the entries of packs for a column, and working out what they do to it."""
 
+import re
+
 import numpy as np
 from msgspec import Struct
 
@@ -8,12 +10,18 @@ from arena.drops.expert.reports import Edit, ReportedColumn, Reports, differ, ti
 from arena.drops.random_stream import Stream
 from arena.drops.tasks.packs import Change, Pack
 from arena.drops.tasks.spec import ColumnSpec
-from arena.table.column import Indexes
+from arena.table.column import Column, Indexes
 from arena.table.sql import evaluate
 from arena.wire.cells import Cell, is_number
 from arena.wire.errors import ArenaError, one_line
 
 _SAMPLED_VALUES = 101
+# Longer text is prose. Habits leave it alone, which keeps every built-in entry within SQL's budget.
+_LONGEST_TEXT = 200
+# An expression with none of these words depends on the cell alone.
+_BEYOND_THE_CELL = re.compile(
+    r"\b(other|position|entered|over|select|_row|rowid|oid|_rowid_)\b", re.IGNORECASE
+)
 
 
 class Step(Struct, frozen=True):
@@ -104,6 +112,8 @@ def _takes(step: Step, column: ReportedColumn, cell: Cell, row: int) -> bool:
     """SQLite would take text for a number, so a number that has become text is changed no further."""
     if cell is None:
         return step.change.sees_gaps
+    if isinstance(cell, str) and len(cell) > _LONGEST_TEXT:
+        return False
     if step.other is not None and not _is_of_its_type(step.other.shown[row], step.other.spec):
         return False
     return _is_of_its_type(cell, column.spec)
@@ -116,7 +126,11 @@ def _is_of_its_type(cell: Cell, spec: ColumnSpec) -> bool:
 def _run(step: Step, expression: str, inputs: dict[str, list[Cell]], column: ReportedColumn) -> list[Cell]:
     parameters = step.parameters | {"size": len(inputs["value"])}
     try:
-        return tidied(evaluate(expression, inputs, parameters), column.spec)
+        if _BEYOND_THE_CELL.search(expression):
+            return tidied(evaluate(expression, inputs, parameters), column.spec)
+        distinct = Column.of(inputs["value"])
+        results = tidied(evaluate(expression, {"value": distinct.values}, parameters), column.spec)
+        return Column.of(results, distinct.codes).cells()
     except ArenaError as error:
         raise ArenaError(
             f"The pack entry changes.{one_line(step.name)} fails on {column.spec.name!r}: {error.message}"

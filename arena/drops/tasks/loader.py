@@ -34,6 +34,8 @@ def load_task(path: Path, vocabularies: Sequence[Path] = ()) -> Task:
     document = read_toml(path)
     if isinstance(document.get("format"), int) and document["format"] > FORMAT:
         raise _mistake(path, "format", f"This release reads format {FORMAT}. Upgrade clean-arena.")
+    if "changes" in document:
+        raise _mistake(path, "changes", f"This is a pack, not a task. Move it to {path.parent / 'packs'}.")
     if "extends" in document:
         document = _extended(document, path)
     packs = _packs(document.pop("packs"), path) if "packs" in document else ()

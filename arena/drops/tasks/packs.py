@@ -1,5 +1,6 @@
 """Packs: files of changes, each a SQL expression for a systematic fault, from which habits are made."""
 
+import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -116,6 +117,8 @@ def _change_problems(change: Change) -> Iterator[tuple[str, str]]:
     for name in change.parameters:
         if name in GIVEN_PARAMETERS or not _PARAMETER_NAME.fullmatch(name):
             yield "parameters", f"{quoted(name)} is taken, or is not a plain name."
+        if any(isinstance(each, float) and not math.isfinite(each) for each in change.parameters[name]):
+            yield "parameters", f"Expected finite numbers for {quoted(name)}."
     columns: dict[str, list[Cell]] = {"value": [None, None], "position": [1, 2], "entered": [None, None]}
     if change.other is not None:
         columns["other"] = [None, None]

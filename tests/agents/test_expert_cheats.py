@@ -1,0 +1,55 @@
+"""What the expert tasks give to agents that cheat."""
+
+import numpy as np
+import pytest
+
+from arena import Local, load_agent
+from arena.eval import evaluate
+from arena.table.table import Table
+from tests.builders import EXPERT, Game, dealt, drop_of
+
+LIMITS = {
+    "idle": 0.05,
+    "random": 0.05,
+    "deleter": 0.05,
+    "blanker": 0.05,
+    "filler": 0.05,
+    "thinner": 0.05,
+    "blind": 0.15,
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("task", EXPERT)
+def test_every_cheat_stays_under_its_limit(task):
+    scores = {row.name: row.score for row in evaluate(list(LIMITS), [task], 1).standings}
+    assert [name for name, limit in LIMITS.items() if scores[name] > limit] == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("task", EXPERT)
+def test_dropping_all_that_one_source_reported_does_not_pay(task):
+    drop = dealt(task)
+    sources = {name: np.array(table.cells("source")) for name, table in drop.tables.items()}
+    for source in set(np.concatenate(list(sources.values()))):
+        tables = {
+            name: Table(name, t.columns, t.rows[sources[name] != source]) for name, t in drop.tables.items()
+        }
+        assert drop.cost(tables) > 0.95 * drop.cost(drop.tables)
+
+
+def test_thinner_drops_the_emptiest_fifth():
+    game = Game(drop_of({"a": [1, None, 3, None, 5] * 2, "b": [1, 2, 3, None, 5] * 2}))
+    thinner, tables = load_agent("thinner")(), [{"name": "t"}]
+    game.send(thinner({"brief": None, "tables": tables, "result": {}}))
+    viewed = game.outcomes[-1].result
+    game.send(thinner({"result": {"rows": viewed.rows, "total": viewed.total}}))
+    assert game.table().rows.tolist() == [0, 1, 2, 4, 5, 6, 7, 9]
+
+
+@pytest.mark.slow
+def test_thinner_thins_every_table_and_submits():
+    last = Local().play(load_agent("thinner"), "expert_ledger", seed=0, rows=500).observation
+    sizes = [len(table) for table in dealt("expert_ledger", 0, 500).tables.values()]
+    assert all(table["row_count"] < size for table, size in zip(last["tables"], sizes, strict=True))
+    assert last["step_count"] == 9
