@@ -5,13 +5,13 @@ from collections.abc import Container, Sequence, Set
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.checks.equality import normal_form
 from arena.checks.report import Checklist
 from arena.drops.briefs import brief_of, layout_of
 from arena.drops.column_rules import Rule
 from arena.drops.drop import Drop
 from arena.drops.expert.habits import Habit
 from arena.drops.expert.observing import observe, unevenness
+from arena.drops.expert.world import make_world
 from arena.drops.generate.draft import Draft
 from arena.drops.generate.faults import AnyFault
 from arena.drops.generate.faults.by_source import inflict_habits
@@ -27,6 +27,8 @@ from arena.wire.errors import ArenaError
 from arena.wire.records import ColumnRecord, TableRecord
 
 _ATTEMPTS = 20
+# Habits are dealt to fit the limits, so a second attempt is rare, and each may take seconds.
+_EXPERT_ATTEMPTS = 5
 
 
 class Dealing(Struct, frozen=True):
@@ -126,46 +128,17 @@ def _deal_expert(task: Task, seed: int, rows: int, share: Sequence[int] | None) 
     if rows > MAX_EXPERT_ROWS:
         raise ArenaError(f"For an expert task, `rows` must be from 1 to {MAX_EXPERT_ROWS:,}.")
     task = variant_of(task, Stream(task.id, task.version, seed, "variants"))
-    for attempt in range(_ATTEMPTS):
+    for attempt in range(_EXPERT_ATTEMPTS):
         stream = Stream(task.id, task.version, seed, attempt)
-        worlds: dict[str, dict[str, list[Cell]]] = {}
-        sizes: dict[str, int] = {}
-        for table in task.tables:
-            records, sizes[table.name] = _expert_size(task, table, rows, stream.fork("size", table.name))
-            worlds[table.name] = _world(table, records, share, worlds, stream.fork("world", table.name))
-        tables, habits = observe(task, worlds, sizes, stream.fork("observe"))
+        tables, habits = observe(task, make_world(task, rows, share, stream), stream.fork("observe"))
         drop = _drop(task, seed, tables)
         flaw = unevenness(drop, habits)
         if flaw is None:
             return drop, habits
-    raise ArenaError(f"Task {task.id} {flaw} in {rows} rows. Give it more rows, or more changes that fit it.")
-
-
-def _expert_size(task: Task, table: TableSpec, rows: int, stream: Stream) -> tuple[int, int]:
-    """A table's records and its dealt rows. Their ratio varies a little, so that neither tells the other."""
-    copies = 1 + (task.copies(table) - 1) * stream.between(96, 104, 1)[0] / 100
-    if table.clean is not None:
-        return rows, round(rows * copies)
-    dealt = max(1, round(rows * table.scale))
-    return max(1, round(dealt / copies)), dealt
-
-
-def _world(
-    table: TableSpec,
-    records: int,
-    share: Sequence[int] | None,
-    earlier: dict[str, dict[str, list[Cell]]],
-    stream: Stream,
-) -> dict[str, list[Cell]]:
-    """A table's true columns: some rows of a host's table, or generated after the `earlier` tables."""
-    if table.clean is not None and share is not None:
-        rows = [table.clean.rows[row] for row in share]
-        return {
-            rule.name: [normal_form(row[at], rule) for row in rows] for at, rule in enumerate(table.columns)
-        }
-    made = {f"{name}.{column}": cells for name, world in earlier.items() for column, cells in world.items()}
-    made = _generate(table, records, stream, made)
-    return {column.name: made[column.name] for column in table.columns}
+    raise ArenaError(
+        f"Task {task.id} {flaw} in {rows} rows. Give it more rows, or `packs` with changes of more families, "
+        'such as "builtin".'
+    )
 
 
 def _table(
@@ -178,7 +151,7 @@ def _table(
     if real < 1:
         # Too few rows to hold both a real one and the added ones.
         real, faults = dealt, tuple(fault for fault in faults if not fault.rows_added(dealt))
-    clean = _generate(table, real, stream, made)
+    clean = table.generate(real, stream, made)
     draft = Draft(table.name, table.full_rules(), task.locale, clean)
     record = _spoil(draft, table, faults, dealt, stream)
     if table is task.tables[-1]:
@@ -218,20 +191,6 @@ def _spoil(
     if table.shuffle_columns:
         record = replace(record, columns=stream.fork("columns").shuffled(record.columns))
     return record
-
-
-def _generate(
-    table: TableSpec, rows: int, stream: Stream, made: dict[str, list[Cell]]
-) -> dict[str, list[Cell]]:
-    clean = dict(made)
-    for column in table.columns:
-        generator = column.generator()
-        assert generator is not None
-        clean[column.name] = generator.generate(rows, stream.fork("column", column.name), clean)
-        for index, decoy in enumerate(table.decoys):
-            if column.name in decoy.touches():
-                decoy.plant(clean[column.name], stream.fork("decoy", index))
-    return clean
 
 
 def _drop(task: Task, seed: int, records: list[TableRecord]) -> Drop:

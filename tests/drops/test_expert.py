@@ -17,6 +17,14 @@ from arena.drops.tasks.spec import Task
 from arena.wire.records import DropRecord, digest
 from tests.builders import EXPERT, dealt
 
+# Seed 1 at 200 rows. If one changes, so has its task, which needs a new version once it is released.
+DIGESTS = {
+    "expert_people": "9d2044f62f664da2",
+    "expert_ledger": "ac6314f35c9355e0",
+    "expert_sensors": "08804d46c445576d",
+    "expert_mixed": "503f4be99b8425d7",
+}
+
 
 @cache
 def dealing(task, seed=0, rows=None):
@@ -61,6 +69,12 @@ def test_brief_names_no_source_and_no_change(task):
     sources = set(drop.tables[table.name].cells(table.observed.source))
     changes = [name for name in built_in_pack().changes if "_" in name]
     assert [name for name in (*sources, *changes) if name in told] == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("task", EXPERT)
+def test_seed_deals_the_same_bytes_as_ever(task):
+    assert digest(dealt(task, 1, 200).record())[:16] == DIGESTS[task]
 
 
 @pytest.mark.slow

@@ -67,6 +67,12 @@ def test_table_with_too_little_evidence_is_refused_with_the_reason(sheet, reason
         expert_task("shops", sheet)
 
 
+def test_column_of_one_value_gets_no_random_gaps_for_a_constant_to_fill():
+    sheet = Sheet([*COLUMNS, "land"], [[*row, "UK"] for row in shops(120).rows])
+    faults = deal(expert_task("shops", sheet), 0).truths["shops"].faults
+    assert {fault.column for fault in faults if fault.family == "gaps"} == set(COLUMNS) - {"note"}
+
+
 @pytest.mark.slow
 def test_weak_table_is_imported_with_a_warning():
     notes = []

@@ -129,6 +129,12 @@ def test_pack_among_the_tasks_is_refused_with_where_it_belongs(tmp_path):
         Catalogue([tmp_path])
 
 
+@pytest.mark.slow
+def test_pack_too_narrow_to_stand_alone_is_told_to_add_the_built_in_one(tmp_path):
+    with pytest.raises(ArenaError, match=r'over 30% of the cost.*such as "builtin"'):
+        deal_with_habits(own_task(tmp_path, packs='["secret"]'), 0, 120)
+
+
 def test_entry_that_fails_only_on_real_values_is_named_when_it_is_dealt(tmp_path):
     task = own_task(tmp_path, SECRET.replace("value || :tag", "standardize(value, 'shouting')"))
     with pytest.raises(ArenaError, match=r"changes.warehouse_suffix fails on .*'shouting'"):

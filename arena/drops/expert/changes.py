@@ -10,7 +10,7 @@ from arena.drops.expert.reports import Edit, ReportedColumn, Reports, differ, ti
 from arena.drops.random_stream import Stream
 from arena.drops.tasks.packs import Change, Pack
 from arena.drops.tasks.spec import ColumnSpec
-from arena.table.column import Column, Indexes
+from arena.table.column import Column, Indexes, Mask
 from arena.table.sql import evaluate
 from arena.wire.cells import Cell, is_number
 from arena.wire.errors import ArenaError, one_line
@@ -90,22 +90,32 @@ def edits_of(steps: list[Step], reports: Reports, column: ReportedColumn, rows: 
         if not places:
             return []
         taken = rows[places]
-        inputs = {"value": [cells[at] for at in places], "entered": reports.entered[taken].tolist()}
-        inputs["position"] = list(range(1, len(places) + 1))
-        if step.other is not None:
-            inputs["other"] = step.other.shown[taken].tolist()
-        outputs = inputs | {"value": _run(step, step.change.sql, inputs, column)}
-        if step.other is not None and step.change.other_sql is not None:
-            outputs["other"] = _run(step, step.change.other_sql, inputs, step.other)
-        undone = (
-            outputs["value"] if step.change.undo is None else _run(step, step.change.undo, outputs, column)
-        )
-        reversible[places] &= ~differ(column.spec, undone, inputs["value"])
-        if step.other is not None and step.change.other_sql is not None:
-            edits.append(reports.edit(step.other, taken, outputs["other"], reversible[places]))
-        for at, cell in zip(places, outputs["value"], strict=True):
+        new, others, undoes = _outcome(step, reports, column, taken, [cells[at] for at in places])
+        reversible[places] &= undoes
+        if step.other is not None and others is not None:
+            edits.append(reports.edit(step.other, taken, others, reversible[places]))
+        for at, cell in zip(places, new, strict=True):
             cells[at] = cell
     return [reports.edit(column, rows, cells, reversible), *edits]
+
+
+def _outcome(
+    step: Step, reports: Reports, column: ReportedColumn, rows: Indexes, cells: list[Cell]
+) -> tuple[list[Cell], list[Cell] | None, Mask]:
+    """The new cells; those of `other`, if it changes too; and where the old ones can be worked out again."""
+    before = {
+        "value": cells,
+        "entered": reports.entered[rows].tolist(),
+        "position": list(range(1, len(rows) + 1)),
+    }
+    others = None
+    if step.other is not None:
+        before["other"] = step.other.shown[rows].tolist()
+    after = before | {"value": _run(step, step.change.sql, before, column)}
+    if step.other is not None and step.change.other_sql is not None:
+        others = after["other"] = _run(step, step.change.other_sql, before, step.other)
+    undone = after["value"] if step.change.undo is None else _run(step, step.change.undo, after, column)
+    return after["value"], others, ~differ(column.spec, undone, cells)
 
 
 def _takes(step: Step, column: ReportedColumn, cell: Cell, row: int) -> bool:

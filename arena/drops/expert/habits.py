@@ -13,13 +13,13 @@ from arena.drops.tasks.packs import Pack
 from arena.table.column import Indexes, Mask, marked
 
 # A habit is dealt only if so many of its cells show it: each alone, beside a peer that is right.
-LEAST_WITNESSES = 3
+_LEAST_WITNESSES = 3
 # As shares of the cost that the drop is meant to have. They leave room under the limits on the real cost.
 _LARGEST_HABIT = 0.044
 _LARGEST_FAMILY = 0.2
 # Past this mean cost of a column's cells, emptying all of it would come close to paying.
 _DIRTIEST_COLUMN = 0.42
-# Sizes, in thousandths of the largest: evenly spread on a log scale.
+# Sizes, in thousandths of the largest: roughly even on a log scale.
 _SIZES = (1000, 1000, 1000, 750, 750, 560, 420, 320, 240, 180, 130, 100, 70, 45, 30, 18)
 _FEWEST_ROWS = 8
 _COMPOSED_IN_TEN = 3
@@ -50,6 +50,7 @@ class HabitDealer:
         # By column: for each habit there, the cells that nothing else has touched.
         self._sole_cells: dict[ReportedColumn, list[Indexes]] = defaultdict(list)
         self._targets: list[tuple[Reports, ReportedColumn]] = []
+        # A larger table's columns are listed more often, and so get more habits.
         largest = max(table.size for table in tables)
         for table in tables:
             columns = [(table, column) for column in table.columns.values() if not column.spec.withheld]
@@ -71,9 +72,10 @@ class HabitDealer:
         steps = self._draw_steps(table, column, stream)
         if not steps:
             return None
+        # A wrong cell costs 1 in a record's only row, and less where there are copies.
         largest = _LARGEST_HABIT * self._total * table.size / len(table.copies)
         size = max(_FEWEST_ROWS, int(largest) * stream.choice(_SIZES) // 1000)
-        # Most changes leave some cells as they are. One that is unlikely to fit is not worth working out.
+        # Skip the SQL if there would be no room even for half of the cells.
         family = steps[0].change.family
         if size * len(table.copies) / table.size / 2 > self._room(table, column, family):
             return None
@@ -117,7 +119,7 @@ class HabitDealer:
             wrong = edit.column.wrong.copy()
             wrong[edit.rows] = edit.wrong
             has_right_peer = _with_a_peer_among(table.peers, ~wrong)
-            if any(marked(has_right_peer[rows]) < LEAST_WITNESSES for rows in self._sole_cells_after(edit)):
+            if any(marked(has_right_peer[rows]) < _LEAST_WITNESSES for rows in self._sole_cells_after(edit)):
                 return False
         return True
 

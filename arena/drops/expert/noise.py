@@ -1,5 +1,6 @@
 """Faults that follow no habit: values that are out of date, slips, mix-ups and gaps."""
 
+from collections import Counter
 from datetime import date
 
 import numpy as np
@@ -30,7 +31,14 @@ def deal_noise(reports: Reports, spec: Sources, begins: Indexes, stream: Stream)
             _empty(reports, column, np.arange(reports.size), WITHHELD)
             continue
         _deal_slips(reports, column, spec.noise, stream.fork("slips", name))
-        _empty(reports, column, _prone_rows(reports, spec.gaps, stream.fork("gaps", name)), GAPS)
+        if not _is_dominated(reports.world[name]):
+            _empty(reports, column, _prone_rows(reports, spec.gaps, stream.fork("gaps", name)), GAPS)
+
+
+def _is_dominated(values: list[Cell]) -> bool:
+    """Whether over two thirds are one value, so that filling gaps with a constant would pay."""
+    commonest, count = Counter(values).most_common(1)[0]
+    return commonest is not None and 3 * count > 2 * len(values)
 
 
 def _deal_event(reports: Reports, event: Event, begins: Indexes, stream: Stream) -> None:

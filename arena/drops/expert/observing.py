@@ -9,8 +9,9 @@ from arena.drops.drop import Drop
 from arena.drops.expert.habits import Habit, HabitDealer
 from arena.drops.expert.noise import deal_noise
 from arena.drops.expert.recovery import unrecoverable
-from arena.drops.expert.reports import Reports, World
+from arena.drops.expert.reports import Reports
 from arena.drops.expert.sources import Source, draw_entries, draw_sources, first_day, seconds_of
+from arena.drops.expert.world import TrueTable
 from arena.drops.random_stream import Stream
 from arena.drops.tasks.expert_spec import MOST_OF_A_FAMILY, MOST_OF_A_HABIT, Sources
 from arena.drops.tasks.spec import TableSpec, Task
@@ -35,15 +36,15 @@ WHAT_TO_EXPECT = (
 
 
 def observe(
-    task: Task, worlds: Mapping[str, World], rows: Mapping[str, int], stream: Stream
+    task: Task, world: Mapping[str, TrueTable], stream: Stream
 ) -> tuple[list[TableRecord], list[Habit]]:
-    """The dealt tables and their habits, given each shown table's true columns and its number of rows."""
+    """The tables that an expert task deals of a world, and the habits in them."""
     spec = task.sources
     assert spec and task.packs
     sources = draw_sources(spec, stream.fork("sources"))
     start = first_day(stream.fork("start"))
     tables = [
-        _reports(table, worlds[table.name], rows[table.name], spec, sources, start, stream.fork(table.name))
+        _reports(table, world[table.name], spec, sources, start, stream.fork(table.name))
         for table in task.shown_tables
     ]
     wanted = spec.dirt * sum(len(table.copies) * len(table.columns) for table in tables)
@@ -63,21 +64,15 @@ def observe(
 
 
 def _reports(
-    table: TableSpec,
-    world: World,
-    rows: int,
-    spec: Sources,
-    sources: list[Source],
-    start: int,
-    stream: Stream,
+    table: TableSpec, true: TrueTable, spec: Sources, sources: list[Source], start: int, stream: Stream
 ) -> Reports:
     after = table.observing.entered_after
     if after is None:
-        begins = np.full(len(world[table.columns[0].name]), start)
+        begins = np.full(len(true.columns[table.columns[0].name]), start)
     else:
-        begins = np.array(list(map(seconds_of, world[after])))
-    entries = draw_entries(sources, table.observing, begins, rows, stream.fork("entries"))
-    reports = Reports(table, world, sources, entries)
+        begins = np.array(list(map(seconds_of, true.columns[after])))
+    entries = draw_entries(sources, table.observing, begins, true.dealt_rows, stream.fork("entries"))
+    reports = Reports(table, true.columns, sources, entries)
     deal_noise(reports, spec, begins, stream.fork("noise"))
     return reports
 

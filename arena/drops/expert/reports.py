@@ -1,7 +1,7 @@
 """One table as its sources report it, while faults are being dealt into it."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from msgspec import Struct
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from arena.checks.equality import differing, is_numeric, normal_form
 from arena.drops.expert.sources import NOBODY, Entries, Source, timestamps
+from arena.drops.expert.world import Columns
 from arena.drops.tasks.spec import ColumnSpec, TableSpec
 from arena.drops.truth import COST_OF_A_GAP
 from arena.table.column import Column, Indexes, Mask, encode
@@ -17,7 +18,6 @@ from arena.wire.cells import MAX_CELL_LENGTH, Cell
 from arena.wire.records import ColumnRecord, FaultRecord
 
 Cells = NDArray[np.object_]
-World = Mapping[str, list[Cell]]
 
 
 class Edit(Struct, frozen=True):
@@ -60,7 +60,7 @@ class ReportedColumn:
 class Reports:
     """`world` has the table's true columns, hidden ones too, with one cell for each record."""
 
-    def __init__(self, spec: TableSpec, world: World, sources: list[Source], entries: Entries) -> None:
+    def __init__(self, spec: TableSpec, world: Columns, sources: list[Source], entries: Entries) -> None:
         self.spec = spec
         self.world = world
         self.sources = sources

@@ -10,7 +10,7 @@ from arena.table.values.text import shape
 from arena.wire.cells import as_text
 
 _MOST_CATEGORIES = 24
-# A drawn value stands for its category, range or shape, so only this many rows are searched for matches.
+# A range or a shape is looked for within a period that has so many rows for each that is wanted.
 _ROWS_FOR_EACH_WANTED = 4
 
 

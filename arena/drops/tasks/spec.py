@@ -15,6 +15,7 @@ from arena.drops.generate.decoys import AnyDecoy
 from arena.drops.generate.faults import AnyFault
 from arena.drops.generate.faults.missing import DisguisedNull
 from arena.drops.generate.worlds import WorldGenerator
+from arena.drops.random_stream import Stream
 from arena.drops.tasks.expert_spec import Observing, Sources
 from arena.drops.tasks.packs import Expression, Kind, Pack
 from arena.drops.tasks.variants import Variants
@@ -111,6 +112,18 @@ class TableSpec(Struct, frozen=True, kw_only=True, dict=True, forbid_unknown_fie
     def sheet(self) -> Sheet | None:
         """The fixed table, if there is one rather than generators."""
         return self.pair.dirty if self.pair else self.clean or self.dirty
+
+    def generate(self, rows: int, stream: Stream, made: dict[str, list[Cell]]) -> dict[str, list[Cell]]:
+        """The table's true columns, beside those of the earlier tables in `made`."""
+        clean = dict(made)
+        for column in self.columns:
+            generator = column.generator()
+            assert generator is not None
+            clean[column.name] = generator.generate(rows, stream.fork("column", column.name), clean)
+            for index, decoy in enumerate(self.decoys):
+                if column.name in decoy.touches():
+                    decoy.plant(clean[column.name], stream.fork("decoy", index))
+        return clean
 
     def rules(self) -> tuple[ColumnRule, ...]:
         """What the brief holds as data."""
