@@ -51,7 +51,14 @@ def print_evaluation(evaluation: "Evaluation") -> None:
 
     if evaluation.standings:
         print_standings(evaluation, tables.scored_by(evaluation))
-    for table in (tables.differences, tables.tasks, tables.faults, tables.tokens, tables.times):
+    for table in (
+        tables.differences,
+        tables.tasks,
+        tables.repairs,
+        tables.faults,
+        tables.tokens,
+        tables.times,
+    ):
         if (listing := table(evaluation)).rows:
             print_table(listing.title, listing.header, listing.rows)
 

@@ -23,7 +23,7 @@ def score_chart(standings: Sequence[Standing], values: Mapping[str, float], axis
     chart = tag("svg", class_="chart", viewBox=f"0 0 {_WIDTH} {_HEIGHT}", role="img", text_anchor="middle")
     chart.extend([tag("title", f"Score against: {axis}"), *_score_axis(), *_value_axis(low, high, axis)])
     if unplaced:
-        chart.append(tag("text", "none, or not known", x=(_LEFT + _STRIP_END) / 2, y=_BOTTOM + 22))
+        chart.append(tag("text", "none known", x=(_LEFT + _STRIP_END) / 2, y=_BOTTOM + 22))
     for number, row in enumerate(standings, 1):
         if row.name in powers:
             x = _x(powers[row.name], low, high)

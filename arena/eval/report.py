@@ -36,7 +36,8 @@ def html_report(evaluation: Evaluation, kind: str, transcripts: Transcripts = la
         *_standings(evaluation),
         *_charts(evaluation),
         *_differences(evaluation),
-        *_section(tables.tasks(evaluation), "Error drop is the score before it is clipped at 0.", texts=2),
+        *_section(tables.tasks(evaluation), "", texts=2),
+        *_section(tables.repairs(evaluation), "Error drop is the score before it is clipped at 0.", texts=2),
         *_faults(evaluation),
         *_section(
             tables.tokens(evaluation),

@@ -87,7 +87,9 @@ def method(evaluation: Evaluation) -> str:
         )
     if most := max((row.repeat for row in evaluation.episodes), default=0):
         sentences.append(f"A drop was played up to {most + 1} times, and its scores were averaged first.")
-    sentences.append("Means are over drops, with Student's 95% intervals.")
+    sentences.append(
+        "Means are over drops, with Student's 95% intervals, or a binomial bound where all scores are equal."
+    )
     return " ".join(sentences)
 
 
@@ -117,20 +119,24 @@ def differences(evaluation: Evaluation) -> Listing:
 
 
 def tasks(evaluation: Evaluation) -> Listing:
+    known = ceilings(evaluation)
     rows = []
     for row in evaluation.by_task:
-        score, *rest = (
-            f"{each:.3f}" for each in (row.score, row.error_drop, row.precision, row.recall, row.f1)
-        )
-        if row.checks_only:
-            score, rest = f"{score} (checks alone)", ["–"] * len(rest)
-        rows.append([row.task, row.agent, score, "{:.2f} to {:.2f}".format(*row.interval), *rest])
-    header = ["Task", "Agent", "Score", "95% interval", "Err. drop", "Prec.", "Recall", "F1"]
-    if known := ceilings(evaluation):
-        header.append("Ceiling")
-        for cells in rows:
-            cells.append(known.get(cells[0], "–"))
-    return Listing("Means by task", header, rows)
+        score = f"{row.score:.3f} (checks alone)" if row.checks_only else f"{row.score:.3f}"
+        rows.append([row.task, row.agent, score, "{:.3f} to {:.3f}".format(*row.interval)])
+        if known:
+            rows[-1].append(known.get(row.task, "–"))
+    header = ["Task", "Agent", "Score", "95% interval"]
+    return Listing("Means by task", [*header, "Ceiling"] if known else header, rows)
+
+
+def repairs(evaluation: Evaluation) -> Listing:
+    rows = []
+    for row in evaluation.by_task:
+        if not row.checks_only:
+            figures = (row.error_drop, row.precision, row.recall, row.f1)
+            rows.append([row.task, row.agent, *(f"{figure:.3f}" for figure in figures)])
+    return Listing("Repairs by task", ["Task", "Agent", "Err. drop", "Prec.", "Recall", "F1"], rows)
 
 
 def ceilings(evaluation: Evaluation) -> dict[str, str]:

@@ -32,7 +32,7 @@ def test_page_plots_each_agent_at_its_cost_and_keeps_names_as_text(run, tmp_path
     chart = ElementTree.fromstring(re.search(r'<svg class="chart".*?</svg>', page)[0])
     ticks = {text.text: text.get("x") for text in chart.findall("text")}
     # One call of 1,000 tokens an episode, at 1 and at 100 a million.
-    places = [ticks["0.001"], ticks["none, or not known"], ticks["0.1"]]
+    places = [ticks["0.001"], ticks["none known"], ticks["0.1"]]
     assert [circle.get("cx") for circle in chart.iter("circle")] == places
     table = (tmp_path / "leaderboard.table.tex").read_text("utf-8")
     assert r"\textless{}script\textgreater{}\&\_\textbackslash{}end\{table\} (ada) & 1.000" in table
