@@ -24,6 +24,7 @@ BUILT_IN = {
     "blind": "arena.agents.cheats:Blind",
     "rules": "arena.agents.rules:Rules",
     "detective": "arena.agents.detective:Detective",
+    "statistician": "arena.agents.statistician:Statistician",
 }
 _WITH_A_MODEL = ("llm", "hybrid")
 _FORMS = "Name your own as module:callable, path/to/file.py:callable or 'cmd:python solve.py {dir}'."

@@ -1,0 +1,124 @@
+"""How far each cell of a column can be trusted, learnt from the cells that something else can check."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from arena.agents.evidence.fields import Floats, count
+from arena.agents.statistician import scopes
+from arena.agents.statistician.arrays import totals
+from arena.agents.statistician.changes import Change, Guesser
+from arena.agents.statistician.reports import Reports
+from arena.agents.statistician.values import EMPTY, Values
+from arena.table.column import Indexes, Mask
+
+_USUAL_ERRORS, _USUAL_GAPS, _USUAL_SLIPS = 0.1, 0.1, 0.4
+# In a column that changes, a report this many days behind the latest is taken to be stale this often.
+_DAYS_TO_GO_STALE, _USUALLY_STALE = 200, 0.3
+_LEAST_CASES = 3
+_MOST_HABITS = 12
+_LEAST_RATE = 0.02
+
+
+class Habit(Struct, frozen=True):
+    """For each row, its value with a change undone, and the chance that it was so changed."""
+
+    undone: Indexes
+    rates: Floats
+
+
+class Trust(Struct, frozen=True):
+    """Chances for each row: that a value is left out, that it is wrong by none of the `habits`, and
+    that such an error is a slip of the hand.
+    """
+
+    gaps: Floats
+    errors: Floats
+    slips: Floats
+    habits: Sequence[Habit] = ()
+
+    def right(self) -> Floats:
+        changed = sum((habit.rates for habit in self.habits), np.zeros(len(self.errors)))
+        return np.maximum(1 - changed, 0.01) * (1 - self.errors)
+
+
+def first_trust(reports: Reports, written: Indexes, is_changing: bool) -> Trust:
+    """The trust that goes by how often each source differs from the others, whoever is right."""
+    one, other = written[reports.one], written[reports.other]
+    compared = (one != EMPTY) & (other != EMPTY)
+    differs = totals(reports.one, compared & (one != other), len(written))
+    peers = totals(reports.one, compared, len(written))
+    rates = scopes.rates(differs / np.maximum(peers, 1), peers > 0, reports.conditions, 2 * _USUAL_ERRORS)
+    errors = np.maximum(rates - np.median(rates) / 2, rates / 3)
+    if is_changing:
+        errors = errors / 2 + _USUALLY_STALE * np.minimum(reports.age / _DAYS_TO_GO_STALE, 1)
+    return Trust(gap_rates(reports, written), errors.clip(0.01, 0.9), np.full(len(written), _USUAL_SLIPS))
+
+
+def gap_rates(reports: Reports, written: Indexes) -> Floats:
+    is_gap = (written == EMPTY).astype(np.float64)
+    return scopes.rates(is_gap, reports.any_peer(written != EMPTY), reports.conditions, _USUAL_GAPS)
+
+
+def error_rates(is_wrong: Floats, checked: Mask, conditions: Mask) -> Floats:
+    return scopes.rates(is_wrong, checked, conditions, _USUAL_ERRORS).clip(0.005, 0.98)
+
+
+def slip_shares(reports: Reports, is_wrong: Floats, is_slip: Mask) -> Floats:
+    slips, errors = totals(reports.sources, is_wrong * is_slip), totals(reports.sources, is_wrong)
+    shares: Floats = ((slips + 4 * _USUAL_SLIPS) / (errors + 4))[reports.sources]
+    return shares
+
+
+class HabitFinder:
+    """Finds the changes that explain several of a column's errors, and the scope of each."""
+
+    def __init__(self, values: Values, written: Indexes) -> None:
+        self._values, self._written = values, written
+        self._guesser = Guesser(values)
+        self._undone: dict[Change, dict[int, int]] = {}
+
+    def find(
+        self, reports: Reports, truths: Indexes, checked: Mask, conditions: Mask, moved: Sequence[Indexes]
+    ) -> list[Habit]:
+        """Pass each row's likeliest true code, and its cells in columns that values may have moved to."""
+        values, written = self._values, self._written
+        unexplained = checked & (truths != EMPTY) & ~values.same(written, truths)
+        options = [*moved, *self._undoings(reports, truths, unexplained)]
+        options.sort(key=lambda undone: -count(unexplained & values.same(undone, truths)))
+        habits: list[Habit] = []
+        open_rows = checked.copy()
+        for undone in options:
+            explained = unexplained & values.same(undone, truths)
+            if count(explained) < _LEAST_CASES or len(habits) == _MOST_HABITS:
+                continue
+            applies = (undone != EMPTY) & values.valid[undone] & ~values.same(undone, written)
+            rates = scopes.rates(explained.astype(np.float64), open_rows & applies, conditions, _LEAST_RATE)
+            rates = np.where(applies & (rates >= _LEAST_RATE), rates, 0)
+            if rates[explained].sum() >= 0.2 * _LEAST_CASES:
+                habits.append(Habit(undone, rates))
+                unexplained &= ~explained
+                open_rows &= ~explained
+        return habits
+
+    def _undoings(self, reports: Reports, truths: Indexes, is_wrong: Mask) -> Iterator[Indexes]:
+        """For each change that some source's errors suggest, the rows' values with it undone."""
+        written = self._written
+        sources_of: dict[Change, list[int]] = {}
+        for source in np.unique(reports.sources[is_wrong]).tolist():
+            rows = is_wrong & (reports.sources == source)
+            errors = list(zip(written[rows].tolist(), truths[rows].tolist(), strict=True))
+            for change in self._guesser.best(errors):
+                sources_of.setdefault(change, []).append(source)
+        for change, sources in sources_of.items():
+            rows = np.isin(reports.sources, sources) & (written != EMPTY)
+            undone = np.full(len(written), EMPTY)
+            undone[rows] = self._undo(change, written[rows].tolist())
+            yield undone
+
+    def _undo(self, change: Change, codes: list[int]) -> list[int]:
+        known = self._undone.setdefault(change, {})
+        cells = {code: change.undo(self._values, code) for code in dict.fromkeys(codes) if code not in known}
+        known.update(zip(cells, map(self._values.code, cells.values()), strict=True))
+        return list(map(known.__getitem__, codes))
