@@ -9,6 +9,7 @@ from pathlib import Path
 
 from arena.store.keys import secret_hash
 from arena.wire.errors import ArenaError
+from arena.wire.records import digest
 
 TOKEN_FILE = "host-token"
 _LEGIBLE = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ"
@@ -16,6 +17,11 @@ _LEGIBLE = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ"
 
 def new_token(kind: str) -> str:
     return f"{kind}_{secrets.token_hex(24)}"
+
+
+def derived_token(kind: str, *secret_parts: str) -> str:
+    """A token like `new_token`'s that the same parts give again. It is as hard to guess as they are."""
+    return f"{kind}_{digest(secret_parts)[:48]}"
 
 
 def matches(token: str, expected_hash: str) -> bool:

@@ -15,6 +15,9 @@ T = TypeVar("T")
 Title = Annotated[str, Meta(min_length=1, max_length=100)]
 # A blank one is refused later, by a message that people can read.
 EntrantName = Annotated[str, Meta(max_length=100)]
+RequestId = Annotated[
+    str, Meta(min_length=32, max_length=100, description="Random and secret. A repeat gets the same token")
+]
 Number = Annotated[int, Meta(ge=1)]
 Seconds = Annotated[float, Meta(gt=0, le=366 * 86_400)]
 Moment = Annotated[datetime, Meta(tz=True, description="RFC 3339, with its zone")]
@@ -117,6 +120,7 @@ class Roster(Struct, frozen=True, forbid_unknown_fields=True):
 class Joining(Struct, frozen=True, forbid_unknown_fields=True):
     name: EntrantName
     code: Title
+    request_id: RequestId | None = None
 
 
 class Invitation(Struct, frozen=True):
@@ -278,6 +282,17 @@ class HeadToHead(Struct, frozen=True, kw_only=True):
     differences: Annotated[list[list[float]], Meta(description="i's score less j's")]
     wins: Annotated[list[list[int]], Meta(description="The drops on which i scored more than j")]
     p_values: Annotated[list[list[float]], Meta(description="Corrected for all pairs; below 0.05 is clear")]
+
+
+class OneAgainstAll(Struct, frozen=True, kw_only=True):
+    """One entrant's row of `HeadToHead`: each list has an item for each of `names`."""
+
+    entrant: str
+    names: list[str]
+    differences: list[float]
+    wins: list[int]
+    losses: list[int]
+    p_values: list[float]
 
 
 class Rejudged(Struct, frozen=True, kw_only=True):

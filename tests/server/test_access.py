@@ -32,7 +32,8 @@ RULES = {
         GET /tournaments, GET {T}, GET {T}/history, GET {T}/announcements, GET {T}/leaderboard,
         GET /series/{{id}}/standings, GET /series/{{id}}/standings.csv,
         GET /series/{{id}}/standings.parquet, GET {T}/feed, GET {T}/board, GET {T}/replay""",
-    "board": f"GET {T}/standings, GET {T}/standings.csv, GET {T}/standings.parquet, GET {T}/head-to-head",
+    "board": f"""GET {T}/standings, GET {T}/standings.csv, GET {T}/standings.parquet, GET {T}/head-to-head,
+        GET {T}/one-against-all""",
     "practice": """POST /reset, POST /reset/{task}, GET /baseline, POST /baseline, POST /session/create,
         POST /mcp, WS /ws""",
     "key": """POST /step, POST /step/{task}, GET /state, GET /state/{task}, GET /download, POST /download,
@@ -120,6 +121,8 @@ def fields_for(route, rule, hosted):
     label = f"{hosted.id}.1.1.1"
     if route in ("POST /web/sheet", "POST /web/review"):
         return {"episode_key": f"t.{label}.{'0' * 32}"}
+    if route.endswith("/one-against-all"):
+        return {"entrant": "entrant"}
     if route.endswith("/scene"):
         return {"entrant": "entrant", "round": 1, "drop": 1, "step": 1}
     return {
@@ -184,11 +187,13 @@ async def test_each_route_lets_in_whom_its_row_says(guarded, http, phase):
                 "host": {404, 422} if who == "host" else {401},
             }.get(rule, {200})
             asked = route.replace("{id}", "0" * 12) if (rule, who) == ("host", "host") else route
-            status = await status_of(http, asked, hosted, headers, fields_for(route, rule, hosted))
+            fields = fields_for(route, rule, hosted)
+            status = await status_of(http, asked, hosted, headers, fields)
             wrong += [] if status in expected else [(who, route, status)]
             if (
                 rule == "board"
-                and await status_of(http, route, hosted, headers, {"view": "host"}) not in hosts_alone
+                and await status_of(http, route, hosted, headers, fields | {"view": "host"})
+                not in hosts_alone
             ):
                 wrong.append((who, route, "view=host"))
     assert wrong == []

@@ -1,6 +1,7 @@
 import asyncio
 from datetime import UTC, datetime, timedelta
 
+import httpx
 import pytest
 
 from tests.wire import DEDUPLICATE, PARSE_DATES, SUBMIT, TRIM_NAMES, Hosted, Line, next_event
@@ -53,6 +54,36 @@ def test_join_code_admits_until_it_is_replaced_or_play_starts(server):
     assert hosted.post("join", name="b", code=hosted.join_code).status_code == 401
     assert "has started" in hosted.start().post("join", name="b", code=code).json()["message"]
     assert (list(hosted.rows()), hosted.public().json()["join_code_offered"]) == (["a"], False)
+
+
+@pytest.mark.parametrize("settings", [{}, {"series": "repeated-joins"}])
+def test_repeated_join_gets_the_same_token_only_with_its_request_id_and_until_it_is_replaced(
+    server, settings
+):
+    hosted = Hosted(server, join_code=True, **settings)
+
+    def join(request_id, name="Ada"):
+        body = {"name": name, "code": hosted.join_code, "request_id": request_id}
+        return httpx.post(f"{server.url}/tournaments/{hosted.id}/join", json=body)
+
+    token = join("a" * 32).json()["token"]
+    assert join("a" * 32, "Bo").json()["token"] != token
+    assert [join(other).status_code for other in ("b" * 32, None, "short")] == [409, 409, 422]
+    hosted.start()
+    assert join("a" * 32).json() == {"name": "Ada", "token": token}
+    hosted.do("replace-token", name="Ada")
+    assert join("a" * 32).status_code == 409
+
+
+async def test_one_against_all_is_a_row_of_head_to_head(server):
+    hosted = Hosted(server, entrants=["Ada", "Bo", "Cy"]).start()
+    await hosted.play("Bo", TRIM_NAMES, DEDUPLICATE, PARSE_DATES, SUBMIT)
+    hosted.do("close-round")
+    await hosted.until_final()
+    matrix, row = hosted.public("head-to-head").json(), hosted.public("one-against-all", entrant="Ada").json()
+    assert (row["names"], row["wins"], row["losses"]) == (["Bo", "Ada", "Cy"], [0, 0, 0], [1, 0, 0])
+    assert (row["differences"], row["p_values"]) == (matrix["differences"][1], matrix["p_values"][1])
+    assert hosted.public("one-against-all", entrant="Di").status_code == 404
 
 
 def test_late_joining_is_the_hosts_choice(server):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from arena.server.tokens import join_code_hash, new_token
+from arena.server.tokens import derived_token, join_code_hash, matches, new_token
 from arena.server.tournaments.director import Director
 from arena.server.tournaments.series import SeriesService
 from arena.store.keys import secret_hash
@@ -16,6 +16,7 @@ from arena.tournament.plan import Plan
 from arena.tournament.roster import rows_of
 from arena.tournament.series import Series, add_members, update_member
 from arena.tournament.state import Entrant, Move, State
+from arena.wire.errors import ArenaError
 from arena.wire.hosting import Invitation, Roster
 
 
@@ -37,10 +38,19 @@ class Entrants:
         await self._enrol(plan, newcomers, code=None)
         return invitations
 
-    async def join(self, plan: Plan, code: str, name: str) -> str:
-        """Add an entrant who has the join code, and return its token."""
-        token = new_token("entrant")
-        await self._enrol(plan, [Person(name, secret_hash(token))], code)
+    async def join(self, plan: Plan, code: str, name: str, request_id: str | None = None) -> str:
+        """Add an entrant who has the join code, and return its token.
+
+        A repeat with the same name and `request_id` gets the same token, even once the code has stopped
+        working, so a caller whose reply was lost can ask again.
+        """
+        token = derived_token("entrant", plan.id, name, request_id) if request_id else new_token("entrant")
+        try:
+            await self._enrol(plan, [Person(name, secret_hash(token))], code)
+        except ArenaError:
+            holder = await self._store.entrant_with(plan.id, token)
+            if holder is None or not matches(token, holder.token_hash):
+                raise
         return token
 
     async def replace_token(self, plan: Plan, name: str) -> Invitation:

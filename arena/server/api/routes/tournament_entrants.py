@@ -30,7 +30,8 @@ routes = Routes()
 
 @routes.add("POST /tournaments/{id}/join", "Enter with a join code", access="anyone")
 async def join(call: Call, plan: Plan, body: Joining) -> Invitation:
-    return Invitation(body.name, await call.services.entrants.join(plan, body.code, body.name))
+    token = await call.services.entrants.join(plan, body.code, body.name, body.request_id)
+    return Invitation(body.name, token)
 
 
 @routes.add("GET /tournaments/{id}/attempts", "An entrant's own attempts in the warm-ups", access="entrant")

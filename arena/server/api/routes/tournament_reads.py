@@ -17,11 +17,18 @@ from arena.tournament.events import describe
 from arena.tournament.export import Head
 from arena.tournament.plan import Plan
 from arena.tournament.spreadsheets import tournament_marks
-from arena.tournament.standings import compare
+from arena.tournament.standings import compare, compare_one
 from arena.wire.announcements import Announcements
 from arena.wire.errors import ArenaError, unknown
 from arena.wire.export import EpisodeRecord, Seeds
-from arena.wire.hosting import HeadToHead, History, Standings, TournamentDetails, TournamentList
+from arena.wire.hosting import (
+    HeadToHead,
+    History,
+    OneAgainstAll,
+    Standings,
+    TournamentDetails,
+    TournamentList,
+)
 from arena.wire.records import DropRecord
 from arena.wire.warmups import Leaderboard
 
@@ -33,6 +40,10 @@ _JSON_LINES = "application/jsonl"
 class StandingsQuery(Struct, frozen=True):
     view: Literal["public", "host"] = "public"
     amendments: Annotated[int, Meta(ge=0, description="Count only the first so many")] | None = None
+
+
+class OneAgainstAllQuery(StandingsQuery, frozen=True, kw_only=True):
+    entrant: str
 
 
 class ListQuery(Struct, frozen=True):
@@ -117,6 +128,12 @@ async def standings_file(call: Call, plan: Plan) -> Response:
 async def head_to_head(call: Call, plan: Plan) -> Response:
     board = await _standings_asked_for(call, plan)
     return await run_cpu_bound(call.caller, HEAVY, lambda: respond(compare(board)))
+
+
+@routes.add("GET /tournaments/{id}/one-against-all", "One row of head-to-head", access="more_for_host")
+async def one_against_all(call: Call, plan: Plan, query: OneAgainstAllQuery) -> OneAgainstAll:
+    board = await _standings_asked_for(call, plan)
+    return await run_cpu_bound(call.caller, HEAVY, partial(compare_one, board, query.entrant))
 
 
 @routes.add("GET /tournaments/{id}/history", "All that has happened", access="anyone")

@@ -15,17 +15,23 @@ const COLUMN_REM = 2.9;
 /** Fills `box`. Returns a function that draws how `versus` stands against the entrants who are `shown`. */
 export function createHeadToHead(box) {
   const table = createTable("Head to head", { id: "pairs", class: "matrix" });
-  let matrix = null;
-  let redraw;
+  let answer = null;
+  let inView;
   const loader = createLoader(table.element, {
-    ask: () => request(`${thisTournament()}/head-to-head`),
-    draw(answer) {
-      matrix = answer;
-      redraw();
+    ask: (path) => request(`${thisTournament()}/${path}`),
+    draw(latest) {
+      answer = latest;
+      drawTable();
     },
   });
-  const load = whenChanged(loader.load);
+  // `drops` is another list whenever the server has sent new standings.
+  const load = whenChanged((path, _drops) => loader.load(path));
   byId("pairs-key").before(loader.element);
+
+  function drawTable() {
+    const [headings, rows] = answer.entrant ? againstEach(answer, inView) : allPairs(answer, inView);
+    table.show([headingRow(headings)], rows, "No other entrant to show.");
+  }
 
   return function draw({ standings, drops }, shown, { labels, versus }) {
     const allFit = NAMES_REM + standings.length * COLUMN_REM <= box.clientWidth / remInPixels();
@@ -33,44 +39,40 @@ export function createHeadToHead(box) {
     setText(byId("pairs-key"), `${key}, in points. ▲ clearly better, ▼ clearly worse.`);
     setOptions(byId("versus"), standings.map(({ name }) => [name, labels.get(name)]), versus);
     byId("versus").closest("label").hidden = allFit;
-    redraw = () => {
-      const [headings, rows] = allFit ? allPairs(matrix, labels) : againstEach(matrix, versus, shown, labels);
-      table.show([headingRow(headings)], rows, "No other entrant to show.");
-    };
-    if (matrix) redraw();
-    load(drops);
+    inView = { shown, labels };
+    if (answer) drawTable();
+    load(allFit ? "head-to-head" : `one-against-all?${new URLSearchParams({ entrant: versus })}`, drops);
   };
 }
 
-function allPairs(matrix, labels) {
-  const { names } = matrix;
+function allPairs({ names, differences, wins, p_values }, { labels }) {
   // A number would be taken for a rank.
   const letter = (index) => String.fromCharCode(65 + index);
   const headings = names.map((name, index) => html("th", { scope: "col", title: name }, letter(index)));
-  const rows = names.map((name, row) => {
-    const heading = html("div", {}, html("span", { class: "muted" }, letter(row)), nameElement(name, labels.get(name)));
-    return tableRow(name, [heading, ...names.map((_, column) => (row === column ? "" : difference(matrix, row, column)))]);
+  const rows = names.map((entrant, row) => {
+    const losses = wins.map((others) => others[row]);
+    const one = { entrant, names, differences: differences[row], wins: wins[row], losses, p_values: p_values[row] };
+    const heading = html("div", {}, html("span", { class: "muted" }, letter(row)), nameElement(entrant, labels.get(entrant)));
+    return tableRow(entrant, [heading, ...names.map((_, column) => (row === column ? "" : difference(one, column)))]);
   });
   return [[html("td", {}), ...headings], rows];
 }
 
-function againstEach(matrix, versus, shown, labels) {
-  const places = new Map(matrix.names.map((name, index) => [name, index]));
-  const row = places.get(versus);
-  const others = shown.filter(({ name }) => places.has(versus) && places.has(name) && name !== versus);
+function againstEach(one, { shown, labels }) {
+  const places = new Map(one.names.map((name, index) => [name, index]));
+  const others = shown.filter(({ name }) => places.has(name) && name !== one.entrant);
   const rows = others.map(({ name }) => {
-    const column = places.get(name);
-    const figures = [difference(matrix, row, column), matrix.wins[row][column], matrix.wins[column][row]];
-    return tableRow(name, [nameElement(name, labels.get(name)), ...figures]);
+    const place = places.get(name);
+    return tableRow(name, [nameElement(name, labels.get(name)), difference(one, place), one.wins[place], one.losses[place]]);
   });
   return [["Against", "Points", "Drops won", "Drops lost"], rows];
 }
 
-function difference({ names, differences, wins, p_values }, row, column) {
-  const [points, p] = [differences[row][column] * 100, p_values[row][column]];
+function difference({ entrant, names, differences, wins, losses, p_values }, other) {
+  const [points, p] = [differences[other] * 100, p_values[other]];
   const [style, sign] = p >= CLEAR_BELOW ? ["shade-0", ""] : points > 0 ? ["shade-4", "▲"] : ["behind", "▼"];
-  const drops = `won ${wins[row][column]} and lost ${wins[column][row]} drops`;
-  const title = `${names[row]} against ${names[column]}: ${signed(points, 1)} points, ${drops}, p = ${p.toPrecision(2)}`;
+  const drops = `won ${wins[other]} and lost ${losses[other]} drops`;
+  const title = `${entrant} against ${names[other]}: ${signed(points, 1)} points, ${drops}, p = ${p.toPrecision(2)}`;
   return html("td", { class: style, title }, `${sign}${signed(points, points && Math.abs(points) < 1 ? 1 : 0)}`);
 }
 

@@ -5,6 +5,7 @@ import { byId, html, setText } from "../dom.js";
 import { percent } from "../format.js";
 import { nameElement } from "../name.js";
 import { whenChanged } from "../paint.js";
+import { hasEnded } from "../rounds.js";
 import { createTable, headingRow, tableRow } from "../table.js";
 
 const SHADES = 5;
@@ -18,7 +19,7 @@ export function createHeatMap(box) {
   box.prepend(table.element);
 
   return function draw({ tournament, drops: revealed }, shown, { labels, me }) {
-    const hasReplays = tournament.published || ["frozen", "over", "cancelled"].includes(tournament.phase);
+    const hasReplays = hasEnded(tournament);
     const columns = Math.min(revealed.length, Math.ceil(MOST_CELLS / shown.length));
     const drops = revealed.slice(-columns);
     const rows = shown.map(({ name, scores }) => {

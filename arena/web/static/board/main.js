@@ -6,6 +6,7 @@ import { createJoining } from "../join/panel.js";
 import { searchByName, shortNames } from "../name.js";
 import { createPager, pageOf } from "../pager.js";
 import { oncePerFrame, whenChanged } from "../paint.js";
+import { hasEnded } from "../rounds.js";
 import { keptInBrowser } from "../storage.js";
 import { createView } from "../view.js";
 import { createHeadToHead } from "./headtohead.js";
@@ -50,6 +51,7 @@ const frame = whenChanged((tournament) => {
   drawJoining(tournament);
 });
 const relabel = whenChanged((standings) => (labels = shortNames(standings.map(({ name }) => name), LONGEST_LABEL)));
+const openJoining = whenChanged((isOpen) => (byId("join").open = isOpen));
 const race = whenChanged(drawRace);
 // Progress changes none of these inputs, so it never redraws a chart.
 const comparison = whenChanged((tab, versus, me, _tournament, _standings, _width, names) => {
@@ -105,6 +107,8 @@ function drawJoining(tournament) {
   joining.offer([tournament]);
   byId("join").hidden = tournament.phase !== "waiting" && !joining.isInUse();
   byId("join-address").hidden = !tournament.join_code_offered;
+  setText(byId("address"), tournament.unlisted ? `${location.host}${thisTournament()}/board` : location.host);
+  openJoining(!hasEnded(tournament));
   me = chosenMe.read() ?? entriesIn(tournament)[0]?.name ?? "";
   repaint();
 }
@@ -168,7 +172,6 @@ byId("find").append(pager.element);
 byId("search").value = view.state.search;
 byId("search").oninput = () => change({ search: byId("search").value, offset: 0 });
 byId("versus").onchange = () => change({ versus: byId("versus").value });
-setText(byId("address"), `${location.host}${thisTournament()}/board`);
 onPress(byId("sort"), sort);
 onPress(byId("find-me"), findMe);
 onPress(byId("mode"), () => useProjector(!view.state.projector));

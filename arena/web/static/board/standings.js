@@ -4,6 +4,7 @@ import { button, byId, html, setText } from "../dom.js";
 import { count } from "../format.js";
 import { nameElement } from "../name.js";
 import { whenChanged } from "../paint.js";
+import { hasEnded } from "../rounds.js";
 import { createTable, headingRow, tableRow } from "../table.js";
 import { checksCell, intervalCell, placeCell, progressCell, scoreCell } from "./cells.js";
 import { checkScore, dropsThatCount } from "./state.js";
@@ -43,9 +44,9 @@ function isTooEarlyToTell({ standings, drops }) {
   return drops.length > 0 && standings.length > 1 && standings.every(isWideOpen);
 }
 
-function whyNoEntrants({ disqualified, phase }) {
-  if (disqualified.length) return "Every entrant has been disqualified.";
-  return ["frozen", "over", "cancelled"].includes(phase) ? "Nobody entered." : "No entrants yet.";
+function whyNoEntrants(tournament) {
+  if (tournament.disqualified.length) return "Every entrant has been disqualified.";
+  return hasEnded(tournament) ? "Nobody entered." : "No entrants yet.";
 }
 
 function drawSummary({ tournament, drops, final }, entrants) {

@@ -35,7 +35,7 @@ export async function join(entry) {
   const { code, ...joined } = entry;
   keep(entry);
   try {
-    const body = { name: entry.name, code };
+    const body = { name: entry.name, code, request_id: entry.requestId };
     const { token } = await request(`${tournamentPath(entry.tournament.id)}/join`, { body, timeoutMs: ANSWER_MS });
     keep({ ...joined, token });
   } catch (error) {
