@@ -13,6 +13,7 @@ from arena.client.io_requests import Call, Command, Exchange, Pause, Script, Set
 from arena.client.loops import AsyncAgent, OnAnnouncement, OnDrop, OnWait, TournamentPlay, play_episode
 from arena.client.retry import PATIENCE, TIMEOUT, Retries
 from arena.client.session import Session, StepResult
+from arena.client.silence import SilenceLimit, receive_async
 from arena.client.tables import Tables
 from arena.wire.errors import ArenaError
 from arena.wire.frames import Feedback, State
@@ -20,6 +21,9 @@ from arena.wire.observation import Action
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+# So large a write buffer that `send` returns at once, and all the waiting is under the limit on silence.
+_NEVER_WAIT = 1 << 30
 
 
 class AsyncClient:
@@ -126,10 +130,10 @@ class AsyncClient:
         try:
             if self._socket is None:
                 options = sockets.options(self._address, self._timeout)
-                self._socket = await connect(self._address.websocket(), **options)
-            async with asyncio.timeout(self._timeout):
-                await self._socket.send(frame, text=True)
-                return await self._socket.recv(decode=False)
+                self._socket = await connect(self._address.websocket(), write_limit=_NEVER_WAIT, **options)
+                self._silence = SilenceLimit(self._socket.protocol, self._timeout)
+            await self._socket.send(frame, text=True)
+            return await receive_async(self._socket, self._silence)
         except BaseException as failure:
             if self._socket is not None:
                 self._socket.transport.abort()

@@ -11,12 +11,14 @@ from arena.client.loops import Agent, OnAnnouncement, OnDrop, OnWait, Tournament
 from arena.client.player import Player
 from arena.client.retry import PATIENCE, TIMEOUT, Retries
 from arena.client.session import Session, StepResult
+from arena.client.silence import SilenceLimit, receive
 
 
 class Client(Player):
     """A player on a server. It connects when first used, and reconnects and resumes by itself.
 
-    A reply that takes over `timeout` seconds counts as lost. An outage is borne for `patience` seconds.
+    A reply counts as lost after `timeout` seconds in which none of it arrives. The client keeps trying for
+    `patience` seconds.
     """
 
     def __init__(self, url: str, *, timeout: float = TIMEOUT, patience: float = PATIENCE) -> None:
@@ -63,8 +65,9 @@ class Client(Player):
             if self._socket is None:
                 opening = connect(self._address.websocket(), **sockets.options(self._address, self._timeout))
                 self._socket = self._opened.enter_context(opening)
+                self._silence = SilenceLimit(self._socket.protocol, self._timeout)
             self._socket.send(frame, text=True)
-            return self._socket.recv(self._timeout, decode=False)
+            return receive(self._socket, self._silence)
         except BaseException as failure:
             self.close()
             if not isinstance(failure, sockets.FAILURES):

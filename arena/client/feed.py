@@ -12,6 +12,7 @@ from arena.client import sockets
 from arena.client.address import Address, tournament_path
 from arena.client.io_requests import Setback
 from arena.client.retry import PASSING, PATIENCE, TIMEOUT, Retries
+from arena.client.silence import SilenceLimit, receive_async
 from arena.wire.errors import ArenaError
 from arena.wire.feed import FeedEvent
 from arena.wire.frames import ErrorFrame
@@ -19,6 +20,8 @@ from arena.wire.frames import ErrorFrame
 _DECODER: msgspec.json.Decoder[FeedEvent | ErrorFrame] = msgspec.json.Decoder(FeedEvent | ErrorFrame)
 _KNOWN = {kind.__struct_config__.tag for kind in get_args(FeedEvent | ErrorFrame)}
 _SETTLED = 10.0
+# The socket pings every 20 s, so a feed that is alive is never silent for this long.
+_LONGEST_SILENCE = 40.0
 
 
 class _Typed(msgspec.Struct):
@@ -43,7 +46,8 @@ async def follow(
                 address.websocket(path + query), **sockets.options(address, TIMEOUT)
             ) as socket:
                 retries.reached = True
-                while not isinstance(heard := _read(await _receive(socket, retries)), Setback):
+                silence = SilenceLimit(socket.protocol, _LONGEST_SILENCE, pings_count=True)
+                while not isinstance(heard := _read(await _receive(socket, silence, retries)), Setback):
                     retries.start_afresh()
                     if heard is not None:
                         since = heard.cursor or since
@@ -53,16 +57,16 @@ async def follow(
         await asyncio.sleep(retries.delay_after(heard))
 
 
-async def _receive(socket: ClientConnection, retries: Retries) -> str | bytes:
+async def _receive(socket: ClientConnection, silence: SilenceLimit, retries: Retries) -> bytes:
     """A feed may have nothing to say. A connection that stays open for a while ends an outage too."""
     try:
-        return await asyncio.wait_for(socket.recv(), _SETTLED)
+        return await asyncio.wait_for(socket.recv(decode=False), _SETTLED)
     except TimeoutError:
         retries.start_afresh()
-        return await socket.recv()
+        return await receive_async(socket, silence)
 
 
-def _read(frame: str | bytes) -> FeedEvent | Setback | None:
+def _read(frame: bytes) -> FeedEvent | Setback | None:
     """None for a kind of event that a later release has added."""
     try:
         if msgspec.json.decode(frame, type=_Typed).type not in _KNOWN:

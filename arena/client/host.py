@@ -16,6 +16,7 @@ from arena.wire.entrants import Attendance, Renamed
 from arena.wire.errors import ArenaError
 from arena.wire.export import Seeds
 from arena.wire.frames import Problem
+from arena.wire.openenv import Health
 from arena.wire.series import SeriesStandings
 from arena.wire.warmups import Leaderboard, OwnAttempts
 
@@ -25,8 +26,8 @@ T = TypeVar("T")
 class Host:
     """The host's calls. A refusal raises `ArenaError`, and no call is retried: creating twice makes two.
 
-    What is public, and `join`, need no token, and `attempts` needs an entrant's. `timeout` is generous
-    because creating deals every drop.
+    What is public, and `join`, need no token, and `attempts` needs an entrant's. `timeout` is the longest
+    silence, not the time for a whole reply. It is generous because creating deals every drop.
     """
 
     def __init__(self, url: str, token: str | None = None, *, timeout: float = 300.0) -> None:
@@ -196,6 +197,10 @@ class Host:
         """Give the server a loaded task. `arena task upload` does this from its file."""
         return self._read(self._request("POST", "/tasks", **msgspec.to_builtins(task)), wire.TaskInfo)
 
+    def warnings(self) -> list[str]:
+        """What went wrong with the server's data in the last week, such as writes that were lost."""
+        return list(self._read(self._send("GET", "/health").content, Health).warnings)
+
     def board_url(self, tournament: str) -> str:
         return self._address.http(tournament_path(tournament, "/board"))
 
@@ -219,17 +224,20 @@ class Host:
         return self._request("GET", f"{path}?{query}".rstrip("?"))
 
     def _request(self, method: str, path: str, /, **document: object) -> bytes:
+        response = self._send(method, path, **document)
+        if not response.is_success:
+            raise self._refusal(response)
+        return response.content
+
+    def _send(self, method: str, path: str, /, **document: object) -> httpx.Response:
         try:
             body = msgspec.to_builtins(document) if document else None
-            response = self._http.request(method, self._address.http(path), json=body)
+            return self._http.request(method, self._address.http(path), json=body)
         except (TypeError, ValueError) as error:
             raise ArenaError(f"The request cannot be sent as JSON: {error}.") from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             reason = str(error).rstrip(".") or type(error).__name__
             raise ArenaError(f"No answer from {self._address.http()}: {reason}.", "UNAVAILABLE") from None
-        if not response.is_success:
-            raise self._refusal(response)
-        return response.content
 
     def _refusal(self, response: httpx.Response) -> ArenaError:
         try:

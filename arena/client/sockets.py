@@ -24,6 +24,8 @@ def options(address: Address, timeout: float) -> dict[str, Any]:
     return {
         "open_timeout": min(timeout, _LONGEST_OPENING),
         "close_timeout": min(timeout, 1.0),
+        # A pong waits behind a large message. `SilenceLimit` finds a dead connection instead.
+        "ping_timeout": None,
         "max_size": 64 << 20,
         "compression": None,
         "proxy": None if address.is_loopback else True,

@@ -2,6 +2,7 @@
 
 import socket
 import threading
+import time
 from contextlib import suppress
 
 
@@ -9,7 +10,9 @@ class Proxy:
     def __init__(self, port):
         self.connections = 0
         self.has_lost = threading.Event()
-        self._port = port
+        # Set this to pass on replies a kilobyte at a time, with such a pause after each.
+        self.pause_s = 0
+        self.port = port
         self._faults = {}
         self._sockets = []
         self._listener = socket.create_server(("127.0.0.1", 0))
@@ -27,7 +30,7 @@ class Proxy:
         with suppress(OSError):
             while True:
                 player, _ = self._listener.accept()
-                server = socket.create_connection(("127.0.0.1", self._port))
+                server = socket.create_connection(("127.0.0.1", self.port))
                 self._sockets += [player, server]
                 self.connections += 1
                 for pipe in ((player, server, "request"), (server, player, "reply")):
@@ -41,8 +44,16 @@ class Proxy:
                     if self._faults.pop(side):
                         return
                     break
-                sink.sendall(data)
+                if side == "reply" and self.pause_s:
+                    self._trickle(data, sink)
+                else:
+                    sink.sendall(data)
         _cut(source, sink)
+
+    def _trickle(self, data, sink):
+        for start in range(0, len(data), 1024):
+            sink.sendall(data[start : start + 1024])
+            time.sleep(self.pause_s)
 
 
 def _cut(*sockets):
