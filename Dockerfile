@@ -1,4 +1,4 @@
-FROM python:3.11-slim-bookworm AS build
+FROM python:3.14-slim-bookworm AS build
 WORKDIR /src
 COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY arena arena
@@ -6,7 +6,7 @@ COPY tasks tasks
 RUN python -m venv /opt/arena \
     && /opt/arena/bin/pip install --no-cache-dir -c constraints.txt .
 
-FROM python:3.11-slim-bookworm
+FROM python:3.14-slim-bookworm
 # /data is a mount point: a named volume inherits its mode, so that any uid can write there.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends redis-server tini \

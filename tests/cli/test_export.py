@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 import tomllib
@@ -8,6 +9,7 @@ import pytest
 import yaml
 from openenv.cli._cli_utils import validate_env_structure
 from openenv.validation import Level, run_validation
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from arena import ArenaError
 from arena.openenv.space import write_space
@@ -37,6 +39,19 @@ def test_space_and_image_agree_on_the_port(space):
     front_matter = yaml.safe_load((space / "README.md").read_text().split("---")[1])
     assert (front_matter["sdk"], front_matter["app_port"]) == ("docker", 7860)
     assert " PORT=7860\n" in (space / "Dockerfile").read_text()
+
+
+async def test_visitor_of_a_space_is_known_by_the_address_that_its_proxy_saw(space):
+    trusted = re.search(r"FORWARDED_ALLOW_IPS=(\S+)", (space / "Dockerfile").read_text())[1]
+    forwarded = b"198.51.100.1, 203.0.113.7, 10.20.0.5"  # The visitor wrote the first itself.
+    scope = {"type": "http", "client": ("10.16.3.80", 1), "headers": [(b"x-forwarded-for", forwarded)]}
+    callers = []
+
+    async def app(scope, receive, send):
+        callers.append(scope["client"][0])
+
+    await ProxyHeadersMiddleware(app, trusted)(scope, None, None)
+    assert callers == ["203.0.113.7"]
 
 
 def test_manifest_is_the_repositorys_but_for_how_it_is_started(space):

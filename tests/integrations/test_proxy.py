@@ -80,7 +80,8 @@ def proxied(tmp_path):
             for host in REPLICAS
         ]
         config = config_for(tmp_path, names.server_address[1], front, back)
-        stack.enter_context(process("nginx", "-e", tmp_path / "nginx.log", "-c", config))
+        log = stack.enter_context((tmp_path / "nginx.log").open("a"))
+        stack.enter_context(process("nginx", "-e", log.name, "-c", config, stderr=log))
         url = f"http://127.0.0.1:{front}"
         until(lambda: all(map(is_healthy, [url, *(f"http://{host}:{back}" for host in REPLICAS)])))
         yield SimpleNamespace(url=url, ws_url=f"ws://127.0.0.1:{front}", host_token=TOKEN, replicas=replicas)
@@ -100,3 +101,15 @@ async def test_tournament_is_played_and_watched_through_the_proxy_while_a_replic
             last = (await hosted.play("a", action))[-1]
         assert last["observation"]["step_count"] == 3
         assert (await events_until_final(feed))[-1]["standings"] == hosted.standings()
+
+
+def test_failed_request_is_logged_without_its_episode_key(proxied, tmp_path):
+    key = httpx.post(f"{proxied.url}/reset", json={"session_id": "s"}).json()["observation"]["episode_key"]
+    for replica in proxied.replicas:
+        replica.kill()
+        replica.wait()
+    assert httpx.get(f"{proxied.url}/state", params={"episode_key": key}).status_code == 502
+    log = tmp_path / "nginx.log"
+    until(lambda: "GET 502 from 127.0.0." in log.read_text())
+    assert key not in log.read_text()
+    assert "POST" not in log.read_text()
