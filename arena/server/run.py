@@ -149,4 +149,5 @@ def prepared(
         url = redis or stack.enter_context(embedded_redis(data_dir, say=say))
         check_redis(url)
         token = given_host_token() or kept_host_token(data_dir)
-        yield Settings(redis_url=url, host_token_hash=secret_hash(token), **rest)
+        embedded_in = None if redis else data_dir.absolute()
+        yield Settings(redis_url=url, data_dir=embedded_in, host_token_hash=secret_hash(token), **rest)

@@ -36,7 +36,7 @@ class Services:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.limiter = Limiter(settings.limits)
-        self.redis = Connection(settings.redis_url, settings.clock)
+        self.redis = Connection(settings.redis_url, settings.clock, settings.data_dir)
         self.catalogue = ServedCatalogue(settings.task_folders, UploadStore(self.redis))
         logs = Logs(self.redis, settings.practice_lifetime_s)
         cache_bytes = settings.limits.cache_mib * MIB

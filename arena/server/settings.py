@@ -80,6 +80,8 @@ def limits_table() -> str:
 
 class Settings(Struct, frozen=True, kw_only=True):
     redis_url: str
+    # Where the embedded Redis keeps its data. None with any other Redis.
+    data_dir: Path | None = None
     host_token_hash: str
     task_folders: tuple[Path, ...] = ()
     # None is the catalogue's default.

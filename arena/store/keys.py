@@ -14,6 +14,10 @@ SERIES = "arena:series"
 # Tournaments whose deletion has begun, and a count that tells each worker when to empty its caches.
 DELETING = "arena:deleting"
 ERASURES = "arena:erasures"
+# What the host should know of, such as lost writes. It expires.
+WARNINGS = "arena:warnings"
+# Names the keys that a health check declares. They are never written.
+PROBE_PREFIX = "arena:probe:"
 OF_PRACTICE = ("arena:shared:*", "arena:session:*", "arena:practice:*")
 
 

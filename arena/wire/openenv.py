@@ -12,6 +12,7 @@ ENVIRONMENT = "clean_arena"
 class Health(Struct, frozen=True, omit_defaults=True):
     status: Literal["healthy", "unavailable"]
     message: str | None = None
+    warnings: Annotated[tuple[str, ...], Meta(description="For the host, such as that data was lost")] = ()
 
 
 class Metadata(Struct, frozen=True):

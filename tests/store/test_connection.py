@@ -1,10 +1,13 @@
 """Passwords, TLS, and what is said of a Redis that is unsafe or unwell."""
 
+from urllib.parse import urlsplit
+
 import pytest
 
 from arena.store.redis.client import opened
 from arena.wire.errors import ArenaError
-from tests.redises import IN_A_URL, Redis, certificate
+from tests.client.proxy import Proxy
+from tests.redises import IN_A_URL, Redis, certificate, until
 
 
 @pytest.fixture
@@ -57,3 +60,27 @@ async def test_read_only_or_dead_redis_is_trouble(server):
         assert await redis.trouble() is None
         server.kill()
         assert await redis.trouble() == "The store cannot be reached."
+
+
+@pytest.mark.parametrize("protocol", [2, 3])
+async def test_version_is_read_in_either_protocol(server, protocol, monkeypatch):
+    monkeypatch.setattr("arena.store.redis.client.OLDEST_REDIS", 1000)
+    with pytest.raises(ArenaError, match=r"is \d+\.\d+\.\d+; 1000 or later is needed"):
+        async with opened(f"{server.url}&protocol={protocol}"):
+            pass
+
+
+@pytest.mark.slow
+async def test_write_after_a_failover_behind_one_address_reaches_the_new_primary(tmp_path_factory):
+    with Redis(tmp_path_factory.mktemp("old")) as old, Redis(tmp_path_factory.mktemp("new")) as new:
+        new.do("REPLICAOF", "127.0.0.1", old.port)
+        until(lambda: old.do("INFO", "replication").get("slave0", {}).get("state") == "online")
+        endpoint = Proxy(old.port)
+        async with opened(old.url.replace(f":{old.port}", f":{urlsplit(endpoint.url).port}")) as redis:
+            assert await redis.call("INCR", "arena:count") == 1
+            old.do("FAILOVER")
+            until(lambda: old.do("INFO", "replication")["master_failover_state"] == "no-failover")
+            endpoint.port = new.port
+            assert await redis.call("INCR", "arena:count") == 2
+            assert await redis.trouble() is None
+        endpoint.close()

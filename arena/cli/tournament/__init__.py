@@ -52,6 +52,7 @@ def create(
 def list_all(as_json: Json = False, *, host: Host) -> None:
     """List the server's latest 200 tournaments, newest first."""
     tournaments = host.tournaments()
+    _say_warnings(host)
     if as_json:
         print_json({"tournaments": tournaments})
         return
@@ -66,6 +67,7 @@ def list_all(as_json: Json = False, *, host: Host) -> None:
 def show(tournament: Id, as_json: Json = False, *, host: Host) -> None:
     """Say where a tournament stands, with its description and announcements."""
     details = host.info(tournament)
+    _say_warnings(host)
     if as_json:
         print_json(details)
         return
@@ -158,3 +160,8 @@ def cancel(tournament: Id, yes: Yes = False, *, host: Host) -> None:
         print_position(host.info(tournament))
         confirm("Cancel it? This cannot be undone.", abort=True)
     print_position(host.cancel(tournament))
+
+
+def _say_warnings(host: Host) -> None:
+    for warning in host.warnings():
+        say(printable(f"Warning: {warning}"))

@@ -15,6 +15,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import quote
@@ -23,7 +24,9 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from arena.store import disk, keys
 from arena.store.embedded.install import find_server, say_on_stderr
+from arena.store.embedded.lengths import LengthRecord
 from arena.wire.errors import ArenaError
 
 __all__ = ["embedded_redis", "find_server", "shared_or_embedded_redis"]
@@ -31,6 +34,8 @@ __all__ = ["embedded_redis", "find_server", "shared_or_embedded_redis"]
 POLL_S = 0.01
 RESTART_PAUSE_S = 1.0
 STOP_PATIENCE_S = 15.0
+WARNING_LIFETIME_S = 7 * 24 * 3600
+MOST_WARNINGS = 10
 LONGEST_SOCKET_PATH = 103  # Bytes, on macOS; Linux allows 107.
 
 SETTINGS = {
@@ -58,8 +63,9 @@ exec "$@"
 def embedded_redis(data_dir: Path, *, say: Callable[[str], None] = say_on_stderr) -> Iterator[str]:
     """Run Redis on `data_dir`, and yield its `unix://` URL once it has loaded its data.
 
-    If Redis dies it is restarted at the same URL, and `say` is told from another thread. Raises
-    `ArenaError` if the folder is in use, cannot be written, or holds data that Redis refuses.
+    If Redis dies it is restarted at the same URL, and `say` is told from another thread. It is also
+    told if the data has been cut short. Raises `ArenaError` if the folder is in use, cannot be written, or
+    holds data that Redis refuses.
     """
     folder = data_dir.absolute() / "redis"
     with ExitStack() as stack:
@@ -73,7 +79,7 @@ def embedded_redis(data_dir: Path, *, say: Callable[[str], None] = say_on_stderr
                 )
         except OSError as error:
             raise ArenaError(f"Cannot write to the data folder {data_dir}: {error.strerror}.") from error
-        server = _Redis(find_server(say), folder, stack.enter_context(_private_socket()))
+        server = _Redis(find_server(say), folder, stack.enter_context(_private_socket()), say)
         stack.callback(server.stop)
         leaving = threading.Event()
         server.start(leaving)
@@ -105,11 +111,15 @@ def _url(socket: Path) -> str:
 class _Redis:
     """One Redis process at a time, always on the same folder and socket."""
 
-    def __init__(self, program: Path, folder: Path, socket: Path) -> None:
+    def __init__(self, program: Path, folder: Path, socket: Path, say: Callable[[str], None]) -> None:
         self.program = program
         self.folder = folder
         self.socket = socket
         self.log = folder / "redis.log"
+        self.lengths = LengthRecord(folder)
+        self._say = say
+        self._log_start = 0
+        self._is_loaded = False
         self._process: subprocess.Popen[bytes] | None = None
 
     def is_running(self) -> bool:
@@ -119,14 +129,25 @@ class _Redis:
         """Return once Redis answers, however long its data takes to load, or once `leaving` is set."""
         try:
             with _sole_use(self.folder, self.socket) as lock, self.log.open("ab") as log:
-                log_start = log.tell()
+                self._log_start = log.tell()
+                missing_bytes = self.lengths.missing_bytes()
                 self._process = self._launch(lock, log)
-            while not _obeys(self.socket, "PING") and not leaving.wait(POLL_S):
+            while not _obeys(self.socket, "PING"):
+                if leaving.wait(POLL_S):
+                    return
                 if not self.is_running():
-                    reason = _complaint(self.log, log_start) or f"exit status {self._process.returncode}"
-                    raise ArenaError(f"Redis cannot start on {self.folder}: {reason}", "UNAVAILABLE")
-        except OSError as error:
-            raise ArenaError(f"Redis cannot start on {self.folder}: {error}", "UNAVAILABLE") from error
+                    raise self._cannot_start(
+                        _complaint(self._logged()) or f"exit status {self._process.returncode}"
+                    )
+            self._report_loss(missing_bytes)
+        except (OSError, redis.RedisError) as error:
+            raise self._cannot_start(str(error)) from error
+        self.lengths.reset()
+        self._is_loaded = True
+
+    def ran_out_of_disk(self) -> bool:
+        """A large write can fail, and end Redis, with some room left. Redis then has the room to log it."""
+        return disk.is_full(self.folder) or "No space left on device" in self._logged()
 
     def stop(self) -> None:
         process, self._process = self._process, None
@@ -140,6 +161,45 @@ class _Redis:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)  # The watcher, and any child that Redis forked.
             process.communicate()
+        if self._is_loaded:
+            self._is_loaded = False
+            # Twice, for the last writes to count.
+            self.lengths.update()
+            self.lengths.update()
+
+    def _report_loss(self, missing_bytes: int) -> None:
+        """Tell the operator, and leave a warning in Redis for `/health` to show."""
+        if missing_bytes:
+            loss = (
+                f"was cut short: at least {missing_bytes:,} bytes that had been written are gone. "
+                "Steps, results and host's calls that were answered may be missing."
+            )
+        elif "aof-load-truncated is enabled" in self._logged():
+            loss = (
+                "was cut short in the middle of a write, which was dropped. After a crash that write had not "
+                "been answered. If the file was copied or damaged, steps that were answered may be missing."
+            )
+        else:
+            return
+        warning = f"On {datetime.now(UTC):%Y-%m-%d at %H:%M} UTC, Redis's append-only file {loss}"
+        self._say(f"{warning} It is in {self.folder}")
+        with _client(self.socket, STOP_PATIENCE_S) as client, client.pipeline() as writes:
+            writes.rpush(keys.WARNINGS, warning)
+            writes.ltrim(keys.WARNINGS, -MOST_WARNINGS, -1)
+            writes.expire(keys.WARNINGS, WARNING_LIFETIME_S)
+            writes.execute()
+
+    def _cannot_start(self, reason: str) -> ArenaError:
+        if self.ran_out_of_disk():
+            reason = "its disk is full."
+        return ArenaError(f"Redis cannot start on {self.folder}: {reason}", "UNAVAILABLE")
+
+    def _logged(self) -> str:
+        """What the latest Redis has written to the log."""
+        with suppress(OSError), self.log.open("rb") as file:
+            file.seek(self._log_start)
+            return file.read().decode(errors="replace")
+        return ""
 
     def _launch(self, lock: BinaryIO, log: BinaryIO) -> subprocess.Popen[bytes]:
         for abandoned_rewrite in self.folder.glob("temp-rewriteaof-*.aof"):
@@ -163,11 +223,17 @@ def _keep_alive(server: _Redis, leaving: threading.Event, say: Callable[[str], N
     last_failure = None
     while not leaving.wait(RESTART_PAUSE_S if last_failure else 5 * POLL_S):
         if server.is_running():
+            server.lengths.update()
             continue
         server.stop()
+        if last_failure is None and server.ran_out_of_disk():
+            say(f"Redis stopped because the disk that holds {server.folder} is full. Make room on it.")
+            # Until there is room, every write ends Redis again.
+            leaving.wait(RESTART_PAUSE_S)
         try:
             server.start(leaving)
         except ArenaError as failure:
+            server.stop()
             if failure.message != last_failure:
                 say(f"Redis stopped, and is being tried again every second. {failure.message}")
             last_failure = failure.message
@@ -215,21 +281,22 @@ def _try_lock(file: BinaryIO) -> bool:
     return True
 
 
+def _client(socket: Path, timeout_s: float) -> redis.Redis:
+    return redis.Redis(unix_socket_path=str(socket), socket_timeout=timeout_s, retry=Retry(NoBackoff(), 0))
+
+
 def _obeys(socket: Path, command: str) -> bool:
-    client = redis.Redis(unix_socket_path=str(socket), socket_timeout=1, retry=Retry(NoBackoff(), 0))
     try:
-        with client:
-            client.execute_command(command)  # type: ignore[no-untyped-call]
+        with _client(socket, 1) as client:
+            client.execute_command(command)
     except redis.RedisError:
         return False
     return True
 
 
-def _complaint(log: Path, start: int) -> str:
+def _complaint(logged: str) -> str:
     """Redis's reason for exiting, on one line: the warnings that end its log, else the last line."""
-    with log.open("rb") as file:
-        file.seek(start)
-        lines = file.read().decode(errors="replace").strip().splitlines()
+    lines = logged.strip().splitlines()
     warnings = [found[1] for line in lines if (found := re.match(r"\d+:\w .*?\d # (.*)", line))]
     # Advice on tuning the kernel and notices of starting are logged as warnings too.
     causes = [

@@ -66,11 +66,16 @@ class Node:
             try:
                 if not was_open:
                     await self._connect()
-                return await self._exchange(batch)
+                replies = await self._exchange(batch)
             except (exceptions.ConnectionError, exceptions.TimeoutError) as error:
                 tries -= not was_open or isinstance(error, exceptions.TimeoutError)
                 if not tries:
                     raise
+            else:
+                if any(isinstance(reply, exceptions.ReadOnlyError) for reply in replies):
+                    # After a failover the same address leads to the new primary, but only for a new socket.
+                    await self._connection.disconnect(nowait=True)
+                return replies
 
     async def _connect(self) -> None:
         """Each reply of the handshake has the whole time limit."""

@@ -5,12 +5,13 @@ import logging
 import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from redis.exceptions import NoScriptError, OutOfMemoryError, ReadOnlyError, ResponseError
 
-from arena.store import keys
+from arena.store import disk, keys
 from arena.store.clock import Clock
 from arena.store.redis.batching import Argument
 from arena.store.redis.cluster import Router
@@ -26,7 +27,7 @@ OLDEST_REDIS = 7
 _COMPLAINT_S = 10
 SAFE_SETTINGS = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "noeviction"}
 # Declares that it may write, so Redis refuses it whenever it would refuse a step. It costs no fsync.
-_PROBE = ("EVAL", "#!lua\nreturn 1", 0)
+_PROBE = "#!lua\nreturn 1"
 
 
 class Connection:
@@ -34,9 +35,12 @@ class Connection:
 
     A failure means that the outcome is unknown, and a command may be sent twice, so every write must be
     idempotent. The keys of one command or script must share a hash slot, unless `allows_any_keys`.
+    Every script is given a key, since some hosted services refuse one without. `folder` is where Redis keeps
+    its data, if that is on this machine.
     """
 
-    def __init__(self, url: str, clock: Clock | None = None) -> None:
+    def __init__(self, url: str, clock: Clock | None = None, folder: Path | None = None) -> None:
+        self._folder = folder
         self._clock = clock or Clock()
         try:
             self.address = _without_secrets(url)
@@ -54,7 +58,7 @@ class Connection:
 
     async def open(self) -> None:
         """Make sure that Redis answers, is new enough, and holds no data of a later format."""
-        version = str((await self._demand("INFO", "server"))["redis_version"])
+        version = await self._version()
         if int(version.split(".")[0]) < OLDEST_REDIS:
             raise ArenaError(f"Redis at {self.address} is {version}; {OLDEST_REDIS} or later is needed.")
         await self._router.survey()
@@ -83,7 +87,7 @@ class Connection:
 
     async def now(self) -> float:
         """The time that scripts see, in Unix seconds. Every worker shares it."""
-        return float(await self.run(NOW, []) / 1000)
+        return float(await self.run(NOW, [keys.FORMAT]) / 1000)
 
     async def scan(self, pattern: str) -> AsyncIterator[list[str]]:
         """The keys that match, on every primary, a page at a time. A key may come twice."""
@@ -96,12 +100,22 @@ class Connection:
 
     async def trouble(self) -> str | None:
         """Why a step could not be stored now, or None. It names no address, so anyone may be told."""
-        probes = [node.send(_PROBE) for node in self._router.primaries]
-        for reply in await asyncio.gather(*probes, self._router.send(("EXISTS", keys.FORMAT))):
+        if self._disk_is_full():
+            return disk.FULL
+        probe_keys = self._router.key_on_each_primary(keys.PROBE_PREFIX)
+        probes = [self._router.send(("EVAL", _PROBE, 1, key)) for key in probe_keys]
+        for reply in await asyncio.gather(*probes):
             if isinstance(reply, Exception):
                 self._router.doubt()
                 return _in_words(reply)
         return None
+
+    async def warnings(self) -> list[str]:
+        """What went wrong with the stored data lately, oldest first. Empty while Redis cannot be read."""
+        stored = await self._router.send(("LRANGE", keys.WARNINGS, 0, -1))
+        if isinstance(stored, Exception):
+            return []
+        return [each.decode() for each in stored]
 
     async def risks(self) -> str | None:
         """A warning if Redis's settings can lose a step that was answered, or cannot be read."""
@@ -122,6 +136,17 @@ class Connection:
             return None
         return f"Redis at {self.address} can lose steps that were answered: {'; '.join(sorted(unsafe))}."
 
+    async def _version(self) -> str:
+        """From `HELLO`, which every user may send. `INFO` is among the `@dangerous` commands."""
+        greeting = await self._demand("HELLO")
+        if isinstance(greeting, list):  # As RESP2 writes a map.
+            greeting = dict(zip(greeting[::2], greeting[1::2], strict=True))
+        version: bytes = greeting[b"version"]
+        return version.decode()
+
+    def _disk_is_full(self) -> bool:
+        return self._folder is not None and disk.is_full(self._folder)
+
     async def _demand(self, *command: Argument) -> Any:
         """`call` for the operator, who is told the cause."""
         reply = await self._router.send(command)
@@ -132,11 +157,12 @@ class Connection:
     def _checked(self, reply: Any) -> Any:
         if not isinstance(reply, Exception):
             return reply
+        cause = disk.FULL if self._disk_is_full() else _in_words(reply)
         # Reads succeed between the refused writes of a full Redis, so success does not end a complaint.
         if (complaint := f"{time.monotonic() // _COMPLAINT_S} {reply}") != self._complaint:
             self._complaint = complaint
-            logger.warning("Redis at %s failed: %s", self.address, reply)
-        raise ArenaError(f"{_in_words(reply)} Send the same request again shortly.", "UNAVAILABLE")
+            logger.warning("%s Redis at %s failed: %s", cause, self.address, reply)
+        raise ArenaError(f"{cause} Send the same request again shortly.", "UNAVAILABLE")
 
 
 @asynccontextmanager
@@ -155,7 +181,7 @@ def _in_words(failure: Exception) -> str:
     if isinstance(failure, ReadOnlyError):
         return "The store is read-only."
     if isinstance(failure, ResponseError) and str(failure).startswith("MISCONF"):
-        return "The store cannot write to its disk."
+        return disk.FULL if "No space left" in str(failure) else "The store cannot write to its disk."
     return "The store cannot be reached."
 
 

@@ -5,6 +5,7 @@ waits for every primary: one that is down would hold up the tournaments on all t
 """
 
 import asyncio
+import itertools
 import time
 from typing import Any
 from urllib.parse import urlsplit
@@ -15,6 +16,7 @@ from redis.exceptions import (
     ClusterCrossSlotError,
     ClusterDownError,
     MovedError,
+    ReadOnlyError,
     ResponseError,
     TryAgainError,
 )
@@ -47,13 +49,23 @@ class Router:
     def primaries(self) -> list[Node]:
         return list(dict.fromkeys(self._owners.values())) or [self._seed]
 
+    def key_on_each_primary(self, prefix: str) -> list[str]:
+        """For each primary, a key that it would hold: `prefix` and a number."""
+        wanted = len(self.primaries)
+        found: dict[Node, str] = {}
+        numbers = itertools.count()
+        while len(found) < wanted:
+            key = f"{prefix}{next(numbers)}"
+            found.setdefault(self._owner(("GET", key)), key)
+        return list(found.values())
+
     async def send(self, command: Command) -> Any:
         """The reply, or an exception. A command that is redirected was not carried out."""
         if not self._owners:
             self.doubt()
         node = self._owner(command)
         preface: list[Command] = []
-        for _ in range(_ATTEMPTS):
+        for attempt in range(_ATTEMPTS):
             reply = await node.send(*preface, command)
             if not isinstance(reply, Exception):
                 break
@@ -66,6 +78,8 @@ class Router:
             elif isinstance(reply, TryAgainError):
                 await asyncio.sleep(_TRY_AGAIN_S)
                 node, preface = self._owner(command), []
+            elif isinstance(reply, ReadOnlyError) and attempt == 0:
+                continue  # The node has hung up, so the next try is on a new socket.
             else:
                 if isinstance(reply, ClusterCrossSlotError):
                     self._refused_mixed_slots = True

@@ -1,5 +1,6 @@
 """What the server is and how it is doing."""
 
+import asyncio
 from functools import cache
 from importlib.metadata import metadata as distribution
 from typing import Any
@@ -29,10 +30,11 @@ routes = Routes()
     other_replies={503: ("No Redis", Health)},
 )
 async def health(call: Call) -> Response:
-    trouble = await call.services.redis.trouble()
+    redis = call.services.redis
+    trouble, warnings = await asyncio.gather(redis.trouble(), redis.warnings())
     if trouble is not None:
-        return respond(Health("unavailable", trouble), 503)
-    return respond(Health("healthy"))
+        return respond(Health("unavailable", trouble, tuple(warnings)), 503)
+    return respond(Health("healthy", warnings=tuple(warnings)))
 
 
 @routes.add("GET /metrics", "Figures for Prometheus", access="anyone", cost="free", media=("text/plain",))
