@@ -14,7 +14,8 @@ _UNAVOIDABLE = re.compile("net::ERR_|status of (400|401|409|422|503)")
 
 @pytest_asyncio.fixture(scope="session", loop_scope="session")
 async def browser():
-    chromium = program("chromium", "chromium-browser")
+    # The shell opens no window for each test, which saves much of their time.
+    chromium = program("chromium-headless-shell", "chromium", "chromium-browser")
     expect.set_options(timeout=PATIENCE_MS)
     async with async_playwright() as playwright:
         launched = await playwright.chromium.launch(executable_path=chromium)
