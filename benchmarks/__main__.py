@@ -11,13 +11,14 @@ from pathlib import Path
 
 import msgspec
 
-from benchmarks import crowd, engine, spectators, standings, startup, throughput
+from benchmarks import crowd, engine, over_http, spectators, standings, startup, throughput
 from benchmarks.figures import Figure, markdown
 from benchmarks.workload import InvalidRun
 
 PARTS: dict[str, Callable[[float], list[Figure]]] = {
     "startup": startup.measure,
     "throughput": throughput.measure,
+    "http": over_http.measure,
     "crowd": crowd.measure,
     "sharing": crowd.measure_sharing,
     "spectators": spectators.measure,
@@ -43,16 +44,25 @@ def main() -> int:
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     signal.signal(signal.SIGALRM, _out_of_time)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    machine = _machine()
+    machine, python = _machine(), platform.python_version()
     outcomes = {name: _run(name, options.scale) for name in options.only or PARTS}
     figures = [figure for outcome in outcomes.values() if isinstance(outcome, list) for figure in outcome]
     failures = {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, str)}
     print(
-        machine, markdown(figures), *(f"{name} failed: {why}" for name, why in failures.items()), sep="\n\n"
+        machine,
+        markdown(figures, python),
+        *(f"{name} failed: {why}" for name, why in failures.items()),
+        sep="\n\n",
     )
     if options.json:
         judged = [msgspec.to_builtins(each) | {"reached": each.verdict or None} for each in figures]
-        report = {"machine": machine, "scale": options.scale, "figures": judged, "failures": failures}
+        report = {
+            "machine": machine,
+            "python": python,
+            "scale": options.scale,
+            "figures": judged,
+            "failures": failures,
+        }
         options.json.write_bytes(msgspec.json.format(msgspec.json.encode(report)))
     return int(bool(failures))
 

@@ -69,7 +69,7 @@ def measure_small(scale: float) -> list[Figure]:
         Figure("Our first observation, 100 rows", opening * 1e3, "ms"),
         Figure("Our submit with its grade, 100 rows", grading * 1e3, "ms"),
         Figure("Step speed against pandas, 100 rows", pandas / stepping, "×", 15, 50, more=True),
-        Figure("Deal time against the pandas step, 100 rows", dealing / pandas, "×", 1 / 3, 0.1),
+        Figure("Deal time against the pandas step, 100 rows", dealing / pandas, "×", 0.33, 0.1),
         Figure("Heap held by a finished episode, 100 rows", _held(100, 50) / 1e3, "KB"),
     ]
 

@@ -36,18 +36,21 @@ def percentile(values: Sequence[float], share: float) -> float:
     return sorted(values)[math.ceil(share * len(values)) - 1]
 
 
-def markdown(figures: Sequence[Figure]) -> str:
+def markdown(figures: Sequence[Figure], python: str) -> str:
+    """A table that names the version of Python beside each figure. Every server of a run is on that one."""
     rows = [
         (
             each.name,
             _amount(each.value, each.unit),
+            python,
             _bound(each, each.must),
             _bound(each, each.aim),
             each.verdict,
         )
         for each in figures
     ]
-    lines = [("Measure", "Measured", "Must", "Aim", "Reached"), ("---", "--:", "--:", "--:", "---"), *rows]
+    headings = ("Measure", "Measured", "Python", "Must", "Aim", "Reached")
+    lines = [headings, ("---", "--:", "---", "--:", "--:", "---"), *rows]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 

@@ -43,7 +43,7 @@ def measure(scale: float) -> list[Figure]:
     pandas, empty, echo, ours = (load.rate for load in loads.values())
     return [
         *(figure for name, load in loads.items() for figure in _figures(name, load)),
-        Figure("Requests/s against the stock empty step", ours / empty, "×", 0.33, 0.6, more=True),
+        Figure("Requests/s against the stock empty step", ours / empty, "×", 0.45, 0.6, more=True),
         Figure("Requests/s against the stock pandas step", ours / pandas, "×", 12, 25, more=True),
         Figure("Requests/s against the echo", ours / echo, "×"),
     ]

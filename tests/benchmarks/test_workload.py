@@ -7,6 +7,7 @@ import pytest
 from arena.drops.deal import deal
 from arena.drops.tasks.catalogue import Catalogue
 from benchmarks.figures import Figure, percentile
+from benchmarks.over_http import HttpPlayer
 from benchmarks.sockets import Socket
 from benchmarks.workload import EDITS, STEP_FRAMES, TASK, InvalidRun, require_effect, reset_frame
 
@@ -31,6 +32,16 @@ async def test_step_that_changes_nothing_voids_the_run(socket):
     await socket.ask(STEP_FRAMES[0])
     with pytest.raises(InvalidRun, match="no effect"):
         require_effect(0, await socket.ask(STEP_FRAMES[0]))
+
+
+async def test_workload_is_played_to_its_end_over_http_and_a_refusal_voids_the_run(server):
+    player = HttpPlayer()
+    await player.begin(server.port)
+    await player.play()
+    with pytest.raises(InvalidRun, match="EPISODE_OVER"):
+        await player.play()
+    player.close()
+    await asyncio.sleep(0)
 
 
 def test_pandas_baseline_cleans_the_table_with_the_same_steps():
