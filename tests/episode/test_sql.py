@@ -4,7 +4,6 @@ from functools import reduce
 from pathlib import Path
 
 import pytest
-from arena.tournament.audit_episode import retry
 from msgspec.structs import replace
 
 from arena.agents.llm.commands import written
@@ -12,6 +11,7 @@ from arena.agents.llm.replies import Reply, Usage
 from arena.client.prompts import render, tools
 from arena.episode.round_limits import Limits
 from arena.episode.step import may_be_slow, replay
+from arena.tournament.audit.episodes import retry
 from arena.tournament.engine_version import engine
 from arena.wire.errors import ArenaError
 from tests.builders import Game, drop_of_tables, game_of, table_of, typed
