@@ -16,7 +16,9 @@ from arena.cli import (
     grade,
     leaderboard,
     play,
+    runner,
     serve,
+    submit,
     table,
     task,
     tournament,
@@ -36,10 +38,11 @@ app = Typer(
 app.command()(demo.demo)
 app.command()(serve.serve)
 app.command()(play.play)
+app.command()(submit.submit)
 app.command()(leaderboard.leaderboard)
 app.command()(grade.grade)
 app.command()(table.table)
-for module in (evaluate, folder, clean, watch, backup, task, tournament, export):
+for module in (evaluate, folder, clean, watch, backup, task, tournament, runner, export):
     app.add_typer(module.app)
 
 

@@ -10,6 +10,7 @@ import msgspec
 from msgspec.structs import asdict
 
 from arena.client.address import Address, series_path, tournament_path
+from arena.wire import hosted
 from arena.wire import hosting as wire
 from arena.wire.announcements import Announcement
 from arena.wire.entrants import Attendance, Renamed
@@ -26,8 +27,9 @@ T = TypeVar("T")
 class Host:
     """The host's calls. A refusal raises `ArenaError`, and no call is retried: creating twice makes two.
 
-    What is public, and `join`, need no token, and `attempts` needs an entrant's. `timeout` is the longest
-    silence, not the time for a whole reply. It is generous because creating deals every drop.
+    What is public, and `join`, need no token, and `attempts`, `hand_in` and `program` need an entrant's.
+    `timeout` is the longest silence, not the time for a whole reply. It is generous because creating deals
+    every drop.
     """
 
     def __init__(self, url: str, token: str | None = None, *, timeout: float = 300.0) -> None:
@@ -166,6 +168,30 @@ class Host:
     def attempts(self, tournament: str) -> OwnAttempts:
         """The warm-up attempts of the entrant whose token this was made with."""
         return self._read(self.fetch(tournament, "/attempts"), OwnAttempts)
+
+    def hand_in(self, tournament: str, archive: bytes) -> hosted.OwnProgram:
+        """Hand in a zip file that has `agent.toml`, as the entrant whose token this was made with."""
+        return self._post(tournament, "/program", hosted.OwnProgram, archive=archive)
+
+    def program(self, tournament: str) -> hosted.OwnProgram:
+        """What that entrant has handed in, and its runs."""
+        return self._read(self.fetch(tournament, "/program"), hosted.OwnProgram)
+
+    def runs(self, tournament: str, round_: int | None = None, entrant: str | None = None) -> hosted.RunQueue:
+        """The programs, and a round's hosted runs. Those of one `entrant` come with their output."""
+        found = self._get(tournament_path(tournament, "/runs"), round=round_, entrant=entrant)
+        return self._read(found, hosted.RunQueue)
+
+    def new_runner_token(self, name: str) -> str:
+        """A token that can only take and report runs. It ends any earlier one of this name."""
+        return self._read(self._request("POST", "/runner-tokens", name=name), hosted.RunnerToken).token
+
+    def runner_tokens(self) -> list[str]:
+        """Their names."""
+        return self._read(self._get("/runner-tokens"), hosted.RunnerTokens).names
+
+    def revoke_runner_token(self, name: str) -> None:
+        self._request("POST", "/runner-tokens/revoke", name=name)
 
     def series_standings(self, series: str, drop_worst: int | None = None) -> SeriesStandings:
         """Each entrant's total without its `drop_worst` lowest results; by default, as planned."""

@@ -15,7 +15,7 @@ from arena.folders.contents import ProgramFailed
 from arena.wire.errors import ArenaError, one_line, quoted
 
 FOLDER_VARIABLE = "ARENA_DROP_DIR"
-_TAIL_BYTES = 4000
+TAIL_BYTES = 4000
 _TAIL_LINES = 20
 # How long to wait for the last output. A process that has left the tree may keep the pipe open for ever.
 _DRAIN_S = 2
@@ -75,8 +75,8 @@ def run_command(arguments: Sequence[str], folder: Path, seconds: float) -> str:
 
 def end_of_output(output: bytes | bytearray) -> str:
     """Its last lines, with control characters spelled out so that no terminal obeys them."""
-    lines = output[-_TAIL_BYTES:].decode(errors="replace").rstrip().splitlines()
-    return "\n".join(one_line(line, _TAIL_BYTES) for line in lines[-_TAIL_LINES:])
+    lines = output[-TAIL_BYTES:].decode(errors="replace").rstrip().splitlines()
+    return "\n".join(one_line(line, TAIL_BYTES) for line in lines[-_TAIL_LINES:])
 
 
 def _start(arguments: list[str], folder: Path) -> subprocess.Popen[bytes]:
@@ -100,7 +100,7 @@ def _keep_tail(process: subprocess.Popen[bytes], tail: bytearray) -> None:
     assert process.stdout is not None
     with process.stdout as output:
         while chunk := output.read(65_536):
-            tail[:] = (tail + chunk)[-_TAIL_BYTES:]
+            tail[:] = (tail + chunk)[-TAIL_BYTES:]
 
 
 def _cause_of(status: int) -> str | None:

@@ -13,6 +13,7 @@ from arena.server.api.mcp import http as mcp
 from arena.server.api.middleware import RequestMiddleware
 from arena.server.api.routes import (
     feed,
+    hosted_runs,
     http,
     metadata,
     pages,
@@ -39,6 +40,7 @@ _ROUTES = [
     *tournament_admin.routes,
     *tournament_entrants.routes,
     *tournament_reads.routes,
+    *hosted_runs.routes,
     *series.routes,
     *replays.routes,
     *feed.routes,

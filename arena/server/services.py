@@ -4,6 +4,8 @@ from starlette.requests import HTTPConnection
 
 from arena.drops.drop import Drop
 from arena.episode.replay import Playback
+from arena.server.hosted.dispatch import Dispatcher
+from arena.server.hosted.views import RunViews
 from arena.server.limits.limiter import Limiter
 from arena.server.limits.memory import drop_bytes, playback_bytes
 from arena.server.play.catalogue import ServedCatalogue
@@ -19,13 +21,16 @@ from arena.server.tournaments.director import Director
 from arena.server.tournaments.entrants import Entrants
 from arena.server.tournaments.housekeeping import Housekeeping
 from arena.server.tournaments.repository import TournamentRepository
+from arena.server.tournaments.run_queue import RunQueuer
 from arena.server.tournaments.series import SeriesService
 from arena.server.tournaments.standings import Boards
 from arena.store.deletion import Deletions
 from arena.store.episodes import EpisodeStore
 from arena.store.feed import Feeds
 from arena.store.logs import Logs
+from arena.store.programs import ProgramStore, RunnerTokenStore
 from arena.store.redis.client import Connection
+from arena.store.runs import RunStore
 from arena.store.series import SeriesStore
 from arena.store.sessions import SessionStore
 from arena.store.tournaments import Tournaments
@@ -45,9 +50,13 @@ class Services:
 
         self.tournaments = Tournaments(self.redis)
         self.feeds = Feeds(self.redis)
-        self.repository = TournamentRepository(self.tournaments, EpisodeStore(self.redis), logs, drops)
+        self.repository = TournamentRepository(
+            self.tournaments, EpisodeStore(self.redis), logs, RunStore(self.redis), drops
+        )
+        self.programs = ProgramStore(self.redis)
+        self.run_queuer = RunQueuer(self.repository, self.programs)
         self.boards = Boards(self.repository)
-        self.director = Director(self.repository, self.boards)
+        self.director = Director(self.repository, self.boards, self.run_queuer)
         self.series = SeriesService(SeriesStore(self.redis), self.repository, self.boards, self.director)
         self.entrants = Entrants(self.tournaments, self.director, self.series)
 
@@ -58,6 +67,17 @@ class Services:
         self.sessions = Sessions(session_store, self.episodes, cache_bytes, single_user=settings.single_user)
         self.shared = SharedSessions(session_store, practice, self.sessions)
         self.baselines = Baselines(practice)
+
+        self.runner_tokens = RunnerTokenStore(self.redis)
+        self.run_views = RunViews(self.repository, self.programs)
+        self.dispatcher = Dispatcher(
+            self.repository,
+            self.programs,
+            self.run_queuer,
+            self.director,
+            self.tournament_play,
+            self.episodes,
+        )
 
         holders = self.repository, self.boards, self.series, self.sessions
         clear_caches = [self.playbacks.clear, *(each.clear_cache for each in holders)]

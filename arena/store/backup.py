@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from arena.store import backup_file, keys, uploads
 from arena.store.backup_file import Stored
+from arena.store.programs import decode_versions
 from arena.store.redis.client import Connection
 from arena.store.scripts import Script
 from arena.store.series import SeriesStore
@@ -82,6 +83,8 @@ async def _everything(redis: Connection) -> AsyncIterator[Stored]:
         for names in _batches({name async for page in redis.scan(pattern) for name in page}):
             for stored in await _read_each(redis, names):
                 yield stored
+    for stored in await _read(redis, [keys.RUNNER_TOKENS]):
+        yield stored
     # Last, so that it has the task of every episode above.
     for stored in await _read(redis, [uploads.KEY]):
         yield stored
@@ -97,6 +100,8 @@ async def _tournament(redis: Connection, tournament: str) -> AsyncIterator[Store
     instant = {each.key: each for each in await _read(redis, its.all_but_drops_and_logs(len(plan.rounds)))}
     for stored in instant.values():
         yield stored
+    async for stored in _archives(redis, plan, instant):
+        yield stored
     for slot in slots(plan.rounds):
         for stored in await _read(redis, [its.drop(slot)]):
             yield stored
@@ -105,6 +110,17 @@ async def _tournament(redis: Connection, tournament: str) -> AsyncIterator[Store
             yield replace(stored, items=stored.items[: lengths[stored.key]])
     if not await redis.call("EXISTS", its.plan):
         raise ArenaError(f"Tournament {tournament} was deleted while it was being copied. Back up again.")
+
+
+async def _archives(redis: Connection, plan: Plan, instant: dict[str, Stored]) -> AsyncIterator[Stored]:
+    """The programs that there were at that instant. They are too large to be read with the rest."""
+    its = keys.TournamentKeys(plan.id)
+    for entrant, versions in decode_versions(_fields(instant.get(its.programs))).items():
+        archives = await _read(redis, [its.archives(entrant)])
+        hashes = {each.hash.encode() for each in (versions.latest, versions.before) if each}
+        if not archives or not hashes <= _fields(archives[0]).keys():
+            raise ArenaError(f"A program in {plan.id} was replaced while it was being copied. Back up again.")
+        yield archives[0]
 
 
 def _log_lengths(plan: Plan, instant: dict[str, Stored]) -> Iterator[tuple[str, int | None]]:

@@ -25,7 +25,7 @@ class EpisodeStore:
         """From now on, of all connections only this one may step in the episode."""
         its = keys.TournamentKeys(tournament)
         await self._redis.run(
-            scripts.HOLD, [its.plan, its.holders(episode.round)], _field(episode), connection
+            scripts.SET_FIELD, [its.plan, its.holders(episode.round)], _field(episode), connection
         )
 
     async def holder(self, tournament: str, episode: EpisodeId) -> str | None:

@@ -18,6 +18,7 @@ ERASURES = "arena:erasures"
 WARNINGS = "arena:warnings"
 # Names the keys that a health check declares. They are never written.
 PROBE_PREFIX = "arena:probe:"
+RUNNER_TOKENS = "arena:runner-tokens"
 OF_PRACTICE = ("arena:shared:*", "arena:session:*", "arena:practice:*")
 
 
@@ -39,6 +40,21 @@ def shared_seed(session_id: str) -> str:
     return f"arena:shared:{secret_hash(session_id)[:32]}"
 
 
+class RunKeys:
+    """The hosted runs of one round."""
+
+    def __init__(self, prefix: str) -> None:
+        # A stream of the unfinished runs, and who has each until when.
+        self.queue = f"{prefix}:queue"
+        self.leases = f"{prefix}:leases"
+        # By entrant and drop: the last attempt that was queued, and the end of the last output.
+        self.queued = f"{prefix}:queued"
+        self.outputs = f"{prefix}:outputs"
+        # By episode: what its runner reported, and its edits until they have become steps.
+        self.outcomes = f"{prefix}:outcomes"
+        self.edits = f"{prefix}:edits"
+
+
 class TournamentKeys:
     def __init__(self, tournament: str) -> None:
         self._prefix = f"arena:{{{tournament}}}"
@@ -54,6 +70,7 @@ class TournamentKeys:
         self.amendments = f"{self._prefix}:amendments"
         self.announcements = f"{self._prefix}:announcements"
         self.engines = f"{self._prefix}:engines"
+        self.programs = f"{self._prefix}:programs"
         # By an entrant's name: its token's hash, whether it is disqualified, the drops that it has finished.
         self.passes = f"{self._prefix}:passes"
         self.barred = f"{self._prefix}:barred"
@@ -62,6 +79,8 @@ class TournamentKeys:
     def all_but_drops_and_logs(self, rounds: int) -> list[str]:
         of_a_round = self.results, self.holders, self.attempts, self.bests
         by_round = [key(number) for number in range(1, rounds + 1) for key in of_a_round]
+        for number in range(1, rounds + 1):
+            by_round += vars(self.runs(number)).values()
         return [key for name, key in vars(self).items() if not name.startswith("_")] + by_round
 
     def pattern(self) -> str:
@@ -75,6 +94,13 @@ class TournamentKeys:
         return (
             f"{self._prefix}:log:{episode.entrant}:{episode.round}:{episode.drop}{_suffix(episode.attempt)}"
         )
+
+    def archives(self, entrant: int) -> str:
+        """By hash, the programs of one entrant."""
+        return f"{self._prefix}:archives:{entrant}"
+
+    def runs(self, round_: int) -> RunKeys:
+        return RunKeys(f"{self._prefix}:runs:{round_}")
 
     def results(self, round_: int) -> str:
         return f"{self._prefix}:results:{round_}"

@@ -123,7 +123,7 @@ class Logs:
             entrant.name,
             entrant.token_hash,
             writer.connection or "",
-            "" if entry is None else round(writer.deadline * 1000),
+            "" if entry is None or writer.plan.round(round_).is_hand_in else round(writer.deadline * 1000),
             engine(),
             keys.episode_field(entrant.number, progress.drop),
             progress.attempt if is_warmup else "",

@@ -126,7 +126,7 @@ class Tournaments:
             "document": _text(state),
             "round": str(state.round),
             "open_round": str(state.round if state.phase == "open" else 0),
-            "deadline_ms": _ms(state.deadline or 0),
+            "deadline_ms": _ms(state.steps_until),
             "due": episodes_due(plan, state),
             "barred": state.disqualified,
             "entrants": [

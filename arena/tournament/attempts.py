@@ -23,13 +23,18 @@ class Choice(Struct, frozen=True):
 
 
 def require_open_round(state: State, now: float) -> None:
-    """Raises `ArenaError`, saying why, unless a round takes steps."""
+    """Raises `ArenaError`, saying why, unless a round takes steps from entrants."""
     if state.has_ended:
         raise ArenaError(f"{state.in_words}.", "TOURNAMENT_OVER")
     if state.phase == "paused":
         raise paused(state.round)
     if state.phase == "waiting":
         raise ArenaError("This tournament has not started. Ask again shortly.", "NO_OPEN_DROP")
+    if state.waits_for_runs:
+        raise ArenaError(
+            f"Round {state.round} is played by the programs that were handed in with `arena submit`.",
+            "NO_OPEN_DROP",
+        )
     if not state.takes_steps(state.round, now):
         raise ArenaError(f"Round {state.round} is closing. Ask again shortly.", "NO_OPEN_DROP")
 

@@ -32,12 +32,15 @@ def describe(plan: Plan, state: State) -> TournamentInfo:
         amendments=state.amendments,
         series=plan.series,
         unlisted=state.unlisted,
+        overdue=state.overdue,
     )
 
 
 def carries_standings(move: Move) -> bool:
-    if not move.acts or move.old_names:
+    if move.old_names:
         return False
+    if not move.acts:
+        return move.state.live_results > 0
     change = move.acts[-1].change
     return change in _RANKING or (
         change == "entrant_joined" and move.state.entrants <= _MOST_RANKED_AT_A_JOIN
@@ -51,7 +54,7 @@ def events(plan: Plan, move: Move, standings: Standings | None) -> list[feed.Fee
         return [feed.Announced(announcement=move.announcement)]
     # A renaming empties the feed, so every spectator gets a new snapshot in place of its events.
     if not move.acts or move.old_names:
-        return [feed.Updated(tournament=info)]
+        return [feed.Updated(tournament=info, standings=standings)]
     last = move.acts[-1]
     return [
         _event(act, info, standings if act is last or act.change in _RANKING else None) for act in move.acts

@@ -30,7 +30,7 @@ def start(plan: Plan, state: State, now: float) -> Move:
 
 def pause(state: State, now: float) -> Move:
     _require_time_left(state, "be paused", now)
-    paused = replace(state, phase="paused", remaining_s=round(state.deadlines[-1] - now, 3))
+    paused = replace(state, phase="paused", remaining_s=max(0.0, round(state.deadlines[-1] - now, 3)))
     return Move(paused, (Act("paused", now, state.round),))
 
 
@@ -56,7 +56,9 @@ def note_outage(state: State, seconds: float, now: float) -> Move:
 
 def episodes_due(plan: Plan, state: State) -> int:
     """How many finished episodes close the open round early. 0 if only its deadline or the host does."""
-    if state.phase != "open" or plan.round(state.round).is_warmup or state.takes_join_code(plan):
+    if state.phase != "open" or state.waits_for_runs:
+        return 0
+    if plan.round(state.round).is_warmup or state.takes_join_code(plan):
         return 0
     return state.competing * plan.round(state.round).drops
 
@@ -76,13 +78,16 @@ def seal(state: State, round_: int | None, now: float) -> Move:
     _require(state, "have a round closed", "open", "paused")
     if round_ not in (None, state.round):
         raise ArenaError(f"The round in play is {state.round}, not {round_}.", "CONFLICT")
-    return Move(replace(state, phase="sealed", remaining_s=None), (Act("round_sealed", now, state.round),))
+    sealed = replace(state, phase="sealed", remaining_s=None, overdue=False)
+    return Move(sealed, (Act("round_sealed", now, state.round),))
 
 
 def close(plan: Plan, state: State, now: float) -> Move:
     """Close a sealed round whose results are all in, reveal it unless it is frozen, and open the next."""
     last, act = len(plan.rounds), Act("round_closed", now, state.round)
-    state = replace(state, closed=state.round, revealed=min(state.round, last - plan.frozen_rounds))
+    state = replace(
+        state, closed=state.round, revealed=min(state.round, last - plan.frozen_rounds), live_results=0
+    )
     if state.round == last:
         return Move(replace(state, phase="frozen" if plan.frozen_rounds else "over"), (act,))
     opening = _open_next(plan, state, now)
@@ -97,7 +102,7 @@ def reveal(state: State, now: float) -> Move:
 def cancel(state: State, now: float) -> Move:
     """The end, with no final result. Nothing more is revealed."""
     _require(state, "be cancelled", "waiting", "open", "paused", "sealed", "frozen")
-    return Move(replace(state, phase="cancelled", remaining_s=None), (Act("cancelled", now),))
+    return Move(replace(state, phase="cancelled", remaining_s=None, overdue=False), (Act("cancelled", now),))
 
 
 def announce(state: State, text: str, now: float) -> Move:
@@ -159,5 +164,10 @@ def _require_time_left(state: State, what: str, now: float) -> None:
 def _open_next(plan: Plan, state: State, now: float) -> Move:
     number = state.round + 1
     deadline = round(now + plan.round(number).duration_s, 3)
-    opened = replace(state, phase="open", deadlines=(*state.deadlines, deadline))
+    opened = replace(
+        state,
+        phase="open",
+        deadlines=(*state.deadlines, deadline),
+        waits_for_runs=plan.round(number).is_hand_in,
+    )
     return Move(opened, (Act("round_opened", now, number),))

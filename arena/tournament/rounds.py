@@ -11,6 +11,7 @@ from arena.drops.tasks.catalogue import Catalogue
 from arena.drops.tasks.spec import MAX_ROWS, Task
 from arena.episode.round_limits import Limits
 from arena.wire.errors import ArenaError, unknown
+from arena.wire.hosted import EDIT_OPERATIONS
 from arena.wire.hosting import RoundSpec, TournamentSpec, given
 from arena.wire.operations import OPERATIONS
 
@@ -31,6 +32,7 @@ def settle_rounds(spec: TournamentSpec, catalogue: Catalogue) -> tuple[RoundSpec
         _check_operations(own, prefix)
         settled = _settled(own, spec, task)
         _check_round(settled, prefix)
+        _check_hand_in(settled, prefix)
         rounds.append(settled)
     _check_tournament(spec, rounds)
     return tuple(rounds)
@@ -75,6 +77,10 @@ def _settled(own: RoundSpec, spec: TournamentSpec, task: Task) -> RoundSpec:
         warmup=True if own.is_warmup else UNSET,
         attempts=_first_given(own.attempts),
         attempts_per_day=_first_given(own.attempts_per_day),
+        hand_in=own.is_hand_in or UNSET,
+        seconds_per_drop=own.run_seconds if own.is_hand_in else _first_given(own.seconds_per_drop),
+        memory_mib=own.run_memory_mib if own.is_hand_in else _first_given(own.memory_mib),
+        live_scores=own.live_scores or UNSET,
     )
 
 
@@ -104,11 +110,25 @@ def _check_round(spec: RoundSpec, prefix: str) -> None:
         raise ArenaError(f"`{prefix}free_operations` needs `max_edits`, from which it exempts them.")
 
 
+def _check_hand_in(spec: RoundSpec, prefix: str) -> None:
+    for key in ("seconds_per_drop", "memory_mib", "live_scores"):
+        if getattr(spec, key) is not UNSET and not spec.is_hand_in:
+            raise ArenaError(f"`{prefix}{key}` needs `hand_in = true`.")
+    if spec.live_scores and spec.is_warmup:
+        raise ArenaError(f"`{prefix}live_scores` is for a round that counts: a warm-up's are out at once.")
+    if spec.is_hand_in and not all(map(limits_of(spec).allows, EDIT_OPERATIONS)):
+        raise ArenaError(
+            f"`{prefix}operations` must have set_cells and drop_rows, by which a program's edits are played."
+        )
+
+
 def _check_tournament(spec: TournamentSpec, rounds: list[RoundSpec]) -> None:
     if spec.frozen_rounds > len(rounds):
         raise ArenaError(f"`frozen_rounds` can be at most the number of rounds, {len(rounds)}.")
     if any(each.is_warmup for each in rounds[len(rounds) - spec.frozen_rounds :]):
         raise ArenaError("`frozen_rounds` takes in a round with `warmup`, whose scores are out at once.")
+    if any(each.live_scores for each in rounds[len(rounds) - spec.frozen_rounds :]):
+        raise ArenaError("`frozen_rounds` takes in a round with `live_scores`, whose scores are out at once.")
     if spec.free_operations and all(each.max_edits is UNSET for each in rounds):
         raise ArenaError("`free_operations` needs `max_edits`, from which it exempts them.")
     if spec.drop_worst is not None and spec.series is None:

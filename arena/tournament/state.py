@@ -10,6 +10,8 @@ from arena.wire.hosting import Act, AmendmentInfo, Phase
 
 # A code that has got out cannot fill the store. The host may invite more.
 MOST_BY_CODE = 1000
+# A time that never comes, and that Lua can still write in milliseconds: the year 5138.
+_NEVER = 1e11 - 1
 
 _STANDS: dict[Phase, str] = {
     "waiting": "has not started",
@@ -39,6 +41,11 @@ class State(Struct, frozen=True, kw_only=True):
     unlisted: bool = False
     # Counts the moves that renamed anyone, so that nothing cached under an old name is used again.
     renamings: int = 0
+    # The round in play has `hand_in`, so its deadline stops no step. It is `overdue` once that has passed.
+    waits_for_runs: bool = False
+    overdue: bool = False
+    # With `live_scores`: how many results the round in play had when its standings last went out.
+    live_results: int = 0
 
     @property
     def round(self) -> int:
@@ -63,7 +70,14 @@ class State(Struct, frozen=True, kw_only=True):
         return f"This tournament {_STANDS[self.phase]}"
 
     def takes_steps(self, round_: int, now: float) -> bool:
-        return self.phase == "open" and self.round == round_ and now < self.deadlines[-1]
+        return self.phase == "open" and self.round == round_ and now < self.steps_until
+
+    @property
+    def steps_until(self) -> float:
+        """When the open round stops taking steps, or 0 if none is open."""
+        if self.deadline is None:
+            return 0
+        return _NEVER if self.waits_for_runs else self.deadline
 
     def is_paused(self, round_: int) -> bool:
         return self.phase == "paused" and self.round == round_

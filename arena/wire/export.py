@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from arena.wire.hosted import RunRecord
 from arena.wire.hosting import RoundSpec
 from arena.wire.observation import Grade
 from arena.wire.records import Entry
@@ -22,6 +23,7 @@ class EpisodeRecord(Struct, frozen=True, kw_only=True, omit_defaults=True):
     steps: list[Entry]
     attempt: Annotated[int, Meta(description="Above 1 only in a warm-up")] = 1
     started_at: Annotated[float | None, Meta(description="Its first reset, in Unix seconds")] = None
+    run: Annotated[RunRecord | None, Meta(description="In a round with `hand_in`")] = None
 
 
 class DropSeed(Struct, frozen=True, kw_only=True):

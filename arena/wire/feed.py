@@ -1,4 +1,4 @@
-"""The events of a tournament's feed. Nothing here is derived from the truth of an unrevealed round."""
+"""The events of a tournament's feed. Only `live_scores` tells of the truth of an unrevealed round."""
 
 from typing import Annotated
 
@@ -20,6 +20,7 @@ class Progress(Struct, frozen=True, kw_only=True, omit_defaults=True):
     done: bool
     attempt: int = 1
     at: Annotated[float | None, Meta(description="In a snapshot: its last step, in Unix seconds")] = None
+    score: Annotated[float | None, Meta(description="Once done, in a round with `live_scores`")] = None
 
 
 class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="type"):
@@ -83,7 +84,7 @@ class Announced(Moved, frozen=True, kw_only=True, tag="announcement"):
 
 
 class Updated(Moved, frozen=True, kw_only=True, tag="tournament_updated"):
-    """A change that is no part of the history, such as an unlisting."""
+    """A change that is no part of the history, such as an unlisting or new live standings."""
 
     tournament: TournamentInfo
 

@@ -12,6 +12,9 @@ from arena.wire.observation import ChecksOnly
 
 T = TypeVar("T")
 
+DEFAULT_SECONDS_PER_DROP = 300.0
+DEFAULT_MEMORY_MIB = 2048
+
 Title = Annotated[str, Meta(min_length=1, max_length=100)]
 # A blank one is refused later, by a message that people can read.
 EntrantName = Annotated[str, Meta(max_length=100)]
@@ -26,6 +29,8 @@ Allowed = Annotated[tuple[str, ...], Meta(min_length=1, description="Native oper
 CellEdits = Annotated[int, Meta(ge=0, description="How many cells `set_cells` may set in one episode")]
 Edits = Annotated[int, Meta(ge=0, description="Cells changed and rows dropped in one episode, by any means")]
 FreeOperations = Annotated[tuple[str, ...], Meta(description="These use none of `max_edits`")]
+RunSeconds = Annotated[float, Meta(gt=0, le=86_400, description="A program's wall time; 300 if absent")]
+RunMemory = Annotated[int, Meta(ge=16, le=1 << 20, description="A program's memory; 2,048 if absent")]
 SeriesId = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$(?!\n)")]
 Phase = Annotated[
     Literal["waiting", "open", "paused", "sealed", "frozen", "over", "cancelled"],
@@ -59,10 +64,28 @@ class RoundSpec(Struct, frozen=True, forbid_unknown_fields=True):
         | UnsetType
         | None
     ) = UNSET
+    hand_in: Annotated[bool, Meta(description="Only programs that were handed in play it")] | UnsetType = (
+        UNSET
+    )
+    seconds_per_drop: RunSeconds | UnsetType | None = UNSET
+    memory_mib: RunMemory | UnsetType | None = UNSET
+    live_scores: Annotated[bool, Meta(description="Show each run's true score at once")] | UnsetType = UNSET
 
     @property
     def is_warmup(self) -> bool:
         return self.warmup is True
+
+    @property
+    def is_hand_in(self) -> bool:
+        return self.hand_in is True
+
+    @property
+    def run_seconds(self) -> float:
+        return given(self.seconds_per_drop) or DEFAULT_SECONDS_PER_DROP
+
+    @property
+    def run_memory_mib(self) -> int:
+        return given(self.memory_mib) or DEFAULT_MEMORY_MIB
 
     def as_first_released(self) -> "RoundSpec":
         """Without the keys that the first release's client refuses."""
@@ -229,6 +252,7 @@ class TournamentInfo(Struct, frozen=True, kw_only=True):
     amendments: tuple[AmendmentInfo, ...] = ()
     series: str | None = None
     unlisted: bool = False
+    overdue: Annotated[bool, Meta(description="The round is past its deadline, and waits for runs")] = False
 
 
 class TournamentDetails(TournamentInfo, frozen=True, kw_only=True):

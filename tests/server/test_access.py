@@ -1,4 +1,4 @@
-"""Every route, as nobody, an entrant, a rival and the host, in each phase of a tournament."""
+"""Every route, as nobody, an entrant, a rival, a runner and the host, in each phase of a tournament."""
 
 import asyncio
 import re
@@ -42,7 +42,10 @@ RULES = {
     "published": f"""GET {T}/seeds, GET {T}/episodes.jsonl, GET {T}/export, GET {T}/replays,
         GET {T}/replays/scene""",
     "code": f"POST {T}/join",
-    "entrant": f"GET {T}/attempts",
+    "entrant": f"GET {T}/attempts, GET {T}/program",
+    "program": f"POST {T}/program",
+    "runner": "POST /runs/take, POST /runs/renew, POST /runs/report",
+    "host_reads": "GET /runner-tokens",
     "feed": f"WS {T}/feed",
     "host": ", ".join(
         [
@@ -52,6 +55,9 @@ RULES = {
             "DELETE /series/{id}",
             f"DELETE {T}",
             f"GET {T}/entrants",
+            f"GET {T}/runs",
+            "POST /runner-tokens",
+            "POST /runner-tokens/revoke",
             *(f"POST {T}/{move}" for move in MOVES.split()),
         ]
     ),
@@ -61,7 +67,7 @@ PHASES = ["waiting", "open", "paused", "frozen", "over", "over and private", "ca
 # To whom the seeds, the truth and the actions are open.
 PUBLISHED = {
     "frozen": {"host"},
-    "over": {"nobody", "entrant", "rival", "host"},
+    "over": {"nobody", "entrant", "rival", "runner", "host"},
     "over and private": {"host"},
     "cancelled": {"host"},
 }
@@ -171,6 +177,7 @@ def mcp_begin(http, headers):
 async def test_each_route_lets_in_whom_its_row_says(guarded, http, phase):
     hosted = await brought_to(guarded, phase)
     tokens = hosted.tokens | {"host": guarded.host_token}
+    tokens["runner"] = hosted.http.post("/runner-tokens", json={"name": "runner"}).json()["token"]
     wrong = []
     for who, headers in {"nobody": {}, **{name: bearer(token) for name, token in tokens.items()}}.items():
         hosts_alone = {200} if who == "host" else {401}
@@ -183,6 +190,9 @@ async def test_each_route_lets_in_whom_its_row_says(guarded, http, phase):
                 "published": {200} if who in PUBLISHED.get(phase, ()) else {401, 409},
                 "code": {401, 409},
                 "entrant": {200} if who in ("entrant", "rival") else {401},
+                "program": {409} if who in ("entrant", "rival") else {401},
+                "runner": {422} if who in ("host", "runner") else {401},
+                "host_reads": hosts_alone,
                 # With an id that names nothing, so that the host moves nothing: it gets past the guard.
                 "host": {404, 422} if who == "host" else {401},
             }.get(rule, {200})

@@ -123,7 +123,12 @@ def test_a_tournament_and_every_plain_get_follow_the_document(call, document):
             query = {name: known[name] for name, place in needed.items() if place == "query"}
             values = known | {"id": "described"} if path.startswith("/series") else known
             in_path = {name: values[name] for name in needed if name not in query}
-            call(f"GET {path}", query=query, token=token if path.endswith("/attempts") else None, **in_path)
+            call(
+                f"GET {path}",
+                query=query,
+                token=token if path.endswith(("/attempts", "/program")) else None,
+                **in_path,
+            )
             called.append(path)
     assert {"/", "/health", "/metadata", "/tournaments/{id}/standings"} < set(called)
 

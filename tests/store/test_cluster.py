@@ -7,6 +7,7 @@ import pytest
 
 from arena.store import keys
 from arena.store.redis.client import opened
+from tests.hosted import HandedIn
 from tests.redises import SlotMove, certificate, cluster
 from tests.servers import Server, arena
 from tests.wire import CASE_NAMES, DEDUPLICATE, PARSE_DATES, SUBMIT, TRIM_NAMES, Hosted, Line
@@ -90,6 +91,17 @@ async def test_series_and_deletion_work_across_slots(nodes, clustered):
     first.http.delete(f"/tournaments/{first.id}").raise_for_status()
     assert [key for node in nodes for key in node.do("KEYS", f"*{first.id}*")] == []
     assert list(second.rows()) == ["b"]
+
+
+def test_hosted_runs_are_taken_from_the_queues_of_every_slot(nodes, clustered):
+    contests = [HandedIn(clustered, {"drops": 2}, entrants=["a"]) for _ in range(3)]
+    for hosted in contests:
+        hosted.hand_in("a")
+        hosted.start()
+    contests[0].run_all()
+    for hosted in contests:
+        assert hosted.standings()["final"]
+        assert min(hosted.rows()["a"]["scores"]) > 0
 
 
 async def test_any_full_primary_is_trouble(nodes):

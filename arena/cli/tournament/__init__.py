@@ -9,7 +9,7 @@ from typer import Argument, Typer, confirm
 from arena.cli import audit
 from arena.cli.options import Json
 from arena.cli.output import print_json, say
-from arena.cli.tournament import entrants, housekeeping, results, standings
+from arena.cli.tournament import entrants, housekeeping, results, runs, standings
 from arena.cli.tournament.client import Host, Id, Yes, hosts, in_utc, print_position
 from arena.table.files import printable
 
@@ -18,6 +18,7 @@ group.add_typer(entrants.app)
 group.add_typer(standings.app)
 group.add_typer(results.app)
 group.add_typer(housekeeping.app)
+group.command()(runs.runs)
 
 app = Typer()
 app.add_typer(group, name="tournament")

@@ -21,7 +21,7 @@ else:
     # Typer evaluates annotations, and `--help` must not wait for the client's imports.
     Host = Any
 
-__all__ = ["Host", "Id", "Out", "Yes", "deliver", "hosts", "in_utc", "print_position"]
+__all__ = ["Host", "Id", "Out", "Yes", "deliver", "hosts", "in_utc", "kept_token", "print_position"]
 
 Id = Annotated[str, Argument(metavar="ID", help="The tournament's id.")]
 Out = Annotated[Path | None, Option(help="Write to this file, not to standard output.")]
@@ -49,7 +49,7 @@ def hosts(command: Callable[..., None]) -> Callable[..., None]:
     def with_flags(url: str, host_token: str | None, data_dir: Path | None, **arguments: Any) -> None:
         from arena.client import Host
 
-        with Host(url, host_token or _kept_token(url, data_dir)) as host:
+        with Host(url, host_token or kept_token(url, data_dir)) as host:
             try:
                 command(host=host, **arguments)
             except ArenaError as error:
@@ -76,6 +76,8 @@ def print_position(info: TournamentInfo) -> None:
         "over": "Over",
         "cancelled": "Cancelled",
     }[info.phase]
+    if info.overdue:
+        position = f"{round_} is past its deadline, and waits for runs (see `arena tournament runs`)"
     barred = f" Disqualified: {', '.join(info.disqualified)}." if info.disqualified else ""
     series = f" Series: {info.series}." if info.series else ""
     unlisted = " Unlisted." if info.unlisted else ""
@@ -102,7 +104,7 @@ def deliver(contents: bytes, out: Path | None) -> None:
         raise ArenaError(f"Cannot write {out}: {error.strerror}.") from None
 
 
-def _kept_token(url: str, data_dir: Path | None) -> str | None:
+def kept_token(url: str, data_dir: Path | None) -> str | None:
     """This machine's token goes to another machine only if its folder was named."""
     from arena.client.address import Address
 

@@ -52,6 +52,8 @@ def lines(spectator: Spectator, event: feed.FeedEvent) -> Iterator[str]:
             yield f"Round {number} of {len(info.rounds)} opened: {info.rounds[number - 1].task}."
         case feed.Progressed(progress=each) if each.done:
             outcome = f"check score {each.check_score:.2f} at step {each.step_count}"
+            if each.score is not None:
+                outcome = f"score {each.score:.3f}"
             yield f"{each.name} finished drop {each.drop}: {outcome}."
         case feed.RoundClosed(round=number) if info.rounds[number - 1].is_warmup:
             yield f"Round {number}, a warm-up, closed."
@@ -70,6 +72,8 @@ def stage(spectator: Spectator) -> str:
     match info.phase:
         case "waiting" if info.starts_at is not None:
             return f"Starts in {_clock(info.starts_at - spectator.now)}"
+        case "open" if info.overdue:
+            return f"{position}, waiting for its last runs"
         case "open":
             return f"{position}, {_clock((info.deadline or 0) - spectator.now)} left"
         case "paused":

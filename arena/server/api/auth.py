@@ -1,8 +1,10 @@
-"""Who is the host, and what others may see."""
+"""Who is the host, an entrant or a runner, and what others may see."""
 
 from arena.server.api.bodies import Call
 from arena.server.tokens import matches
+from arena.store.tournaments import Look
 from arena.tournament.plan import Plan
+from arena.tournament.state import Entrant
 from arena.wire.errors import ArenaError
 
 
@@ -14,6 +16,25 @@ def require_host(call: Call) -> None:
     if not is_host(call):
         raise ArenaError(
             "This is for the host: send `Authorization: Bearer` with the host token.", "UNAUTHORIZED"
+        )
+
+
+async def require_entrant(call: Call, plan: Plan) -> tuple[Entrant, Look]:
+    """The entrant whose token is the bearer, and the tournament as it stands."""
+    if not call.caller.bearer:
+        raise ArenaError("Send your entrant's token as `Authorization: Bearer`.", "UNAUTHORIZED")
+    _, entrant, look = await call.services.tournament_play.authenticate(plan.id, call.caller.bearer)
+    return entrant, look
+
+
+async def require_runner(call: Call) -> None:
+    if is_host(call):
+        return
+    hashes = await call.services.runner_tokens.hashes()
+    if not any(matches(call.caller.bearer, each) for each in hashes.values()):
+        raise ArenaError(
+            "This is for runners: send `Authorization: Bearer` with a runner token or the host token.",
+            "UNAUTHORIZED",
         )
 
 

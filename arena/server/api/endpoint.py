@@ -19,7 +19,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
-from arena.server.api.auth import is_host, require_host, require_published
+from arena.server.api.auth import is_host, require_host, require_published, require_runner
 from arena.server.api.bodies import Call, respond
 from arena.server.api.middleware import caller_of
 from arena.server.api.origins import is_cross_site
@@ -34,6 +34,7 @@ Access = Literal[
     "more_for_host",  # Anyone, but the handler keeps some of its answers for the host.
     "published",  # The host once the tournament has ended, and anyone once it is published.
     "entrant",  # The handler checks the bearer, which is an entrant's token.
+    "runner",  # A runner token, or the host's.
     "host",
 ]
 Cost = Literal[
@@ -70,6 +71,8 @@ class EndpointRoute(Route):
     async def _serve(self, request: Request) -> Response:
         declared = self.declared
         call = admit(request, declared.access, declared.cost, declared.body_limit)
+        if declared.access == "runner":
+            await require_runner(call)
         arguments: dict[str, object] = {}
         if "query" in self._parameters:
             arguments["query"] = call.read_query(declared.query)

@@ -16,10 +16,15 @@ from arena.wire.openenv import Metadata
 
 _JSON = "application/json"
 _HOST_TOKEN = {"type": "http", "scheme": "bearer", "description": "The host token"}
-_SCHEMES = {"host": _HOST_TOKEN, "entrant": _HOST_TOKEN | {"description": "An entrant's token"}}
+_SCHEMES = {
+    "host": _HOST_TOKEN,
+    "entrant": _HOST_TOKEN | {"description": "An entrant's token"},
+    "runner": _HOST_TOKEN | {"description": "A runner token"},
+}
 _SECURITY: dict[Access, list[dict[str, Any]]] = {
     "host": [{"host": []}],
     "entrant": [{"entrant": []}],
+    "runner": [{"runner": []}, {"host": []}],
     "more_for_host": [{}, {"host": []}],
     "published": [{}, {"host": []}],
 }

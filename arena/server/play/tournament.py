@@ -78,6 +78,8 @@ class TournamentLog(Struct, frozen=True):
         result = None
         if episode.done:
             result = await result_of(caller, episode, self.episode)
+            if self.plan.round(place.round).live_scores:
+                progress = replace(progress, score=result.grade.score)
         writer = Writer(self.plan, self.entrant, _connection_of(caller, live), place.deadline)
         verdict = await self.repository.logs.append_tournament(writer, progress, entry, result, session)
         if verdict == "completed":
@@ -176,14 +178,14 @@ class TournamentPlay:
                 raise
             unheard = await self._store.announcements(plan.id, look.state.announcements, after=asked.heard)
             raise NothingToPlay(refusal.message, refusal.code, tuple(unheard)) from None
-        log = TournamentLog(self._repository, self._director, plan, entrant, episode)
-        begun = await self._repository.episode(caller, plan, episode)
-        if begun is not None:
-            return await log.live_episode(caller, begun, look)
-        live = await log.live_episode(caller, await self._repository.dealt(plan, episode.slot), look)
-        if await log.append(caller, live, None, None) != "stored":
-            raise ArenaError("The tournament has just changed. Ask again shortly.", "NO_OPEN_DROP")
-        return live
+        return await self._open(caller, plan, entrant, episode, look)
+
+    async def open_run(self, caller: RequestContext, plan: Plan, episode: EpisodeId) -> LiveEpisode:
+        """The episode of a hosted run, for the server to step. Raises `ArenaError` if it cannot be begun."""
+        entrant = await self._store.entrant(plan.id, episode.entrant)
+        if entrant is None:
+            raise no_episode()
+        return await self._open(caller, plan, entrant, episode, await self._store.look(plan.id))
 
     async def resume(self, caller: RequestContext, key: str) -> LiveEpisode:
         """Rebuild the episode that `key` names. Raises `ArenaError` if it or its entrant is not valid."""
@@ -204,7 +206,8 @@ class TournamentPlay:
         look = await self._store.look(plan.id)
         _require_eligible(entrant, entrant.token_hash, look.state)
         episode = await self._repository.episode(caller, plan, named)
-        if episode is None:
+        # An entrant can work out the key of a hosted run from its token, and must not see that drop.
+        if episode is None or plan.round(named.round).is_hand_in:
             raise no_episode()
         return await log.live_episode(caller, episode, look)
 
@@ -222,6 +225,18 @@ class TournamentPlay:
         look = await self._store.look(plan.id)
         _require_eligible(entrant, keys.secret_hash(token), look.state)
         return plan, entrant, look
+
+    async def _open(
+        self, caller: RequestContext, plan: Plan, entrant: Entrant, episode: EpisodeId, look: Look
+    ) -> LiveEpisode:
+        log = TournamentLog(self._repository, self._director, plan, entrant, episode)
+        begun = await self._repository.episode(caller, plan, episode)
+        if begun is not None:
+            return await log.live_episode(caller, begun, look)
+        live = await log.live_episode(caller, await self._repository.dealt(plan, episode.slot), look)
+        if await log.append(caller, live, None, None) != "stored":
+            raise ArenaError("The tournament has just changed. Ask again shortly.", "NO_OPEN_DROP")
+        return live
 
     async def _choose(
         self, caller: RequestContext, plan: Plan, entrant: Entrant, look: Look, asked: Enter

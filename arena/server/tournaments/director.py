@@ -8,9 +8,10 @@ from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from arena.server.tournaments.repository import TournamentRepository
+from arena.server.tournaments.run_queue import RunQueuer
 from arena.server.tournaments.standings import Boards
 from arena.store.tournaments import Look
-from arena.tournament import events, moves
+from arena.tournament import events, moves, runs
 from arena.tournament.plan import Plan
 from arena.tournament.state import Move
 from arena.wire.errors import ArenaError
@@ -25,10 +26,11 @@ MoveT = TypeVar("MoveT", bound=Move | None)
 
 
 class Director:
-    def __init__(self, repository: TournamentRepository, boards: Boards) -> None:
+    def __init__(self, repository: TournamentRepository, boards: Boards, queuer: RunQueuer) -> None:
         self._repository = repository
         self._store = repository.store
         self._boards = boards
+        self._queuer = queuer
         # Redis settles races between workers. Within one, a lock saves the retries.
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
@@ -92,10 +94,18 @@ class Director:
         if look.state.phase == "sealed":
             await self._close(plan, look)
             return True
-        move = moves.due(plan, look.state, look.finished, look.now)
-        if move is not None:
-            await self._commit(plan, look, move)
-        return move is not None
+        if look.state.phase == "open" and look.state.waits_for_runs:
+            unfinished = await self._queuer.count_unfinished(plan, look)
+            move = runs.due(plan, look.state, look.finished, unfinished, look.now)
+        else:
+            move = moves.due(plan, look.state, look.finished, look.now)
+        if move is None:
+            return False
+        if await self._commit(plan, look, move) and move.state.overdue and not look.state.overdue:
+            logger.warning(
+                "Round %d of %s is past its deadline, and waits for runs", move.state.round, plan.id
+            )
+        return True
 
     async def _look(self, plan: Plan) -> Look:
         """Read the tournament, after recording any outage that it has not announced yet."""

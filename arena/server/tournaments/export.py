@@ -42,6 +42,8 @@ async def episodes(
     pairs = zip(first, amended(first, amendments), strict=True)
     for old, new in sorted(pairs, key=lambda pair: pair[0].episode):
         name = names[new.entrant - 1]
+        is_hosted = plan.round(new.round).is_hand_in
+        outcome = await repository.runs.outcome(plan.id, new.episode) if is_hosted else None
         record = EpisodeRecord(
             name=name,
             counts=state.counts(plan, name, new.episode.slot),
@@ -49,6 +51,7 @@ async def episodes(
             first_grade=None if new is old else old.grade,
             steps=await repository.entries(plan, new.episode) or [],
             started_at=await repository.episodes.started_at(plan.id, new.episode),
+            run=outcome.record if outcome else None,
             **asdict(new.episode),
         )
         yield await asyncio.to_thread(msgspec.json.encode, record)

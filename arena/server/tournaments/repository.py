@@ -14,6 +14,7 @@ from arena.server.runtime.cache import Cache
 from arena.store import keys
 from arena.store.episodes import EpisodeStore
 from arena.store.logs import Logs
+from arena.store.runs import RunStore
 from arena.store.tournaments import Look, Tournaments
 from arena.tournament.amendments import Amendment, corrected
 from arena.tournament.plan import EpisodeId, Plan, Slot
@@ -28,10 +29,13 @@ _decode_result = msgspec.json.Decoder(EpisodeResult).decode
 class TournamentRepository:
     """Plans and drops never change, so they are read once."""
 
-    def __init__(self, store: Tournaments, episodes: EpisodeStore, logs: Logs, drops: Cache[Drop]) -> None:
+    def __init__(
+        self, store: Tournaments, episodes: EpisodeStore, logs: Logs, runs: RunStore, drops: Cache[Drop]
+    ) -> None:
         self.store = store
         self.episodes = episodes
         self.logs = logs
+        self.runs = runs
         self._drops = drops
         self._plans: Cache[Plan] = Cache(1000)
 

@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Callable
 from weakref import WeakValueDictionary
 
+from msgspec.structs import replace
+
 from arena.server.runtime.cache import Cache
 from arena.server.tournaments.director import Director
 from arena.server.tournaments.repository import TournamentRepository
@@ -98,7 +100,7 @@ class SeriesService:
 
     async def _played(self, plan: Plan, look: Look, for_host: bool) -> Played:
         state = look.state
-        board = await self._boards.public(plan, state, ())
+        board = await self._boards.public(plan, replace(state, live_results=0), ())
         by_name = {row.name: row.score for row in board.standings}
         scores = {}
         for entrant in await self._repository.store.entrants(plan.id):

@@ -86,8 +86,10 @@ class Boards:
     async def public(
         self, plan: Plan, state: State, progress: Sequence[Progress], pending: Move | None = None
     ) -> Standings:
+        """Ranked on the revealed rounds, and on a round with `live_scores` from its first result on."""
+        rounds = state.round if state.live_results else state.revealed
         if pending is not None and (pending.entrants or pending.amendment):
-            closed = await self._board(plan, state, state.revealed, (), pending)
+            closed = await self._board(plan, state, rounds, (), pending)
         else:
             # All that the board of the closed rounds depends on, so no cached one can be out of date.
             key = (
@@ -98,9 +100,10 @@ class Boards:
                 state.disqualified,
                 state.amendments,
                 state.renamings,
+                state.live_results,
             )
-            closed = await self._closed.get(key, lambda: self._board(plan, state, state.revealed, (), None))
-        if state.round == state.closed or plan.round(state.round).is_warmup:
+            closed = await self._closed.get(key, lambda: self._board(plan, state, rounds, (), None))
+        if state.live_results or state.round == state.closed or plan.round(state.round).is_warmup:
             return closed
         live = (
             Shown(each.name, each.check_score, each.done) for each in progress if each.round == state.round

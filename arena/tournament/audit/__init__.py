@@ -15,6 +15,7 @@ from arena.referee.grading import SCORING_VERSIONS
 from arena.tournament.amendments import corrected
 from arena.tournament.audit.episodes import MISFITS, differences, label, regrade, retry
 from arena.tournament.audit.history import check_names, check_times, ending, renamed_since
+from arena.tournament.audit.runs import check_runs
 from arena.tournament.audit.warmups import check_attempts, check_leaderboard
 from arena.tournament.board import board
 from arena.tournament.engine_version import engine
@@ -173,6 +174,7 @@ class _Case:
         if by_slot.keys() - set(slots(self.plan.rounds[: state.round])):
             raise ArenaError("An episode is on a drop that was never opened.")
         yield from check_attempts(self.plan, self.episodes)
+        yield from check_runs(self.plan, self.episodes)
         yield from check_times(self.head, self.episodes)
         for slot, stored in zip(slots(self.plan.rounds), self.tail.drops, strict=True):
             try:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from arena.server.api.auth import require_entrant
 from arena.server.api.bodies import Call
 from arena.server.api.endpoint import Routes
 from arena.server.api.uploads import read_upload
@@ -15,7 +16,6 @@ from arena.tournament.events import describe
 from arena.tournament.plan import Plan
 from arena.tournament.roster import read_roster, tokens_csv
 from arena.wire.entrants import Attendance, Disqualification, Renamed, Renaming
-from arena.wire.errors import ArenaError
 from arena.wire.hosting import EntrantSpec, Invitation, Invitations, Joining, Roster, TournamentInfo
 from arena.wire.uploads import RosterFile, RosterTokens
 from arena.wire.warmups import OwnAttempts
@@ -36,9 +36,7 @@ async def join(call: Call, plan: Plan, body: Joining) -> Invitation:
 
 @routes.add("GET /tournaments/{id}/attempts", "An entrant's own attempts in the warm-ups", access="entrant")
 async def attempts(call: Call, plan: Plan) -> OwnAttempts:
-    if not call.caller.bearer:
-        raise ArenaError("Send your entrant's token as `Authorization: Bearer`.", "UNAUTHORIZED")
-    _, entrant, look = await call.services.tournament_play.authenticate(plan.id, call.caller.bearer)
+    entrant, look = await require_entrant(call, plan)
     return await own_attempts(call.services.repository.episodes, plan, look, entrant)
 
 
