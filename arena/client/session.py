@@ -1,6 +1,7 @@
 """The rules of `/ws` for a player, with no sockets: number each step; after a setback, resume and resend."""
 
 import os
+import secrets
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -55,6 +56,9 @@ class Session:
     def reset(self, **fields: object) -> Script[StepResult]:
         if not any(fields.get(name) for name in ("practice_token", "resume", "tournament")):
             fields["practice_token"] = os.environ.get("ARENA_PRACTICE_TOKEN")
+        if not any(fields.get(name) for name in ("request_id", "resume", "tournament")):
+            # So that sending the reset again, after a setback, deals nothing more.
+            fields["request_id"] = secrets.token_hex(16)
         request = _frame("reset", {name: value for name, value in fields.items() if value is not None})
         answer = yield from self._ask(request, in_episode=False)
         return self._adopt(answer)

@@ -66,6 +66,11 @@ class Drop:
         drop.fingerprint = record.fingerprint
         return drop
 
+    def __getstate__(self) -> dict[str, object]:
+        """Checks cannot be pickled, so they are made and run again."""
+        kept = {name: value for name, value in vars(self).items() if name not in ("checklist", "report")}
+        return kept | {"_checklist": None}
+
     def record(self) -> DropRecord:
         return DropRecord(
             task=self.task,

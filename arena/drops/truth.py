@@ -55,7 +55,8 @@ class Truth:
         self.origin = origin
         self.faults = faults
         self.real_rows = origin.item(origin.argmax()) + 1 if len(origin) else 0
-        self._keys = {rule.name: _keys(brief.compare, rule.decimals) for rule in brief.table(name).columns}
+        self._compare_as = brief.compare
+        self._decimals = {rule.name: rule.decimals for rule in brief.table(name).columns}
         self._all_right = np.zeros(len(origin), np.bool_)
         self._all_right.setflags(write=False)
 
@@ -72,7 +73,8 @@ class Truth:
         """For each row id, whether two states of a column grade as different there."""
         if one is other:
             return self._all_right
-        _, places = encode(self._keys[name](one.values + other.values, one.types | other.types))
+        keys = _keys(self._compare_as, self._decimals[name])
+        _, places = encode(keys(one.values + other.values, one.types | other.types))
         different: Mask = places[one.codes] != places[len(one.values) :][other.codes]
         return different
 

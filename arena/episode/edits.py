@@ -45,7 +45,7 @@ def flagging(episode: Episode, operation: op.FlagRow) -> tuple[Flag | None, Chan
         for rule in map(target.rule, check.columns)
         if (rule.if_missing if check.kind == "required" else rule.if_invalid) == "drop_row"
     )
-    known = any((flag.table, flag.row_id) == (table, row) for flag in episode.position.flags)
+    known = episode.position.flags.has(table, row)
     return None if known else Flag(table, row, operation.reason), target.drop([row] if doomed else [])
 
 

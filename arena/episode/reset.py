@@ -24,6 +24,7 @@ class New(Struct, frozen=True, kw_only=True):
     profile: str | None = None
     feedback: Feedback | None = None
     label: str | None = None
+    request_id: str | None = None
 
 
 class Resume(Struct, frozen=True):
@@ -38,6 +39,7 @@ class Fork(Struct, frozen=True):
     key: str
     at: int | None
     label: str | None
+    request_id: str | None = None
 
 
 class Enter(Struct, frozen=True):
@@ -59,7 +61,7 @@ def parse_reset(reset: Reset) -> ResetKind:
     Raises `ArenaError` for `resume` without a key, and for `again`, `tournament` or `token` alone.
     """
     if reset.fork is not None:
-        return Fork(reset.fork, reset.at, reset.episode_id)
+        return Fork(reset.fork, reset.at, reset.episode_id, reset.request_id or None)
     if isinstance(reset.resume, str):
         return Resume(reset.resume)
     if reset.episode_key is not None and reset.resume is not False:
@@ -81,6 +83,7 @@ def parse_reset(reset: Reset) -> ResetKind:
         profile=reset.profile,
         feedback=reset.feedback,
         label=reset.episode_id,
+        request_id=reset.request_id or None,
     )
 
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from arena.checks.report import Report, check_score
 from arena.drops.drop import Drop
+from arena.episode.flags import NO_FLAGS, Flags
 from arena.episode.round_limits import Limits
 from arena.referee import grading
 from arena.referee.checks_only import grade_by_checks
@@ -29,7 +30,9 @@ class Position:
         self.drop = drop
         self.tables = tables
         self.earlier = earlier
-        self.flags: tuple[Flag, ...] = (earlier.flags if earlier else ()) + ((flag,) if flag else ())
+        self.flags: Flags = earlier.flags if earlier else NO_FLAGS
+        if flag is not None:
+            self.flags = self.flags.adding(flag)
         self._dealt = earlier and earlier.dealt
         self._report: Report | None = None if earlier else drop.report
         self._summaries: list[TableSummary] | None = None

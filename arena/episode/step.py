@@ -1,9 +1,11 @@
 """The one step function. Sockets, HTTP, in-process play and replays all go through it."""
 
+from collections.abc import Callable
+
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.episode.actions import as_json
+from arena.episode.actions import as_json, is_action_of, refused_entry
 from arena.episode.dialects import is_sql, translate
 from arena.episode.dialects.command_syntax import help_on
 from arena.episode.edits import change_of, flagging, report, report_rows
@@ -11,11 +13,14 @@ from arena.episode.state import Episode, Position
 from arena.table import sql, views
 from arena.table.operations import Target, aim
 from arena.table.operations.sql_changes import change_from
-from arena.table.table import apply
+from arena.table.table import Tables, apply
 from arena.wire import operations as op
 from arena.wire.errors import ArenaError, BadAction, quoted, unknown
 from arena.wire.observation import Action, Result
-from arena.wire.records import Entry, canonical
+from arena.wire.records import Entry
+
+SqlOutput = sql.Selected | sql.Updated | sql.Deleted
+RunSql = Callable[[Tables, str, str | None], SqlOutput]
 
 
 class Outcome(Struct, frozen=True):
@@ -27,21 +32,27 @@ class Outcome(Struct, frozen=True):
     done: bool
 
 
-def step(episode: Episode, action: Action) -> tuple[Episode, Outcome]:
+def step(episode: Episode, action: Action, run_sql: RunSql = sql.run) -> tuple[Episode, Outcome]:
     """Apply one action. A refused one uses a step and changes no table; a repeat applies nothing.
 
+    `run_sql` stands in for `sql.run`, for a caller that runs statements elsewhere.
     Raises `ArenaError` if the episode is over, the action is not JSON, or its step number is out of turn.
     """
     action = as_json(action)
     # These two may ride along with an action in any dialect, and are no part of it.
     number, _ = action.pop("step", None), action.pop("metadata", None)
     if _is_repeat(episode, action, number):
-        return episode, last_outcome(episode)
+        return episode, last_outcome(episode, run_sql)
     try:
-        entry, result = _perform(episode, action)
+        entry, result = _perform(episode, action, run_sql)
     except BadAction as refusal:
         result = Result(False, refusal.message)
-        entry = Entry(action=action, result=result, reward=0.0)
+        entry = refused_entry(action, result)
+    return conclude(episode, entry, result)
+
+
+def conclude(episode: Episode, entry: Entry, result: Result) -> tuple[Episode, Outcome]:
+    """Apply a new entry, and fill in its reward and whether it ends the episode."""
     after = replay(episode, entry)
     done = entry.done or after.step_count >= episode.drop.max_steps or episode.profile.is_finished(after)
     after = replace(after, done=done)
@@ -74,12 +85,12 @@ def replay(episode: Episode, entry: Entry) -> Episode:
     )
 
 
-def last_outcome(episode: Episode) -> Outcome:
+def last_outcome(episode: Episode, run_sql: RunSql = sql.run) -> Outcome:
     """The outcome of the last step once more. The log leaves out what was read, so it is read again."""
     entry = episode.last
     assert entry is not None
     was_reading = entry.result.ok and entry.result.changed is None and not entry.undo
-    result = _perform(episode, entry.action)[1] if was_reading else entry.result
+    result = _perform(episode, entry.action, run_sql)[1] if was_reading else entry.result
     return Outcome(None, result, entry.reward, entry.done)
 
 
@@ -87,7 +98,7 @@ def _is_repeat(episode: Episode, action: Action, number: object) -> bool:
     if number is not None and type(number) is not int:
         raise ArenaError(f"`step` is the number that this step will have, from 1, not {quoted(number)}.")
     if number == episode.step_count and episode.last is not None:
-        if canonical(action) == canonical(episode.last.action):
+        if is_action_of(episode.last, action):
             return True
         raise ArenaError(f"Step {number} was taken with another action.", "STEP_CONFLICT")
     in_turn = number is None or number == episode.step_count + 1
@@ -104,11 +115,14 @@ def _is_repeat(episode: Episode, action: Action, number: object) -> bool:
     return False
 
 
-def _perform(episode: Episode, action: Action) -> tuple[Entry, Result]:
+def _perform(episode: Episode, action: Action, run_sql: RunSql) -> tuple[Entry, Result]:
     """The entry for an action, but for its reward, and its whole result."""
     operations = translate(action, episode)
     cell_edits = episode.limits.charge(operations, episode.cell_edits)
-    if len(operations) == 1 and not isinstance(operations[0], (op.Edit, op.ApplyFormula)):
+    if len(operations) == 1 and isinstance(operations[0], op.Sql):
+        output = run_sql(episode.position.tables, operations[0].query, episode.limits.why_sql_only_reads)
+        entry, result = _sql_step(episode, action, output)
+    elif len(operations) == 1 and not isinstance(operations[0], (op.Edit, op.ApplyFormula)):
         entry, result = _perform_other(episode, action, operations[0])
     else:
         change = change_of(episode, operations)
@@ -140,8 +154,6 @@ def _perform_other(episode: Episode, action: Action, operation: op.Operation) ->
             flag, change = flagging(episode, operation)
             result = report(change, flag)
             return Entry(action=action, effects=change.effects, flag=flag, result=result, reward=0.0), result
-        case op.Sql(query=query):
-            return _perform_sql(episode, action, query)
         case op.Help(topic=topic):
             result = Result(True, help_on(topic))
             return Entry(action=action, result=Result(True, "Gave help."), reward=0.0), result
@@ -150,13 +162,11 @@ def _perform_other(episode: Episode, action: Action, operation: op.Operation) ->
     return Entry(action=action, result=Result(True, result.message), reward=0.0), result
 
 
-def _perform_sql(episode: Episode, action: Action, query: str) -> tuple[Entry, Result]:
-    tables = episode.position.tables
-    output = sql.run(tables, query, episode.limits.why_sql_only_reads)
+def _sql_step(episode: Episode, action: Action, output: SqlOutput) -> tuple[Entry, Result]:
     if isinstance(output, sql.Selected):
         result = report_rows(output)
         return Entry(action=action, result=Result(True, result.message), reward=0.0), result
-    change = change_from(Target(tables[output.table], episode.drop.brief), output)
+    change = change_from(Target(episode.position.tables[output.table], episode.drop.brief), output)
     result = report(change)
     return Entry(action=action, effects=change.effects, result=result, reward=0.0), result
 

@@ -83,10 +83,12 @@ async def _running(settings: Settings) -> AsyncIterator[Services]:
     services = Services(settings)
     async with AsyncExitStack() as stack:
         stack.push_async_callback(services.redis.close)
+        stack.callback(services.limiter.pool.close)
         if settings.owns_process:
             await stack.enter_async_context(process.tuned(lambda: services.limiter.connections))
         stack.push_async_callback(_cancel, asyncio.create_task(services.director.watch_deadlines()))
         stack.push_async_callback(_cancel, asyncio.create_task(services.housekeeping.run()))
+        stack.push_async_callback(_cancel, asyncio.create_task(services.budgets.run()))
         yield services
 
 

@@ -8,6 +8,7 @@ from arena.server.hosted.dispatch import Dispatcher
 from arena.server.hosted.views import RunViews
 from arena.server.limits.limiter import Limiter
 from arena.server.limits.memory import drop_bytes, playback_bytes
+from arena.server.limits.storage import StorageBudgets
 from arena.server.play.catalogue import ServedCatalogue
 from arena.server.play.episodes import Episodes
 from arena.server.play.grading import Baselines
@@ -27,6 +28,7 @@ from arena.server.tournaments.standings import Boards
 from arena.store.deletion import Deletions
 from arena.store.episodes import EpisodeStore
 from arena.store.feed import Feeds
+from arena.store.ledger import Ledger
 from arena.store.logs import Logs
 from arena.store.programs import ProgramStore, RunnerTokenStore
 from arena.store.redis.client import Connection
@@ -42,8 +44,9 @@ class Services:
         self.settings = settings
         self.limiter = Limiter(settings.limits)
         self.redis = Connection(settings.redis_url, settings.clock, settings.data_dir)
-        self.catalogue = ServedCatalogue(settings.task_folders, UploadStore(self.redis))
+        self.catalogue = ServedCatalogue(settings.task_folders, UploadStore(self.redis), self.limiter.pool)
         logs = Logs(self.redis, settings.practice_lifetime_s)
+        self.budgets = StorageBudgets(Ledger(self.redis, settings.practice_lifetime_s), settings.limits)
         cache_bytes = settings.limits.cache_mib * MIB
         drops: Cache[Drop] = Cache(cache_bytes, drop_bytes, "drops")
         self.playbacks: Cache[Playback] = Cache(cache_bytes, playback_bytes, "replays")
@@ -60,11 +63,13 @@ class Services:
         self.series = SeriesService(SeriesStore(self.redis), self.repository, self.boards, self.director)
         self.entrants = Entrants(self.tournaments, self.director, self.series)
 
-        practice = Practice(settings, self.limiter, logs, self.catalogue, drops)
-        self.tournament_play = TournamentPlay(self.repository, self.director)
+        practice = Practice(settings, self.limiter, logs, self.budgets, self.catalogue, drops)
+        self.tournament_play = TournamentPlay(self.repository, self.director, self.budgets)
         self.episodes = Episodes(self.limiter, practice, self.tournament_play)
         session_store = SessionStore(self.redis, settings.practice_lifetime_s)
-        self.sessions = Sessions(session_store, self.episodes, cache_bytes, single_user=settings.single_user)
+        self.sessions = Sessions(
+            session_store, self.episodes, self.budgets, cache_bytes, single_user=settings.single_user
+        )
         self.shared = SharedSessions(session_store, practice, self.sessions)
         self.baselines = Baselines(practice)
 

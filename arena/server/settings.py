@@ -22,7 +22,7 @@ def _amount(description: str, most: float = 1e9) -> Meta:
 
 
 class ServerLimits(Struct, frozen=True, kw_only=True):
-    """Each field is a flag of `arena serve`, a variable and a row of docs/limits.md. Workers count apart."""
+    """Each field is a flag of `arena serve`, a variable and a row of docs/limits.md."""
 
     message_mib: Annotated[float, _amount("A frame, or the body of a request", 256)] = LARGEST_MESSAGE // MIB
     upload_mib: Annotated[float, _amount("An uploaded task, with its data", 500)] = 256
@@ -32,6 +32,10 @@ class ServerLimits(Struct, frozen=True, kw_only=True):
     )
     practice_rows: Annotated[int, _count("The rows of a practice drop", 1_000_000)] = 1_000_000
     growth_mib: Annotated[float, _amount("What an episode's changes add to its drop in memory")] = 2048
+    episode_mib: Annotated[float, _amount("An episode's log in Redis, and 64 bytes a cell of its drop")] = 32
+    entrant_mib: Annotated[float, _amount("An entrant's logs of one round, and 64 bytes a cell")] = 128
+    address_mib: Annotated[float, _amount("One address's practice in Redis")] = 256
+    practice_mib: Annotated[float, _amount("All practice in Redis")] = 2048
     request_rate: Annotated[int, _count("Requests and frames a second, for each caller")] = 20_000
     episode_rate: Annotated[int, _count("New practice episodes a second, for each address")] = 2_000
     episodes: Annotated[int, _count("Practice episodes connected at once, for each address")] = 15_000
@@ -41,6 +45,7 @@ class ServerLimits(Struct, frozen=True, kw_only=True):
     idle_seconds: Annotated[float, _amount("Silence on `/ws` before the socket is closed")] = 3600
     practice_at_once: Annotated[int, _count("Practice steps in progress; others wait their turn")] = 128
     caller_threads: Annotated[int, _count("Heavy jobs in progress for each caller", 3)] = 2
+    processes: Annotated[int, _count("Processes for deals, SQL, standings and imports", 256)] = 4
     cache_mib: Annotated[float, _amount("Each of three caches: drops, HTTP episodes, replays")] = 512
 
 

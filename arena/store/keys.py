@@ -20,6 +20,10 @@ WARNINGS = "arena:warnings"
 PROBE_PREFIX = "arena:probe:"
 RUNNER_TOKENS = "arena:runner-tokens"
 OF_PRACTICE = ("arena:shared:*", "arena:session:*", "arena:practice:*")
+# What practice holds (store/ledger.py). A backup leaves it out, and a key is counted again when next written.
+LEDGER = tuple(f"arena:{{ledger}}:{name}" for name in ("expiries", "records", "totals", "finished"))
+# With it, every worker turns a reset's `request_id` into the same episode key, and no caller can.
+REQUEST_SECRET = "arena:request-secret"
 
 
 def secret_hash(secret: str) -> str:
@@ -77,7 +81,7 @@ class TournamentKeys:
         self.tally = f"{self._prefix}:tally"
 
     def all_but_drops_and_logs(self, rounds: int) -> list[str]:
-        of_a_round = self.results, self.holders, self.attempts, self.bests
+        of_a_round = self.results, self.holders, self.attempts, self.bests, self.stored
         by_round = [key(number) for number in range(1, rounds + 1) for key in of_a_round]
         for number in range(1, rounds + 1):
             by_round += vars(self.runs(number)).values()
@@ -112,6 +116,10 @@ class TournamentKeys:
     def attempts(self, round_: int) -> str:
         """How many attempts each entrant has begun at each drop of a warm-up."""
         return f"{self._prefix}:attempts:{round_}"
+
+    def stored(self, round_: int) -> str:
+        """By an entrant's number, the bytes of its logs and results in a round."""
+        return f"{self._prefix}:stored:{round_}"
 
     def bests(self, round_: int) -> str:
         """Each entrant's best score at each drop of a warm-up."""

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import random
+import secrets
 from collections.abc import Sequence
 from typing import Literal, cast
 
@@ -21,8 +22,20 @@ from arena.wire.feed import Progress, Progressed
 from arena.wire.records import Entry
 
 # stored: Redis has it. completed: and it was the last that the round was waiting for. stale: the writer's
-# picture is out of date. closed: the round takes no more steps. gone: there is no such log.
-Verdict = Literal["stored", "completed", "stale", "closed", "gone"]
+# picture is out of date. closed: the round takes no more steps. gone: there is no such log. over: the
+# entrant's budget has no room for it.
+Verdict = Literal["stored", "completed", "stale", "closed", "gone", "over"]
+
+_LIGHT_BYTES = 64 << 10
+
+
+class LogHead(Struct, frozen=True):
+    """A log of so many `steps`, which takes about `size` bytes. If those are many, `entries` are left out."""
+
+    steps: int
+    size: int
+    header: bytes
+    entries: list[bytes]
 
 
 class Header(Struct, frozen=True):
@@ -36,12 +49,14 @@ class Writer(Struct, frozen=True):
     """Who takes a step in a tournament, and on what terms. If any no longer holds, the step is stale.
 
     Without a `connection` it is a single request, which is newer than any connection and takes over from it.
+    `budget` is the bytes that the entrant may hold in the round, or None for any number.
     """
 
     plan: Plan
     entrant: Entrant
     connection: str | None
     deadline: float
+    budget: int | None
 
 
 class _Stamped(Struct, frozen=True, array_like=True):
@@ -62,37 +77,42 @@ class Logs:
         self._redis = redis
         self._sessions = SessionStore(redis, practice_lifetime_s)
         self._lifetime_ms = round(practice_lifetime_s * 1000)
+        self._request_secret: bytes | None = None
 
-    async def entries(self, log: str, after: int = 0) -> list[Entry] | None:
-        """The entries that follow step `after`, or None if the log does not reach that step."""
-        stored = await self._redis.call("LRANGE", log, after, -1)
-        return [_decode_entry(each).entry for each in stored[1:]] if stored else None
-
-    async def read_practice(self, log: str) -> tuple[Header, list[Entry]] | None:
-        """A whole practice log, or None if there is none."""
-        stored = await self._redis.call("LRANGE", log, 0, -1)
-        if not stored:
+    async def read(self, log: str, after: int = 0) -> LogHead | None:
+        """What follows step `after`, or None if the log does not reach that step."""
+        found = await self._redis.run(scripts.READ_LOG, [log], after, _LIGHT_BYTES)
+        if not found:
             return None
-        header = msgspec.json.decode(stored[0], type=Header)
-        return header, [_decode_entry(each).entry for each in stored[1:]]
+        length, size, header, entries = found
+        return LogHead(length - 1, size, header, entries)
 
-    async def create_practice(self, log: str, header: Header, entries: Sequence[Entry] = ()) -> None:
-        """Write a new log in one go. A fork has `entries` from the start."""
-        items = [msgspec.json.encode(header), *map(_stamp, entries)]
-        await self._redis.run(scripts.CREATE_LIST, [log], self._lifetime_ms, *items)
+    async def read_steps(self, log: str, first: int, last: int) -> list[bytes]:
+        return list(await self._redis.call("LRANGE", log, first, last))
+
+    async def create_practice(self, log: str, header: Header, entries: Sequence[bytes] = ()) -> bool:
+        """Write a new log in one go, or return False if it exists. A fork has `entries` from the start."""
+        items = [msgspec.json.encode(header), *entries]
+        return bool(await self._redis.run(scripts.CREATE_LIST, [log], self._lifetime_ms, *items))
+
+    async def request_secret(self) -> bytes:
+        """Random bytes that are the same for every worker."""
+        if self._request_secret is None:
+            await self._redis.call("SET", keys.REQUEST_SECRET, secrets.token_hex(32), "NX")
+            self._request_secret = bytes(await self._redis.call("GET", keys.REQUEST_SECRET))
+        return self._request_secret
 
     async def append_practice(
-        self, log: str, number: int, entry: Entry, session: SessionUse | None = None
+        self, log: str, number: int, entry: bytes, session: SessionUse | None = None
     ) -> Verdict:
-        """Write step `number`, if the log ends just before it."""
-        arguments = number, _stamp(entry), self._lifetime_ms
-        return await self._append(scripts.APPEND_PRACTICE, [log], arguments, session)
+        """Write step `number`, from `encode_entry`, if the log ends just before it."""
+        return await self._append(scripts.APPEND_PRACTICE, [log], (number, entry, self._lifetime_ms), session)
 
     async def append_tournament(
         self,
         writer: Writer,
         progress: Progress,
-        entry: Entry | None,
+        entry: bytes | None,
         result: EpisodeResult | None,
         session: SessionUse | None = None,
     ) -> Verdict:
@@ -109,12 +129,11 @@ class Logs:
             its.holders(round_),
             its.attempts(round_),
             its.bests(round_),
+            its.stored(round_),
         ]
         arguments = (
             progress.step_count,
-            msgspec.json.encode(header).removesuffix(b"}")
-            if entry is None
-            else _stamp(entry).removesuffix(b"}]"),
+            msgspec.json.encode(header).removesuffix(b"}") if entry is None else entry.removesuffix(b"}]"),
             round_,
             keys.episode_field(entrant.number, progress.drop, progress.attempt),
             msgspec.json.encode(progress).removesuffix(b"}"),
@@ -128,6 +147,8 @@ class Logs:
             keys.episode_field(entrant.number, progress.drop),
             progress.attempt if is_warmup else "",
             repr(result.grade.score) if is_warmup and result else "",
+            entrant.number,
+            "" if writer.budget is None else writer.budget,
         )
         return await self._append(scripts.APPEND_TOURNAMENT, script_keys, arguments, session)
 
@@ -157,5 +178,10 @@ class Logs:
         return await self._sessions.episode_key(session.name, session.task) != session.episode_key
 
 
-def _stamp(entry: Entry) -> bytes:
+def encode_entry(entry: Entry) -> bytes:
+    """An entry as it is stored, with a new stamp."""
     return msgspec.json.encode(_Stamped(_stamps.randbytes(6).hex(), entry))
+
+
+def decode_entries(stored: Sequence[bytes]) -> list[Entry]:
+    return [_decode_entry(each).entry for each in stored]

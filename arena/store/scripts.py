@@ -10,11 +10,15 @@ class Script:
 
     A script that checks the deadline needs that: while the heartbeat cannot be written the deadline keeps
     moving, and the writer would be told for ever that its picture is stale.
+
+    One that runs `when_full` may write to a Redis that is over its `maxmemory`.
     """
 
-    def __init__(self, name: str, *, only_writes: bool = False) -> None:
+    def __init__(self, name: str, *, only_writes: bool = False, when_full: bool = False) -> None:
         folder = files("arena.store") / "lua"
         self._shebang = b"#!lua\n" if only_writes else b""
+        if when_full:
+            self._shebang = b"#!lua flags=allow-oom\n"
         self._body = (folder / "prelude.lua").read_bytes() + (folder / f"{name}.lua").read_bytes()
         self.with_clock = lru_cache(maxsize=1)(self._with_clock)
 
@@ -24,6 +28,7 @@ class Script:
         return hashlib.sha1(source, usedforsecurity=False).hexdigest(), source
 
 
+READ_LOG = Script("read_log")
 CREATE_LIST = Script("create_list")
 APPEND_PRACTICE = Script("append_practice")
 APPEND_TOURNAMENT = Script("append_tournament", only_writes=True)

@@ -1,6 +1,5 @@
 """Tournaments in Redis."""
 
-import asyncio
 import re
 import secrets
 from collections.abc import Mapping, Sequence
@@ -21,7 +20,6 @@ from arena.wire.announcements import Announcement
 from arena.wire.errors import ArenaError, quoted, unknown
 from arena.wire.feed import FeedEvent, Progress
 from arena.wire.hosting import Act
-from arena.wire.records import DropRecord
 
 T = TypeVar("T")
 
@@ -51,11 +49,10 @@ class Tournaments:
     def __init__(self, redis: Connection) -> None:
         self._redis = redis
 
-    async def create(self, plan: Plan, drops: Mapping[Slot, DropRecord]) -> None:
-        """Store the drops first, in chunks so that Redis keeps serving; the plan then makes them visible."""
+    async def create(self, plan: Plan, drops: Mapping[Slot, bytes]) -> None:
+        """Store the encoded drops in chunks, so that Redis keeps serving; the plan makes them visible."""
         its = keys.TournamentKeys(plan.id)
-        for slot, record in drops.items():
-            stored = await asyncio.to_thread(msgspec.json.encode, record)
+        for slot, stored in drops.items():
             for index, start in enumerate(range(0, len(stored), _CHUNK_BYTES)):
                 await self._redis.call("HSET", its.drop(slot), index, stored[start : start + _CHUNK_BYTES])
         await self._redis.call("SET", its.plan, msgspec.json.encode(plan))

@@ -94,6 +94,10 @@ class Column:
         keys, places = encode(list(_typed(cells)))
         return cls([cell for _, cell in keys], places if codes is None else places[codes])
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A pickle leaves out what was worked out for the column."""
+        return Column, (self.values, self.codes)
+
     def __len__(self) -> int:
         return len(self.codes)
 

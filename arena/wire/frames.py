@@ -29,6 +29,9 @@ class Reset(Struct, frozen=True, kw_only=True, omit_defaults=True):
     episode_key: Label | None = None
     fork: Annotated[Label, Meta(description="The key of a practice episode to branch off from")] | None = None
     at: Annotated[int, Meta(ge=0, description="How many of its steps the fork keeps; else all")] | None = None
+    request_id: (
+        Annotated[Label, Meta(description="Random. A repeat of this reset gets the same episode")] | None
+    ) = None
     practice_token: Annotated[Label, Meta(description="Where a server asks for one")] | None = None
     tournament: Label | None = None
     token: Label | None = None

@@ -63,6 +63,9 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One step in an episode's log."""
 
     action: Action
+    action_digest: Annotated[
+        str | None, Meta(description="Of a large action that was refused. `action` is then only its start")
+    ] = None
     effects: tuple[Effect, ...] = ()
     undo: Annotated[bool, Meta(description="The step took back the last one with effects or a flag")] = False
     flag: Flag | None = None

@@ -2,6 +2,7 @@
 
 import asyncio
 
+import msgspec
 import pytest
 
 from arena.episode.reset import Enter
@@ -36,7 +37,7 @@ async def workers(redis_url, clock):
 async def started(worker, duration_s):
     spec = TournamentSpec("Cup", (RoundSpec("customer_contacts", 1, duration_s),))
     plan, drops = draw_up(spec, worker.catalogue, 0)
-    await worker.tournaments.create(plan, drops)
+    await worker.tournaments.create(plan, {slot: msgspec.json.encode(drop) for slot, drop in drops.items()})
     await worker.repository.dealt(plan, (1, 1))
     await worker.director.make(
         plan, lambda look: enrol(look.state, [Person("a", secret_hash("token"))], look.now)

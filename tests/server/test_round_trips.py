@@ -110,10 +110,11 @@ async def test_fork_is_one_read_and_one_write_however_many_steps_it_keeps(redis_
     key = (await post(http, "/reset", **CONTACTS))["observation"]["episode_key"]
     for action in (TRIM_NAMES, CASE_NAMES, DEDUPLICATE):
         await post(http, "/step", action=action)
+    await post(http, "/reset", resume=key)  # Redis has the script that reads a log from here on.
     with commands_sent(redis_url) as sent:
         fork = await post(http, "/reset", fork=key)
     # The last names the fork as the cookie's episode.
-    assert sent == ["LRANGE", "EVALSHA", "EVALSHA"]
+    assert sent == ["EVALSHA"] * 3
     async with worker(redis_url) as other:
         resumed = await post(other, "/reset", resume=fork["observation"]["episode_key"])
     assert resumed["observation"]["step_count"] == 3

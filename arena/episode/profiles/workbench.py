@@ -58,7 +58,7 @@ class Workbench(Native):
             "detected_issues": issues,
             "quality_metrics": position.report.quality,
             "issues_remaining": len(issues),
-            "flagged_rows": list(position.flags),
+            "flagged_rows": position.flags.in_order(),
             "last_action_result": ActionResult(result.ok, result.message),
             "reward_parts": _last_parts(episode),
             "final_score": grade and grade.score,

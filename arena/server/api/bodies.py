@@ -73,6 +73,10 @@ class Call:
                 fields[name] = value
         return fields
 
+    async def run_in_pool(self, job: Callable[[], T]) -> T:
+        """Do a pure, picklable job in a pool process. It is given up if the caller leaves."""
+        return await self.caller.unless_left(self.services.limiter.pool.run(self.caller, job))
+
     def read_query(self, kind: type[T]) -> T:
         try:
             return msgspec.convert(dict(self.request.query_params), kind, strict=False)

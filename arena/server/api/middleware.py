@@ -15,6 +15,8 @@ from arena.server.services import services_of
 logger = logging.getLogger("arena.requests")
 
 _CALLER = "arena.caller"
+# Where a scope has the function that the server calls when the connection is lost.
+ON_DISCONNECT = "arena.on_disconnect"
 
 
 def caller_of(connection: HTTPConnection) -> RequestContext:
@@ -28,7 +30,8 @@ class RequestMiddleware:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "lifespan":
-            scope[_CALLER] = _identify(scope)
+            caller = scope[_CALLER] = _identify(scope)
+            scope[ON_DISCONNECT] = caller.note_left
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
@@ -37,12 +40,13 @@ class RequestMiddleware:
         async def send_noting_status(message: Message) -> None:
             nonlocal status
             status = message.get("status", status)
+            caller.charge_reply(len(message.get("body", b"")))
             await send(message)
 
         try:
             await self._app(scope, receive, send_noting_status)
         finally:
-            services_of(request).limiter.charge_if_unpaid(caller_of(request))
+            services_of(request).limiter.charge_if_unpaid(caller)
             _record(request, status, time.perf_counter() - began)
 
 

@@ -1,8 +1,9 @@
 """The only code that depends on uvicorn's internals, which is why pyproject.toml caps its version.
 
-It does three things that uvicorn has no setting for. A stopping worker answers the steps in progress, and
+It does four things that uvicorn has no setting for. A stopping worker answers the steps in progress, and
 waits for no spectator. A feed's messages are framed once for all its sockets. A closed socket is freed
-without a garbage collection. The application works without any of it, under any ASGI server.
+without a garbage collection. A handler learns that its client has left, without reading the next frame. The
+application works without any of it, under any ASGI server.
 """
 
 import asyncio
@@ -15,12 +16,17 @@ from websockets.frames import Frame, Opcode
 from websockets.protocol import State
 
 from arena.server.api import broadcast
+from arena.server.api.middleware import ON_DISCONNECT
 
 # A response without end may put a function here in its scope. It is called when the server stops.
 ON_SHUTDOWN = "arena.on_shutdown"
 
 
 class HttpProtocol(HttpToolsProtocol):
+    def connection_lost(self, exc: Exception | None) -> None:
+        _tell_of_disconnect(self.cycle.scope if self.cycle else {})
+        super().connection_lost(exc)
+
     def shutdown(self) -> None:
         scope: Any = self.cycle.scope if self.cycle else {}
         if _is_slow_spectator(self.transport, scope.get("path", "")):
@@ -46,6 +52,7 @@ class WebSocketProtocol(WebSocketsSansIOProtocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
+        _tell_of_disconnect(getattr(self, "scope", {}))
         # The parser and its connection refer to each other, and would wait for a full collection.
         self.conn.parser.close()
 
@@ -81,6 +88,11 @@ class WebSocketProtocol(WebSocketsSansIOProtocol):
             return False
         self.transport.write(_framed(messages))
         return True
+
+
+def _tell_of_disconnect(scope: Any) -> None:
+    if ON_DISCONNECT in scope:
+        scope[ON_DISCONNECT]()
 
 
 def _is_slow_spectator(transport: asyncio.Transport, path: str) -> bool:

@@ -1,1 +1,1 @@
-"""What each caller may use of a worker: requests, connections, memory and threads."""
+"""What each caller may use of a worker: requests, connections, memory, threads and processes."""

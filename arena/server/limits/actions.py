@@ -1,4 +1,4 @@
-"""What an action will cost, and whether the server's limits allow it.
+"""What an action or a deal will cost, and whether the server's limits allow an action.
 
 A refusal from here uses no step, so an audit need not know the limits.
 """
@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 import msgspec
 
+from arena.drops.tasks.spec import Task
 from arena.episode.actions import MAX_DEPTH
 from arena.episode.step import may_be_slow
 from arena.server.limits.memory import Footprint, longest_cell
@@ -19,6 +20,9 @@ from arena.wire.observation import Action
 _LIGHT_ACTION_BYTES = 20_000
 _PLAIN_PATTERN_BYTES = 200
 _SHORT_CELL = 200
+# Dealing a cell is about as much work as so many steps on it.
+_STEPS_A_DEAL = 4
+_EXPERT_DEAL = 1_000_000
 
 
 def action_cost(action: Action, size: int, footprint: Footprint) -> int:
@@ -40,6 +44,15 @@ def action_cost(action: Action, size: int, footprint: Footprint) -> int:
     if is_elaborate or longest_cell(footprint.position) > _SHORT_CELL:
         return HEAVY
     return cost
+
+
+def dealing_cost(task: Task, rows: int | None) -> int:
+    """Estimate the work of dealing a drop, in cells."""
+    # However few rows of a fixed table are wanted, they are chosen from all of it.
+    rows = len(task.pair.dirty.rows) if task.pair else rows or task.info().rows
+    cost = _STEPS_A_DEAL * rows * sum(len(table.columns) for table in task.tables)
+    # However few its rows, an expert task runs SQL.
+    return max(cost, _EXPERT_DEAL) if task.sources else cost
 
 
 def check_action(action: Action, step_count: int, footprint: Footprint, limits: ServerLimits) -> None:

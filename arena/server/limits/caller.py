@@ -1,9 +1,19 @@
 """Who is calling. Every service that counts, checks or queues takes this as its first argument."""
 
+import asyncio
 import secrets
 import time
+from collections.abc import Awaitable
+from typing import TypeVar
 
 from arena.server.limits.quotas import Quota
+from arena.wire.errors import ArenaError
+
+T = TypeVar("T")
+
+# Long enough for a client that has timed out to come back, and ask for the same work.
+_GRACE_S = 3
+_FREE_REPLY_BYTES = 256 << 10
 
 
 class RequestContext:
@@ -21,6 +31,7 @@ class RequestContext:
         # The id of the tournament episode that this caller last opened.
         self.claimed_episode: str | None = None
         self.quota: Quota | None = None
+        self._has_left = asyncio.Event()
         self.begin(0)
 
     def begin(self, size: int) -> None:
@@ -42,6 +53,30 @@ class RequestContext:
         if not self.is_paid:
             self.is_paid = True
             quota.pay(self.size)
+
+    def charge_reply(self, size: int) -> None:
+        if size > _FREE_REPLY_BYTES and self.quota is not None:
+            self.quota.pay_for_reply(size)
+
+    def note_left(self) -> None:
+        """The connection has closed."""
+        self._has_left.set()
+
+    async def unless_left(self, work: Awaitable[T]) -> T:
+        """Await long work. Soon after the caller leaves, it is cancelled and this raises `ArenaError`."""
+        working, leaving = asyncio.ensure_future(work), asyncio.create_task(self._long_gone())
+        try:
+            await asyncio.wait([working, leaving], return_when=asyncio.FIRST_COMPLETED)
+            if not working.done():
+                raise ArenaError("The work was given up, since nobody was waiting for it.", "UNAVAILABLE")
+            return working.result()
+        finally:
+            working.cancel()
+            leaving.cancel()
+
+    async def _long_gone(self) -> None:
+        await self._has_left.wait()
+        await asyncio.sleep(_GRACE_S)
 
 
 def new_connection_id() -> str:

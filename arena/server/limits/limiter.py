@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 
 from arena.episode.state import Identity
 from arena.server.limits.caller import RequestContext
+from arena.server.limits.pool import ProcessPool
 from arena.server.limits.quotas import Quota, Quotas
 from arena.server.runtime.process import most_open_files
 from arena.server.settings import ServerLimits, flag_of
@@ -24,6 +25,7 @@ class Limiter:
     def __init__(self, limits: ServerLimits) -> None:
         self.limits = limits
         self.quotas = Quotas(limits)
+        self.pool = ProcessPool(limits.processes)
         self.steps = asyncio.Semaphore(limits.practice_at_once)
         self.dealing = asyncio.Semaphore(max(1, limits.practice_at_once // _STEPS_A_DEAL))
         self.connections = 0

@@ -38,7 +38,9 @@ class Footprint(Struct, frozen=True):
         return max(self.position.drop.size, self.total // _BYTES_A_CELL)
 
     def moved_to(self, position: Position) -> "Footprint":
-        """After a step this reads only the columns that the step made."""
+        """After a step this reads only the columns that the step made, or took back."""
+        if position is self.position.earlier:
+            return Footprint(self.drop, position, self.history - _added(self.position, position))
         history, walked = 0, position
         while walked is not self.position and walked.earlier is not None:
             history += _added(walked, walked.earlier)

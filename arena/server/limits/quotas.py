@@ -6,6 +6,7 @@ from collections import Counter
 from typing import Literal
 
 from arena.drops.drop import Drop
+from arena.server.limits.pacing import EntrantActivity, TimeShare
 from arena.server.settings import MIB, ServerLimits, flag_of
 from arena.wire.errors import ArenaError
 
@@ -15,6 +16,8 @@ Role = Literal["practice", "entrant", "public"]
 BURST_S = 10
 BYTES_A_REQUEST = 4096
 _FEWEST_TO_SWEEP = 1000
+# About what a light step takes, in all.
+_LIGHT_STEP_S = 0.00025
 
 
 class TokenBucket:
@@ -36,6 +39,9 @@ class TokenBucket:
         self._left -= amount
         return True
 
+    def overdraw(self, amount: int) -> None:
+        self._left -= amount
+
     @property
     def is_full(self) -> bool:
         return self._left + (time.monotonic() - self._updated_at) * self._rate >= self._rate * BURST_S
@@ -44,9 +50,14 @@ class TokenBucket:
 class Quota:
     """What one caller is using of one worker."""
 
-    def __init__(self, role: Role, limits: ServerLimits) -> None:
+    def __init__(self, role: Role, name: str, limits: ServerLimits, activity: EntrantActivity) -> None:
         self.role = role
-        self.threads = asyncio.Semaphore(limits.caller_threads)
+        self.name = name
+        self.heavy_jobs = asyncio.Semaphore(limits.caller_threads)
+        # Apart, so that one long job does not hold up the light steps of all who share its address.
+        self.heavy_time = TimeShare(activity, name)
+        self.light_time = TimeShare(activity, name)
+        self._activity = activity
         self._limits = limits
         self._requests = TokenBucket(limits.request_rate)
         self._new_episodes = TokenBucket(limits.episode_rate)
@@ -55,12 +66,25 @@ class Quota:
 
     @property
     def is_idle(self) -> bool:
-        unused = not self._episodes and not self.threads.locked()
+        unused = not self._episodes and not self.heavy_jobs.locked() and not self.heavy_time.owed_s()
         return unused and self._requests.is_full and self._new_episodes.is_full
 
     def pay(self, size: int) -> None:
         if not self._requests.take(1 + size // BYTES_A_REQUEST):
             raise self._refusal("request_rate", "requests a second", "Slow down, and send it again.")
+
+    def pay_for_reply(self, size: int) -> None:
+        """A large reply is counted once it is sent, so it is the next request that is refused."""
+        self._requests.overdraw(size // BYTES_A_REQUEST)
+
+    def note_light_step(self) -> None:
+        if self.role == "entrant":
+            self._activity.note_step(self.name)
+
+    async def pace_light_work(self, steps: int) -> None:
+        """Wait until the caller may use the event loop for about the work of so many light `steps`."""
+        self.light_time.charge(steps * _LIGHT_STEP_S)
+        await self.light_time.wait()
 
     def begin_episode(self) -> None:
         if not self._new_episodes.take(1):
@@ -99,6 +123,7 @@ class Quotas:
     def __init__(self, limits: ServerLimits) -> None:
         self._limits = limits
         self._accounts: dict[tuple[Role, str], Quota] = {}
+        self._activity = EntrantActivity()
         self._sweep_at = _FEWEST_TO_SWEEP
 
     def of(self, role: Role, name: str) -> Quota:
@@ -107,5 +132,5 @@ class Quotas:
             if len(self._accounts) >= self._sweep_at:
                 self._accounts = {key: each for key, each in self._accounts.items() if not each.is_idle}
                 self._sweep_at = max(_FEWEST_TO_SWEEP, 2 * len(self._accounts))
-            quota = self._accounts[role, name] = Quota(role, self._limits)
+            quota = self._accounts[role, name] = Quota(role, name, self._limits, self._activity)
         return quota

@@ -1,16 +1,14 @@
-"""Keeping heavy work off the event loop, and sharing the threads fairly."""
+"""Keeping heavy work on a worker's own objects off the event loop, and sharing the threads fairly."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import reduce
+import time
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import asynccontextmanager
 from typing import TypeVar
 
-from arena.episode.state import Episode
-from arena.episode.step import replay
 from arena.server.limits.caller import RequestContext
 from arena.server.runtime.process import run_heavy
-from arena.wire.records import Entry
 
 T = TypeVar("T")
 
@@ -30,17 +28,41 @@ async def run_cpu_bound(caller: RequestContext | None, cells: int, work: Callabl
     """
     if cells <= LIGHT_CELLS and (caller is None or caller.cost <= LIGHT_CELLS):
         return work()
+    async with heavy_turn(caller):
+        return await run_in_thread(caller, work)
+
+
+@asynccontextmanager
+async def heavy_turn(caller: RequestContext | None) -> AsyncIterator[None]:
+    """Wait until the caller may begin another heavy job, and count it as in progress during the block."""
+    if caller is None or caller.quota is None:
+        yield
+        return
+    async with caller.quota.heavy_jobs:
+        await caller.quota.heavy_time.wait()
+        yield
+
+
+async def run_in_thread(
+    caller: RequestContext | None, work: Callable[[], T], threads: Executor | None = None
+) -> T:
+    """Within a `heavy_turn`: do the work, and charge the caller for the CPU time that it takes."""
     loop = asyncio.get_running_loop()
     if caller is None or caller.quota is None:
-        return await loop.run_in_executor(None, run_heavy, work)
-    threads = _ENTRANTS if caller.quota.role == "entrant" else _OTHERS
-    async with caller.quota.threads:
         return await loop.run_in_executor(threads, run_heavy, work)
+    quota, spent_s = caller.quota, 0.0
 
+    def timed() -> T:
+        nonlocal spent_s
+        began = time.thread_time()
+        try:
+            return run_heavy(work)
+        finally:
+            spent_s = time.thread_time() - began
 
-async def replay_entries(
-    caller: RequestContext | None, episode: Episode, entries: Sequence[Entry]
-) -> Episode:
-    """Return `episode` after some logged steps. Replaying one is about a tenth of the work of taking it."""
-    cells = episode.drop.size * len(entries) // 10
-    return await run_cpu_bound(caller, cells, lambda: reduce(replay, entries, episode))
+    try:
+        return await loop.run_in_executor(
+            threads or (_ENTRANTS if quota.role == "entrant" else _OTHERS), timed
+        )
+    finally:
+        quota.heavy_time.charge(spent_s)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -11,9 +12,11 @@ from arena.drops.tasks.catalogue import Catalogue
 from arena.drops.tasks.spec import Task
 from arena.drops.tasks.validation import problems
 from arena.episode.profiles import profile_named
+from arena.server.limits.pool import ProcessPool
 from arena.store.uploads import UploadStore
 from arena.wire.decoding import decode
 from arena.wire.errors import ArenaError, unknown
+from arena.wire.hosting import TaskInfo
 
 _TRIAL_ROWS = 2000
 
@@ -21,11 +24,12 @@ _TRIAL_ROWS = 2000
 class ServedCatalogue(Catalogue):
     """Call `catch_up` before asking it for a task. An id that a folder has hides an upload of that id."""
 
-    def __init__(self, folders: Iterable[Path], store: UploadStore) -> None:
+    def __init__(self, folders: Iterable[Path], store: UploadStore, pool: ProcessPool) -> None:
         super().__init__(folders)
         self.from_folders = super().newest()
         self._folder_ids = {task.id for task in self.from_folders}
         self._store = store
+        self._pool = pool
         self._uploaded: dict[str, Task] = {}
         self._reading = asyncio.Lock()
 
@@ -56,23 +60,24 @@ class ServedCatalogue(Catalogue):
                     # A new dict, because a thread that is dealing a tournament may be reading the old one.
                     self._uploaded = self._uploaded | {key: task}
 
-    async def upload(self, body: bytes) -> Task:
+    async def upload(self, body: bytes) -> TaskInfo:
         """Keep a task for good, once it has shown that it deals. Sending the same one again is harmless."""
-        task, document = await asyncio.to_thread(_validate, body)
+        task, document = await self._pool.run(None, partial(_validate, body))
+        key = f"{task.id}@{task.version}"
         if self._in_folders(task.id):
             raise ArenaError(f"This server has a task {task.id} of its own. Choose another id.", "CONFLICT")
-        if not await self._store.add(task.key, document):
-            raise ArenaError(f"{task.key} was uploaded with other contents. Raise its `version`.", "CONFLICT")
+        if not await self._store.add(key, document):
+            raise ArenaError(f"{key} was uploaded with other contents. Raise its `version`.", "CONFLICT")
         return task
 
     def _in_folders(self, name: str) -> bool:
         return name.partition("@")[0] in self._folder_ids
 
 
-def _validate(body: bytes) -> tuple[Task, bytes]:
+def _validate(body: bytes) -> tuple[TaskInfo, bytes]:
     task: Task = decode(body, Task)
     for key, reason in problems(task):
         raise ArenaError(f"{key}: {reason}")
     profile_named(task.profile)
     deal(task, 0, None if task.info().rows <= _TRIAL_ROWS else _TRIAL_ROWS)
-    return task, msgspec.json.encode(task)
+    return task.info(), msgspec.json.encode(task)

@@ -7,22 +7,29 @@ from functools import partial
 
 from arena.episode import replies
 from arena.episode.reset import Enter, Fork, New, ResetKind, Resume
-from arena.episode.step import step
+from arena.episode.step import RunSql, step
 from arena.server.limits.actions import action_cost, check_action
 from arena.server.limits.caller import RequestContext
 from arena.server.limits.limiter import Limiter
+from arena.server.limits.storage import check_episode, is_exempt
 from arena.server.limits.threads import LIGHT_CELLS, run_cpu_bound
 from arena.server.play.live_episode import Answer, LiveEpisode
+from arena.server.play.pooled_sql import SqlNeeded, ask_for_sql, run_in_pool
 from arena.server.play.practice import Practice
 from arena.server.play.tournament import TournamentPlay, is_tournament_key
 from arena.server.runtime import metrics
+from arena.store.logs import encode_entry
 from arena.store.sessions import SessionUse
 from arena.wire.errors import ArenaError
 from arena.wire.observation import Action
-from arena.wire.records import Entry
 
 Stepped = tuple[LiveEpisode, Answer]
+_Applied = tuple[LiveEpisode, bytes | None, Answer]
 
+# Opening a small episode is about as much work as so many steps.
+_STEPS_A_RESET = 4
+# Refusals that reading the log again would not change.
+_TRUE_OF_ANY_COPY = ("UNAVAILABLE", "NO_OPEN_DROP")
 _STEP_SECONDS = {role: metrics.STEPS.labels(role) for role in ("practice", "entrant")}
 
 
@@ -38,7 +45,7 @@ class Episodes:
         """Return the episode that a parsed reset asks for. `opening_reply` then gives the answer."""
         match asked:
             case New():
-                live = await self._practice.begin(caller, await self._practice.resolve(caller, asked))
+                live = await self._practice.open_new(caller, asked)
             case Fork():
                 live = await self._practice.fork(caller, asked)
             case Enter():
@@ -49,7 +56,7 @@ class Episodes:
                     live = await self._tournaments.resume(caller, asked.key)
             case Resume():
                 live = await self._practice.resume(caller, asked.key)
-        self._limiter.charge_player(caller, live.identity)
+        await self._limiter.charge_player(caller, live.identity).pace_light_work(_STEPS_A_RESET)
         return live
 
     async def opening_reply(self, caller: RequestContext, live: LiveEpisode) -> Answer:
@@ -96,17 +103,22 @@ class Episodes:
         """
         quota = self._limiter.charge_player(caller, live.identity)
         caller.cost = action_cost(action, caller.size, live.footprint)
+        if caller.cost <= LIGHT_CELLS:
+            quota.note_light_step()
+            await quota.pace_light_work(1)
         async with self._queue(caller, live):
             try:
-                after, entry, answer = await run_cpu_bound(caller, 0, partial(self._apply, live, action))
-            except ArenaError:
-                if is_current:
+                after, entry, answer = await self._work_out(caller, live, action)
+                is_confirmed = is_current
+                if entry is not None:
+                    is_confirmed = await live.log.append(caller, after, entry, session) in (
+                        "stored",
+                        "completed",
+                    )
+            except ArenaError as error:
+                if is_current or error.code in _TRUE_OF_ANY_COPY:
                     raise
                 return None
-            if entry is None:
-                is_confirmed = is_current
-            else:
-                is_confirmed = await live.log.append(caller, after, entry, session) in ("stored", "completed")
         if not is_confirmed:
             return None
         _STEP_SECONDS[quota.role].observe(time.perf_counter() - caller.began_at)
@@ -118,12 +130,28 @@ class Episodes:
         caller.cost = max(caller.cost, live.footprint.cost)
         return await live.log.catch_up(caller, live)
 
-    def _apply(self, live: LiveEpisode, action: Action) -> tuple[LiveEpisode, Entry | None, Answer]:
+    async def _work_out(self, caller: RequestContext, live: LiveEpisode, action: Action) -> _Applied:
+        try:
+            return await run_cpu_bound(caller, 0, partial(self._apply, live, action, ask_for_sql))
+        except SqlNeeded as needed:
+            job = needed.job
+        run_sql = await run_in_pool(caller, self._limiter.pool, job)
+        return await run_cpu_bound(caller, 0, partial(self._apply, live, action, run_sql))
+
+    def _apply(self, live: LiveEpisode, action: Action, run_sql: RunSql) -> _Applied:
         """The pure part of a step, which may run in a thread. A repeat has no entry."""
         check_action(action, live.episode.step_count, live.footprint, self._limiter.limits)
-        episode, outcome = step(live.episode, action)
-        after = LiveEpisode(live.log, live.identity, episode, live.footprint.moved_to(episode.position))
-        return after, outcome.entry, replies.step_reply(episode, live.identity, outcome)
+        episode, outcome = step(live.episode, action, run_sql)
+        entry, stored = None, live.stored
+        if outcome.entry is not None:
+            entry = encode_entry(outcome.entry)
+            stored += len(entry)
+            if not is_exempt(len(entry), episode.done):
+                check_episode(stored, episode.drop.size, self._limiter.limits)
+        after = LiveEpisode(
+            live.log, live.identity, episode, live.footprint.moved_to(episode.position), stored
+        )
+        return after, entry, replies.step_reply(episode, live.identity, outcome)
 
     def _queue(self, caller: RequestContext, live: LiveEpisode) -> AbstractAsyncContextManager[None]:
         """Light practice queues. Entrants do not, and heavy work waits for its caller's threads instead."""

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from arena.episode.state import Episode, Identity
 from arena.server.limits.caller import RequestContext
+from arena.server.limits.log_reads import Replayed
 from arena.server.limits.memory import Footprint, footprint_of
 from arena.server.limits.threads import run_cpu_bound
 from arena.store.logs import Verdict
@@ -14,7 +15,6 @@ from arena.store.sessions import SessionUse
 from arena.wire.errors import ArenaError
 from arena.wire.frames import Reply
 from arena.wire.observation import BaseObservation
-from arena.wire.records import Entry
 
 Answer = Reply[BaseObservation]
 
@@ -23,9 +23,9 @@ class StepLog(Protocol):
     """Where one episode's steps are stored. Practice has one kind, and tournaments another."""
 
     async def append(
-        self, caller: RequestContext, live: "LiveEpisode", entry: Entry, session: SessionUse | None
+        self, caller: RequestContext, live: "LiveEpisode", entry: bytes, session: SessionUse | None
     ) -> Verdict:
-        """Try to store `entry`, the step that led to `live`."""
+        """Try to store `entry`, the step that led to `live`. Raises `ArenaError` if a budget forbids."""
 
     async def catch_up(self, caller: RequestContext, live: "LiveEpisode") -> "LiveEpisode":
         """Return `live` with every step that Redis has. Raises `ArenaError` if the caller cannot go on."""
@@ -41,16 +41,23 @@ class LiveEpisode(Struct, frozen=True):
     identity: Identity
     episode: Episode
     footprint: Footprint
+    # The bytes of its entries in Redis.
+    stored: int
+
+    @property
+    def replayed(self) -> Replayed:
+        return Replayed(self.episode, self.stored)
 
     @classmethod
     async def of(
-        cls, caller: RequestContext, log: StepLog, identity: Identity, episode: Episode
+        cls, caller: RequestContext, log: StepLog, identity: Identity, replayed: Replayed
     ) -> "LiveEpisode":
         """Measure an episode that was just dealt or read, and note its cost on `caller`."""
+        episode = replayed.episode
         cells = episode.drop.size * episode.step_count // 10
         footprint = await run_cpu_bound(caller, cells, partial(footprint_of, episode.position))
         caller.cost = max(caller.cost, footprint.cost)
-        return cls(log, identity, episode, footprint)
+        return cls(log, identity, episode, footprint, replayed.stored)
 
 
 def no_episode() -> ArenaError:

@@ -5,9 +5,11 @@ import secrets
 
 from arena.episode.reset import Resume
 from arena.server.limits.caller import RequestContext
+from arena.server.limits.storage import KEY_BYTES, StorageBudgets
 from arena.server.play.episodes import Episodes, Stepped
 from arena.server.play.live_episode import LiveEpisode
 from arena.server.runtime.cache import Cache
+from arena.store import keys
 from arena.store.sessions import SessionStore, SessionUse
 from arena.wire.errors import ArenaError
 from arena.wire.http import Caller
@@ -50,10 +52,17 @@ class Sessions:
     """
 
     def __init__(
-        self, store: SessionStore, episodes: Episodes, cache_bytes: float, *, single_user: bool
+        self,
+        store: SessionStore,
+        episodes: Episodes,
+        budgets: StorageBudgets,
+        cache_bytes: float,
+        *,
+        single_user: bool,
     ) -> None:
         self._store = store
         self._episodes = episodes
+        self._budgets = budgets
         self._single_user = single_user
         # An episode weighs as much as all of its drop, which it keeps alive even if it shares it.
         self._live: Cache[LiveEpisode] = Cache(cache_bytes, lambda live: live.footprint.total, "episodes")
@@ -74,6 +83,9 @@ class Sessions:
             # Or steps meant for the tournament, but sent without its key, would go to earlier practice.
             await self._store.unbind(name, task)
             return
+        is_practice = live.identity.place is None
+        payer = caller.address if is_practice else live.identity.id
+        await self._budgets.reserve(payer, keys.session(name), 0, KEY_BYTES, is_practice=is_practice)
         await self._store.bind(name, task, live.identity.key)
         self._last_keys.put(hash((name, None)), live.identity.key)
         self._last_keys.put(hash((name, task)), live.identity.key)

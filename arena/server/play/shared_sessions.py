@@ -1,7 +1,6 @@
 """Shared sessions: one seed, an episode of their own for all who join, and one scoreboard."""
 
 import asyncio
-import secrets
 from collections import Counter
 
 from msgspec.structs import asdict, replace
@@ -9,11 +8,13 @@ from msgspec.structs import asdict, replace
 from arena.drops.random_stream import write_seed
 from arena.episode.reset import New, Terms
 from arena.server.limits.caller import RequestContext
+from arena.server.limits.storage import KEY_BYTES
 from arena.server.limits.threads import run_cpu_bound
 from arena.server.play.grading import grade, why_ungraded
 from arena.server.play.live_episode import LiveEpisode
 from arena.server.play.practice import Practice
 from arena.server.play.sessions import SessionRef, Sessions, new_shared_id
+from arena.store import keys
 from arena.store.sessions import Member, SessionStore
 from arena.wire.errors import ArenaError
 from arena.wire.http import Attempt, SharedSession, SharedSpec
@@ -30,14 +31,17 @@ class SharedSessions:
         # Dealt now, so that terms that cannot be played are refused to the one who chose them.
         await self._practice.deal(caller, terms)
         session_id = new_shared_id()
+        await self._practice.budgets.reserve(caller.address, keys.shared_seed(session_id), 0, KEY_BYTES)
         await self._store.share(session_id, terms)
         return _describe(session_id, terms, [])
 
     async def join(self, caller: RequestContext, session_id: str, agent: str | None, new: New) -> LiveEpisode:
         """Begin a new attempt. Earlier ones, under any name, keep their episodes and their rows."""
         terms, _ = await self._store.shared(session_id)
-        live = await self._practice.begin(caller, await self._agree(caller, terms, new))
-        member = Member(agent or f"agent-{secrets.token_hex(3)}", live.identity.key)
+        terms = await self._agree(caller, terms, new)
+        key = (await self._practice.draw(caller, new)).key
+        live = await self._practice.begin(caller, terms, key)
+        member = Member(agent or f"agent-{keys.secret_hash(key)[:6]}", key)
         await self._store.join(session_id, member)
         return live
 

@@ -11,13 +11,15 @@ from arena.episode.reset import Enter
 from arena.episode.state import Episode, Identity
 from arena.episode.step import step
 from arena.server.limits.caller import RequestContext, new_connection_id
-from arena.server.limits.threads import replay_entries, run_cpu_bound
+from arena.server.limits.log_reads import Replayed
+from arena.server.limits.storage import StorageBudgets, is_exempt
+from arena.server.limits.threads import run_cpu_bound
 from arena.server.play.live_episode import LiveEpisode, no_episode
 from arena.server.tournaments.attempts import next_due
 from arena.server.tournaments.director import Director
 from arena.server.tournaments.repository import TournamentRepository, result_of
 from arena.store import keys
-from arena.store.logs import Verdict, Writer
+from arena.store.logs import Verdict, Writer, encode_entry
 from arena.store.sessions import SessionUse
 from arena.store.tournaments import Look
 from arena.tournament import attempts
@@ -26,7 +28,6 @@ from arena.tournament.state import Entrant, State
 from arena.wire.announcements import NothingToPlay
 from arena.wire.errors import ArenaError
 from arena.wire.feed import Progress
-from arena.wire.records import Entry
 
 # The tournament, the entrant, the round, the drop, the attempt unless it is the first, and a signature.
 EPISODE_KEY = re.compile(
@@ -43,6 +44,7 @@ class TournamentLog(Struct, frozen=True):
 
     repository: TournamentRepository
     director: Director
+    budgets: StorageBudgets
     plan: Plan
     entrant: Entrant
     episode: EpisodeId
@@ -60,9 +62,9 @@ class TournamentLog(Struct, frozen=True):
         return f"t.{self.episode_id}.{signature[:16].hex()}"
 
     async def append(
-        self, caller: RequestContext, live: LiveEpisode, entry: Entry | None, session: SessionUse | None
+        self, caller: RequestContext, live: LiveEpisode, entry: bytes | None, session: SessionUse | None
     ) -> Verdict:
-        """With no `entry`, this creates the log. Raises `ArenaError` if the round is paused."""
+        """With no `entry`, this creates the log. Raises `ArenaError` in a pause or over a budget."""
         episode, place = live.episode, live.identity.place
         assert place is not None
         progress = Progress(
@@ -80,8 +82,11 @@ class TournamentLog(Struct, frozen=True):
             result = await result_of(caller, episode, self.episode)
             if self.plan.round(place.round).live_scores:
                 progress = replace(progress, score=result.grade.score)
-        writer = Writer(self.plan, self.entrant, _connection_of(caller, live), place.deadline)
+        budget = await self._budget(episode, len(entry or b""))
+        writer = Writer(self.plan, self.entrant, _connection_of(caller, live), place.deadline, budget)
         verdict = await self.repository.logs.append_tournament(writer, progress, entry, result, session)
+        if verdict == "over" and budget is not None:
+            raise self.budgets.over_entrant_budget(budget)
         if verdict == "completed":
             await self.director.advance(self.plan.id)
         if verdict == "closed":
@@ -93,21 +98,21 @@ class TournamentLog(Struct, frozen=True):
     async def catch_up(self, caller: RequestContext, live: LiveEpisode) -> LiveEpisode:
         store, number = self.repository.store, self.entrant.number
         look, entrant = await asyncio.gather(store.look(self.plan.id), store.entrant(self.plan.id, number))
-        entries = await self.repository.entries(self.plan, self.episode, live.episode.step_count)
+        read = await self.repository.read(caller, self.plan, self.episode, live.episode.step_count)
         if entrant is None:
             raise no_episode()
         _require_eligible(entrant, self.entrant.token_hash, look.state)
-        if entries is None:
+        if read is None:
             episode = await self.repository.episode(caller, self.plan, self.episode)
         else:
-            episode = await replay_entries(caller, live.episode, entries)
+            episode = await read.replay_on(caller, live.replayed)
         if episode is None:
             raise no_episode()
         # With the entrant as it is now, since it may have been renamed.
         live = await replace(self, entrant=entrant).live_episode(caller, episode, look)
         connection = _connection_of(caller, live)
         if connection is not None and not live.episode.done:
-            await self._require_holder(connection, others_stepped=entries != [])
+            await self._require_holder(connection, others_stepped=read is None or bool(read.entries))
         return live
 
     async def claim(self, caller: RequestContext, live: LiveEpisode) -> LiveEpisode:
@@ -118,29 +123,41 @@ class TournamentLog(Struct, frozen=True):
 
     async def submit(self, caller: RequestContext, look: Look) -> None:
         """End the episode as it stands, whichever connection has it. Raises `ArenaError` if that fails."""
-        episode = await self.repository.episode(caller, self.plan, self.episode)
-        if episode is None:
+        played = await self.repository.episode(caller, self.plan, self.episode)
+        if played is None:
             raise no_episode()
+        episode = played.episode
         if episode.done:
             return
         after, outcome = await run_cpu_bound(
             caller, episode.drop.size, lambda: step(episode, {"op": "submit"})
         )
+        assert outcome.entry is not None
         caller.claimed_episode = None
-        if (
-            await self.append(caller, await self.live_episode(caller, after, look), outcome.entry, None)
-            != "stored"
-        ):
+        live = await self.live_episode(caller, Replayed(after), look)
+        if await self.append(caller, live, encode_entry(outcome.entry), None) != "stored":
             raise ArenaError("The attempt in play has just changed. Ask again shortly.", "NO_OPEN_DROP")
 
-    async def live_episode(self, caller: RequestContext, episode: Episode, look: Look) -> LiveEpisode:
-        """`look` must be from before `episode` was read: once a round is seen closed, its logs are final."""
-        round_ = self.episode.round
+    async def live_episode(self, caller: RequestContext, replayed: Replayed, look: Look) -> LiveEpisode:
+        """`look` must be from before the log was read: once a round is seen closed, its logs are final."""
+        round_, episode = self.episode.round, replayed.episode
         in_play = look.state.takes_steps(round_, look.now) or look.state.is_paused(round_)
         done = not in_play or (episode.last is not None and episode.last.done)
         place = self.plan.place(self.episode, look.state.deadlines[round_ - 1])
         identity = Identity(self.episode_id, self.episode_key, place)
-        return await LiveEpisode.of(caller, self, identity, replace(episode, done=done))
+        return await LiveEpisode.of(
+            caller, self, identity, Replayed(replace(episode, done=done), replayed.stored)
+        )
+
+    async def _budget(self, episode: Episode, size: int) -> int | None:
+        """What the entrant may hold with an entry of `size` bytes. One that can never fit is not sent."""
+        if is_exempt(size, episode.done):
+            return None
+        cells = episode.drop.size * self.plan.round(self.episode.round).drops
+        budget = await self.budgets.entrant_budget(cells, size)
+        if size > budget:
+            raise self.budgets.over_entrant_budget(budget)
+        return budget
 
     async def _hold(self, connection: str) -> None:
         await self.repository.episodes.hold(self.plan.id, self.episode, connection)
@@ -160,7 +177,8 @@ class TournamentLog(Struct, frozen=True):
 
 
 class TournamentPlay:
-    def __init__(self, repository: TournamentRepository, director: Director) -> None:
+    def __init__(self, repository: TournamentRepository, director: Director, budgets: StorageBudgets) -> None:
+        self._budgets = budgets
         self._repository = repository
         self._director = director
         self._store = repository.store
@@ -197,7 +215,7 @@ class TournamentPlay:
             raise no_episode()
         plan = await self._repository.plan(parts[1])
         named = EpisodeId(int(parts[3]), int(parts[4]), entrant.number, int(parts[5] or 1))
-        log = TournamentLog(self._repository, self._director, plan, entrant, named)
+        log = TournamentLog(self._repository, self._director, self._budgets, plan, entrant, named)
         if not hmac.compare_digest(key, log.episode_key):
             raise ArenaError(
                 "That key opens no episode. A new token ends the old keys; reset with the token.",
@@ -229,11 +247,12 @@ class TournamentPlay:
     async def _open(
         self, caller: RequestContext, plan: Plan, entrant: Entrant, episode: EpisodeId, look: Look
     ) -> LiveEpisode:
-        log = TournamentLog(self._repository, self._director, plan, entrant, episode)
+        log = TournamentLog(self._repository, self._director, self._budgets, plan, entrant, episode)
         begun = await self._repository.episode(caller, plan, episode)
         if begun is not None:
             return await log.live_episode(caller, begun, look)
-        live = await log.live_episode(caller, await self._repository.dealt(plan, episode.slot), look)
+        dealt = await self._repository.dealt(plan, episode.slot)
+        live = await log.live_episode(caller, Replayed(dealt), look)
         if await log.append(caller, live, None, None) != "stored":
             raise ArenaError("The tournament has just changed. Ask again shortly.", "NO_OPEN_DROP")
         return live
@@ -255,9 +274,9 @@ class TournamentPlay:
         latest = begun.get(choice.drop)
         if latest is not None and latest.attempt < choice.attempt and not latest.done:
             abandoned = replace(episode, attempt=latest.attempt)
-            await TournamentLog(self._repository, self._director, plan, entrant, abandoned).submit(
-                caller, look
-            )
+            await TournamentLog(
+                self._repository, self._director, self._budgets, plan, entrant, abandoned
+            ).submit(caller, look)
         return episode
 
 

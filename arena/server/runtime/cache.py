@@ -1,7 +1,7 @@
 """A worker's memory of things that it could work out again from Redis."""
 
 import asyncio
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Awaitable, Callable, Hashable
 from typing import Generic, TypeVar
 
@@ -13,9 +13,11 @@ _MOST_SIGHTINGS = 50_000
 
 
 class Cache(Generic[T]):
-    """Keeps the most recently used values up to a total weight. Concurrent misses share one `make`.
+    """Keeps the most recently used values up to a total weight.
 
-    Beside them it keeps the latest value that weighs over half the capacity, which would otherwise drive out
+    Concurrent misses share one `make`, which is cancelled once all of them are.
+
+    It also keeps the latest value that weighs over half the capacity, which would otherwise drive out
     all the rest and be driven out by the next. One with a `name` is weighed in bytes, and is in the metrics.
     """
 
@@ -27,6 +29,7 @@ class Cache(Generic[T]):
         self._values: OrderedDict[Hashable, tuple[T, int]] = OrderedDict()
         self._outsize: dict[Hashable, tuple[T, int]] = {}
         self._making: dict[Hashable, asyncio.Task[T]] = {}
+        self._waiting: Counter[asyncio.Task[T]] = Counter()
 
     async def get(self, key: Hashable, make: Callable[[], Awaitable[T]]) -> T:
         if key in self._values:
@@ -36,7 +39,15 @@ class Cache(Generic[T]):
             return self._outsize[key][0]
         if key not in self._making:
             self._making[key] = asyncio.create_task(self._make(key, make))
-        return await asyncio.shield(self._making[key])
+        making = self._making[key]
+        self._waiting[making] += 1
+        try:
+            return await asyncio.shield(making)
+        finally:
+            self._waiting[making] -= 1
+            if not self._waiting[making]:
+                del self._waiting[making], self._making[key]
+                making.cancel()
 
     def peek(self, key: Hashable) -> T | None:
         """The value if it is kept, else None. It does not count as a use."""
@@ -66,10 +77,7 @@ class Cache(Generic[T]):
             self._gauge.set(0)
 
     async def _make(self, key: Hashable, make: Callable[[], Awaitable[T]]) -> T:
-        try:
-            value = await make()
-        finally:
-            del self._making[key]
+        value = await make()
         self.put(key, value)
         return value
 

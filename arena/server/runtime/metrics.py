@@ -40,6 +40,7 @@ CACHED = Gauge(
     multiprocess_mode="livesum",
     registry=_OWN,
 )
+POOL_JOBS = Counter("arena_pool_jobs", "Jobs given to pool processes", ["outcome"], registry=_OWN)
 WORKERS = Gauge("arena_workers", "Workers that are serving", multiprocess_mode="livesum", registry=_OWN)
 
 

@@ -9,7 +9,8 @@ from msgspec.structs import asdict
 from arena.drops.drop import Drop
 from arena.episode.state import Episode
 from arena.server.limits.caller import RequestContext
-from arena.server.limits.threads import replay_entries, run_cpu_bound
+from arena.server.limits.log_reads import LogRead, Replayed, read_log
+from arena.server.limits.threads import run_cpu_bound
 from arena.server.runtime.cache import Cache
 from arena.store import keys
 from arena.store.episodes import EpisodeStore
@@ -77,15 +78,22 @@ class TournamentRepository:
         stored = await self.store.drop(plan.id, slot)
         return plan.episode_on(slot, await asyncio.to_thread(_decode_drop, stored, slot, amendments))
 
-    async def entries(self, plan: Plan, episode: EpisodeId, after: int = 0) -> list[Entry] | None:
-        return await self.logs.entries(keys.TournamentKeys(plan.id).log(episode), after)
+    async def read(
+        self, caller: RequestContext | None, plan: Plan, episode: EpisodeId, after: int = 0
+    ) -> LogRead | None:
+        """The steps that follow step `after`, or None if the episode's log does not reach that step."""
+        return await read_log(caller, self.logs, keys.TournamentKeys(plan.id).log(episode), after)
 
-    async def episode(self, caller: RequestContext, plan: Plan, episode: EpisodeId) -> Episode | None:
+    async def entries(self, plan: Plan, episode: EpisodeId) -> list[Entry] | None:
+        read = await self.read(None, plan, episode)
+        return None if read is None else read.entries
+
+    async def episode(self, caller: RequestContext, plan: Plan, episode: EpisodeId) -> Replayed | None:
         """An entrant's episode as far as it has been played, or None if it was never begun."""
-        entries = await self.entries(plan, episode)
-        if entries is None:
+        read = await self.read(caller, plan, episode)
+        if read is None:
             return None
-        return await replay_entries(caller, await self.dealt(plan, episode.slot), entries)
+        return await read.replay_on(caller, Replayed(await self.dealt(plan, episode.slot)))
 
     async def results(self, plan: Plan, rounds: Iterable[int]) -> list[EpisodeResult]:
         """As they were first recorded, before any amendment."""
@@ -106,8 +114,9 @@ class TournamentRepository:
 
     async def graded(self, plan: Plan, episode: EpisodeId, dealt: Episode) -> EpisodeResult:
         """An entrant's steps so far, graded against the truth of `dealt`."""
-        played = await replay_entries(None, dealt, await self.entries(plan, episode) or ())
-        return await result_of(None, played, episode)
+        read = await self.read(None, plan, episode) or LogRead()
+        played = await read.replay_on(None, Replayed(dealt))
+        return await result_of(None, played.episode, episode)
 
     async def _look_unless_deleted(self, tournament: str) -> tuple[Plan, Look] | None:
         try:

@@ -1,8 +1,9 @@
 -- A step, its progress, its feed event and, if it is the last, its result: one write.
 -- `entry` and `standing` come without their closing brackets, so that the time can go in before them.
 local log, state, progress, results, feed, tally, engines, passes, barred, holders, attempts, bests = unpack(KEYS)
+local stored = KEYS[13]
 local place, entry, round, field, standing, event, result, name, token_hash, connection, told, engine = unpack(ARGV)
-local drop_field, warmup_attempt, warmup_score = unpack(ARGV, 13)
+local drop_field, warmup_attempt, warmup_score, entrant, budget = unpack(ARGV, 13)
 
 local refused = refusal(log, place, entry)
 if refused then return refused end
@@ -12,11 +13,14 @@ local now, open_round, deadline = round_clock(state)
 if open_round ~= round or now >= deadline then return 'closed' end
 -- The reply names the deadline, so one that has moved is read again first.
 if told ~= '' and tonumber(told) ~= deadline then return 'stale' end
-if not use_session(12, 15) then return 'stale' end
+local size = #entry + #result
+if budget ~= '' and (redis.call('HGET', stored, entrant) or 0) + size > tonumber(budget) then return 'over' end
+if not use_session(13, 17) then return 'stale' end
 
 local at = string.format(',"at":%.3f}', now / 1000)
 local is_header = place == '0'
 redis.call('RPUSH', log, entry .. at .. (is_header and '' or ']'))
+redis.call('HINCRBY', stored, entrant, size)
 redis.call('HSET', progress, drop_field, standing .. at)
 if is_header and warmup_attempt ~= '' then redis.call('HSET', attempts, drop_field, warmup_attempt) end
 redis.call('SADD', engines, engine)

@@ -77,6 +77,11 @@ class Connection:
     async def call(self, *command: Argument) -> Any:
         return self._checked(await self._router.send(command))
 
+    async def ask_each_primary(self, *command: Argument) -> list[Any]:
+        """The replies of the primaries that answer a command, and allow it."""
+        replies = await asyncio.gather(*(node.send(command) for node in self._router.primaries))
+        return [reply for reply in replies if not isinstance(reply, Exception)]
+
     async def run(self, script: Script, script_keys: Sequence[str], *arguments: Argument) -> Any:
         sha, source = script.with_clock(self._clock.lua())
         rest = (len(script_keys), *script_keys, *arguments)

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from arena.episode.dialects import is_sql
 from arena.episode.state import Episode
-from arena.episode.step import replay, step
+from arena.episode.step import Outcome, conclude, replay, step
 from arena.referee.ranking import ROUNDING
 from arena.wire.errors import ArenaError, one_line, quoted
 from arena.wire.export import EpisodeRecord
-from arena.wire.observation import Grade
+from arena.wire.observation import Grade, Result
 from arena.wire.records import Entry, canonical
 
 # What the engine can raise on a drop or an effect that names a table, a column or a row that is not there.
@@ -60,10 +60,22 @@ def _alike(stated: object, found: object, tolerance: float) -> bool:
 
 
 def _executed(episode: Episode, entry: Entry) -> Episode:
-    after, outcome = step(episode, entry.action)
+    if entry.action_digest is None:
+        after, outcome = step(episode, entry.action)
+    else:
+        after, outcome = _refused_again(episode, entry)
     for difference in differences(replace(entry, at=None), outcome.entry, "its entry", tolerance=0):
         raise ArenaError(difference)
     return after
+
+
+def _refused_again(episode: Episode, entry: Entry) -> tuple[Episode, Outcome]:
+    """The log has too little of this action to run it. It must have done what any refusal does."""
+    if episode.done:
+        raise ArenaError("the episode was already over.")
+    result = Result(False, entry.result.message)
+    refusal = Entry(action=entry.action, action_digest=entry.action_digest, result=result, reward=0.0)
+    return conclude(episode, refusal, result)
 
 
 def _applied(episode: Episode, entry: Entry) -> Episode:

@@ -39,6 +39,7 @@ from arena.wire.http import (
 )
 from arena.wire.observation import Action
 from arena.wire.operations import View
+from arena.wire.records import digest
 
 COOKIE = "arena_session"
 # Other names for our fields, as the environments that we stand in for spell them.
@@ -181,6 +182,9 @@ async def _open(call: Call, ref: SessionRef, reset: Reset) -> LiveEpisode:
     """HTTP adds two things to a reset: its session can supply the key to resume, and can be a shared one."""
     if reset.resume is True:
         reset = replace(reset, episode_key=await call.services.sessions.episode_key(call.caller, ref))
+    if reset.request_id:
+        # Two sessions at one address are two callers, even if their ids are not as random as they should be.
+        reset = replace(reset, request_id=digest([ref.session_id, ref.agent, reset.request_id]))
     asked = parse_reset(reset)
     if isinstance(asked, New) and ref.shared_id and not ref.episode_key:
         return await call.services.shared.join(call.caller, ref.shared_id, ref.agent, asked)

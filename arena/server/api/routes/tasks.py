@@ -1,5 +1,6 @@
 """The tasks on offer, and a host's way to add one."""
 
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -9,7 +10,6 @@ from arena.drops.importing.from_files import align_grids, import_sheets
 from arena.server.api.bodies import Call
 from arena.server.api.endpoint import Routes
 from arena.server.api.uploads import read_upload
-from arena.server.limits.threads import HEAVY, run_cpu_bound
 from arena.wire.hosting import TaskInfo, TaskList
 from arena.wire.uploads import ImportedTask, TaskImport
 
@@ -39,20 +39,18 @@ async def tasks(call: Call) -> TaskList:
     body_limit="upload_mib",
 )
 async def upload(call: Call) -> TaskInfo:
-    task = await call.services.catalogue.upload(await call.read_bytes())
-    return task.info()
+    return await call.caller.unless_left(call.services.catalogue.upload(await call.read_bytes()))
 
 
 @routes.add("POST /tasks/import", "Make a task from a table", access="host", body_limit="upload_mib")
 async def import_table(call: Call, body: TaskImport) -> ImportedTask:
+    document, summary, notes = await call.run_in_pool(partial(_imported, body))
+    return ImportedTask(await call.services.catalogue.upload(document), summary, notes)
+
+
+def _imported(asked: TaskImport) -> tuple[bytes, str, list[str]]:
+    """The task as it would be uploaded, its summary, and notes on what was skipped or assumed."""
     notes: list[str] = []
-    document, summary = await run_cpu_bound(call.caller, HEAVY, lambda: _imported(body, notes))
-    task = await call.services.catalogue.upload(document)
-    return ImportedTask(task.info(), summary, notes)
-
-
-def _imported(asked: TaskImport, notes: list[str]) -> tuple[bytes, str]:
-    """The task as it would be uploaded, and its summary."""
     files = [asked.file] if asked.truth is None else [asked.file, asked.truth]
     grids = [read_upload(file, asked.reading, notes) for file in files]
     sheets = align_grids([file.name for file in files], grids, notes.append)
@@ -65,4 +63,4 @@ def _imported(asked: TaskImport, notes: list[str]) -> tuple[bytes, str]:
         public=asked.public,
         expert=asked.expert,
     )
-    return msgspec.json.encode(task), summary
+    return msgspec.json.encode(task), summary, notes

@@ -32,7 +32,8 @@ async def create(call: Call, body: wire.TournamentSpec) -> wire.Created:
     with naming_key("starts_at"):
         moves.schedule(State(), body.starts_at, now)
     await services.catalogue.catch_up()
-    plan, drops = await deal_tournament(body, services.catalogue, services.series.store, now)
+    dealing = deal_tournament(body, services.catalogue, services.series.store, services.limiter.pool, now)
+    plan, drops = await call.caller.unless_left(dealing)
     await services.tournaments.create(plan, drops)
     if body.unlisted:
         await set_listing(call, plan, wire.Listing(unlisted=True))

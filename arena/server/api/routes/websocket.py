@@ -71,6 +71,7 @@ class PlaySocket:
             # A client that does not take its reply is as idle as one that sends nothing.
             async with asyncio.timeout(idle_s):
                 if reply is not None:
+                    self._caller.charge_reply(len(reply))
                     await self._socket.send_text(reply.decode())
                     if not self._slot.is_admitted:
                         return await self._socket.close(_TRY_AGAIN_LATER)

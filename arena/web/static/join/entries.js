@@ -1,6 +1,7 @@
 // The tournaments that this browser has joined. The server shows a token once, so it is kept here.
 
 import { tournamentPath } from "../address.js";
+import { randomHex } from "../random.js";
 import { request } from "../request.js";
 import { keptInBrowser } from "../storage.js";
 
@@ -47,9 +48,4 @@ export async function join(entry) {
 function keep(entry) {
   forget(entry);
   kept.write([entry, ...kept.read()]);
-}
-
-function randomHex(bytes) {
-  const random = crypto.getRandomValues(new Uint8Array(bytes));
-  return Array.from(random, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }

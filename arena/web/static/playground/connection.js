@@ -2,6 +2,7 @@
 
 import { socketAddress } from "../address.js";
 import { parseJson } from "../json.js";
+import { randomHex } from "../random.js";
 import { Refusal } from "../request.js";
 import { retryDelay } from "../retry.js";
 
@@ -46,7 +47,10 @@ export function createConnection({ onSlow, onLost }) {
   }
 
   return {
-    reset: (fields) => persist(() => exchange("reset", fields)),
+    reset(fields) {
+      const repeatable = { ...fields, request_id: randomHex(16) };
+      return persist(() => exchange("reset", repeatable));
+    },
     step: ({ episode_key, step_count }, action) =>
       persist(async () => {
         if (heldKey !== episode_key) await exchange("reset", { resume: episode_key });
