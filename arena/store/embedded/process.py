@@ -15,7 +15,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import quote
@@ -24,9 +23,9 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from arena.store import disk, keys
+from arena.store import disk
 from arena.store.embedded.install import find_server, say_on_stderr
-from arena.store.embedded.lengths import LengthRecord
+from arena.store.embedded.lost_writes import LengthRecord, describe_loss, store_warning
 from arena.wire.errors import ArenaError
 
 __all__ = ["embedded_redis", "find_server", "shared_or_embedded_redis"]
@@ -34,8 +33,6 @@ __all__ = ["embedded_redis", "find_server", "shared_or_embedded_redis"]
 POLL_S = 0.01
 RESTART_PAUSE_S = 1.0
 STOP_PATIENCE_S = 15.0
-WARNING_LIFETIME_S = 7 * 24 * 3600
-MOST_WARNINGS = 10
 LONGEST_SOCKET_PATH = 103  # Bytes, on macOS; Linux allows 107.
 
 SETTINGS = {
@@ -168,26 +165,11 @@ class _Redis:
             self.lengths.update()
 
     def _report_loss(self, missing_bytes: int) -> None:
-        """Tell the operator, and leave a warning in Redis for `/health` to show."""
-        if missing_bytes:
-            loss = (
-                f"was cut short: at least {missing_bytes:,} bytes that had been written are gone. "
-                "Steps, results and host's calls that were answered may be missing."
-            )
-        elif "aof-load-truncated is enabled" in self._logged():
-            loss = (
-                "was cut short in the middle of a write, which was dropped. After a crash that write had not "
-                "been answered. If the file was copied or damaged, steps that were answered may be missing."
-            )
-        else:
-            return
-        warning = f"On {datetime.now(UTC):%Y-%m-%d at %H:%M} UTC, Redis's append-only file {loss}"
-        self._say(f"{warning} It is in {self.folder}")
-        with _client(self.socket, STOP_PATIENCE_S) as client, client.pipeline() as writes:
-            writes.rpush(keys.WARNINGS, warning)
-            writes.ltrim(keys.WARNINGS, -MOST_WARNINGS, -1)
-            writes.expire(keys.WARNINGS, WARNING_LIFETIME_S)
-            writes.execute()
+        warning = describe_loss(missing_bytes, self._logged())
+        if warning is not None:
+            self._say(f"{warning} It is in {self.folder}")
+            with _client(self.socket, STOP_PATIENCE_S) as client:
+                store_warning(client, warning)
 
     def _cannot_start(self, reason: str) -> ArenaError:
         if self.ran_out_of_disk():

@@ -1,15 +1,21 @@
-"""Noticing that Redis's append-only files are shorter than they were.
+"""Noticing that Redis's append-only files are shorter than they were, and saying so.
 
 Redis takes a file that ends between two commands for a whole one, so their lengths are kept beside them.
 """
 
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 import msgspec
+import redis
+
+from arena.store import keys
 
 # The record is padded and overwritten in place, so that it can be kept up on a full disk.
 _RECORD_BYTES = 512
+_WARNING_LIFETIME_S = 7 * 24 * 3600
+_MOST_WARNINGS = 10
 
 Lengths = dict[str, int]
 
@@ -68,6 +74,31 @@ class LengthRecord:
         with suppress(OSError), self._path.open("r+b" if self._path.exists() else "wb") as file:
             file.write(msgspec.json.encode(lengths).ljust(_RECORD_BYTES))
             file.truncate()
+
+
+def describe_loss(missing_bytes: int, redis_log: str) -> str | None:
+    """A warning, or None if nothing was lost. `redis_log` is what Redis logged as it loaded its files."""
+    opening = f"At a start on {datetime.now(UTC):%Y-%m-%d %H:%M} UTC, Redis's append-only file was cut short"
+    if missing_bytes:
+        return (
+            f"{opening}: at least {missing_bytes:,} bytes that had been written are gone. "
+            "Steps, results and host's calls that were answered may be missing."
+        )
+    if "aof-load-truncated is enabled" in redis_log:
+        return (
+            f"{opening} in the middle of a write, which was dropped. After a crash that write had not been "
+            "answered. If the file was copied or damaged, steps that were answered may be missing."
+        )
+    return None
+
+
+def store_warning(client: redis.Redis, warning: str) -> None:
+    """Keep a warning in Redis, where every worker's `/health` finds it. Raises `RedisError`."""
+    with client.pipeline() as writes:
+        writes.rpush(keys.WARNINGS, warning)
+        writes.ltrim(keys.WARNINGS, -_MOST_WARNINGS, -1)
+        writes.expire(keys.WARNINGS, _WARNING_LIFETIME_S)
+        writes.execute()
 
 
 def _generation(name: str) -> int:
