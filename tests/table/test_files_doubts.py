@@ -80,6 +80,7 @@ def test_row_whose_cells_may_have_moved_is_named(content):
         "name,said\nAnn,'tis so\nBo,the dogs'\n",
         "name,age\nAnn,unknown\nBo,31\nCy,40\n",
         "name,town\nAnn,Leeds\nBo,York\n",
+        "id,name\n1,Ann\n2,Bo\nlost,Cy\n4,Di\n5,Ed\n",
     ],
 )
 def test_ordinary_file_raises_no_doubt(content):
@@ -100,6 +101,7 @@ def test_ordinary_file_raises_no_doubt(content):
         ("Account,Main\nFrom,1/2/24\n\nOn,To,Sum\n3/2/24,Acme,7\n", "On|To|Sum / 3/2/24|Acme|7"),
         ("Account,Main,\nFrom,1/2/24,\n,,\nOn,To,Sum\n3/2/24,Acme,7\n", "On|To|Sum / 3/2/24|Acme|7"),
         ("Account,Main\nFrom,1/2/24\n\nOn,Sum\n3/2/24,7\n", "On|Sum / 3/2/24|7"),
+        ("Leeds\nLat,53.8\nLon,1.5\nAlt,40\n\nOn,Low,High\n1/2/24,1,5\n", "On|Low|High / 1/2/24|1|5"),
         ("Bank;Main\nIBAN;DE12\nTo;Ann\nOn;By;Sum\n1;A;7\n2;B;8\n", "On|By|Sum / 1|A|7 / 2|B|8"),
         (
             "Expenses,,,,\n,,,,\nDate,Travel,,,\n,Air,Rail,,\n2024-01-02,0,20,5,25\n2024-01-09,9,0,7,16\n",
@@ -139,6 +141,7 @@ def test_refusal_advises_no_flag_where_each_would_corrupt_the_table(content):
         ("p,q,r\nAnn,Ely,vet\n\nk,v\nA,fig\n", ["p|q|r / Ann|Ely|vet", "k|v / A|fig"]),
         ("a,b\n1,Al\n2,Bo\nc,d\nPen,4\nCup,5\n", ["a|b / 1|Al / 2|Bo", "c|d / Pen|4 / Cup|5"]),
         ("a,b\n1,2\n\na,b\n3,4\n\nc,d\n5,6\n", ["a|b / 1|2", "a|b / 3|4"]),
+        ("id,qty\n1,4\n2,5\nsku,price\n7,1.5\n8,2\n", ["id|qty / 1|4 / 2|5", "sku|price / 7|1.5 / 8|2"]),
         ("id,name,,code,qty\n1,Ann,,A,3\n2,Bo,,,\n", []),
         ("id,name,,id,qty\n1,Ann,,7,3\n", []),
     ],

@@ -49,6 +49,8 @@ def _header_further_down(header: Record, body: list[Record]) -> Record | None:
     if not body:
         return None
     for position, record in enumerate(body[:_MOST_FULL_WIDTH_TITLES]):
+        if is_number_or_date(record.values[0]):
+            return None
         is_as_wide = len(record.values) >= len(header.values) and record.cells != header.cells
         if is_as_wide and heads_numbers(record, body[position + 1 :]):
             return record
@@ -64,12 +66,35 @@ def _header_further_down(header: Record, body: list[Record]) -> Record | None:
 def _open_header(titles: list[Record], header: Record, body: list[Record], source: Source) -> ArenaError:
     """The refusal of a file whose header could be among the titles, with the rows that could be it."""
     first = titles[0]
+    if table := _header_under_preamble(header, body):
+        advice = source.advice(f"if it starts with {quoted(table.values[0])}", header_row=table.number)
+    else:
+        advice = _possible_readings(titles, header, body, source)
+    last = table or header
+    return source.refusal(
+        f"cannot tell which {source.unit} is the header, from {quoted(first.values[0])} here "
+        f"to {quoted(last.values[0])} at {source.unit} {last.number}",
+        first.number,
+        advice,
+    )
+
+
+def _header_under_preamble(header: Record, body: list[Record]) -> Record | None:
+    """The first record that is wider than `header`, if it names columns of numbers or dates."""
+    for position, record in enumerate(body):
+        if len(record.values) > len(header.cells):
+            return record if heads_numbers(record, body[position + 1 :]) else None
+    return None
+
+
+def _possible_readings(titles: list[Record], header: Record, body: list[Record], source: Source) -> list[str]:
+    """The flags that take `header` or a title for the header, or that read the file as one column."""
     is_split_cell = any(value.startswith(" ") for value in header.values)
     is_list = _is_one_column(titles, header, body) and _is_surely_listed(titles, header, body)
     numbers = list(map(is_number_or_date, header.values))
     is_data = all(numbers) or (any(numbers) and is_like_next(header, body))
     candidates = [] if is_split_cell or is_list or is_data else [header]
-    named = [title for title in titles if not any(map(is_number_or_date, title.values))] or [first]
+    named = [title for title in titles if not any(map(is_number_or_date, title.values))] or titles[:1]
     fullest = max(named, key=lambda title: (len(title.values) > 1, title.cells[0] is not None))
     if len(fullest.values) > 1 or not candidates:
         candidates.insert(0, fullest)
@@ -78,12 +103,7 @@ def _open_header(titles: list[Record], header: Record, body: list[Record], sourc
         advice += source.advice(f"if it starts with {quoted(record.values[0])}", header_row=record.number)
     if all(len(title.cells) == 1 for title in titles) and source.unit == "line":
         advice += source.advice("if there is one column", delimiter="none")
-    return source.refusal(
-        f"cannot tell which {source.unit} is the header, from {quoted(first.values[0])} here "
-        f"to {quoted(header.values[0])} at {source.unit} {header.number}",
-        first.number,
-        advice,
-    )
+    return advice
 
 
 def name_columns(header: Row, source: Source) -> list[str]:

@@ -124,9 +124,22 @@ def _differs_without_gap(header: Record, above: list[Record], record: Record, be
         return True
     if min(len(above), len(below)) < 2:
         return False
-    if _shares_names(header, record):
+    if _shares_names(header, record) or _names_every_number_column(header, above, record, below):
         return True
     return bool(_words_only(above) & number_columns(below) or _words_only(below) & number_columns(above))
+
+
+def _names_every_number_column(
+    header: Record, above: list[Record], record: Record, below: list[Record]
+) -> bool:
+    """Whether the record is full, and has new words in two or more columns that otherwise hold numbers.
+
+    A word in only one such column may be a dirty cell.
+    """
+    columns = number_columns(above) & number_columns(below)
+    names = {name.strip().casefold() for name in header.values}
+    is_new = all(kind_of(value) is None and value.strip().casefold() not in names for value in record.values)
+    return len(columns) >= 2 and is_new and filled_columns(record) >= filled_columns(header)
 
 
 def _shares_names(header: Record, record: Record) -> bool:

@@ -20,10 +20,10 @@ _NAMES = (
     "dollar dollars euro euros kr kr. fr. rs rs. zł kč rp rp. đ 円 元 원"
 )
 _ANY_CASE = frozenset(_NAMES.split())
-# Currencies that have no cents, or none in use. `¥` is left out, since it is also the yuan's sign.
+# Currencies that have no cents, or none in use. `¥` is also the yuan's sign, which never has three decimals.
 _WHOLE_CODES = "BIF CLP COP DJF GNF HUF IDR IRR ISK JPY KMF KRW LAK PYG RWF UGX UZS VND VUV XAF XOF XPF"
 _WHOLE_CURRENCY = re.compile(
-    rf"(?<![a-z])(?:{'|'.join(_WHOLE_CODES.split())}|rp)(?![a-z])|JP¥|[₫đ₩￦원円₲₭]", re.IGNORECASE
+    rf"(?<![a-z])(?:{'|'.join(_WHOLE_CODES.split())}|rp)(?![a-z])|[¥￥₫đ₩￦원円₲₭]", re.IGNORECASE
 )
 _ONE_GROUP = re.compile(r"[^0-9]*[1-9][0-9]{0,2}([.,])[0-9]{3}(?![.,]?[0-9])")
 
