@@ -36,7 +36,7 @@ def read_column(rule: ColumnRule, old: Sequence[Cell], texts: Sequence[str], com
     kind = rule.type or _commonest_type(old)
     holds_numbers = kind in _NUMERIC and compare != "text"
     written = list(map(as_text, old))
-    texts = _with_null_words_restored(rule, written, texts)
+    texts = _with_null_words_restored(rule, written, texts, compare)
     if not holds_numbers:
         texts = _with_spellings_restored(rule, written, texts)
     cells: list[Cell] = []
@@ -75,18 +75,23 @@ def _parsed(text: str, kind: str) -> Cell:
     return normal_form(text, _NUMERIC[kind]) if kind in _NUMERIC else text or None
 
 
-def _with_null_words_restored(rule: ColumnRule, written: list[str], texts: Sequence[str]) -> Sequence[str]:
-    """If every word like `NA` was emptied, bring back those that the brief allows by list or pattern."""
+def _with_null_words_restored(
+    rule: ColumnRule, written: list[str], texts: Sequence[str], compare: str
+) -> Sequence[str]:
+    """If every word like `NA` was emptied, bring back those that may be true values by the brief."""
     if any(text for before, text in zip(written, texts, strict=True) if before in _NULL_WORDS):
         return texts
-    values = {word for word in _NULL_WORDS.intersection(written) if _is_named_value(word, rule)}
+    values = {word for word in _NULL_WORDS.intersection(written) if _may_be_true(word, rule, compare)}
     return [before if before in values else text for before, text in zip(written, texts, strict=True)]
 
 
-def _is_named_value(word: str, rule: ColumnRule) -> bool:
+def _may_be_true(word: str, rule: ColumnRule, compare: str) -> bool:
     if rule.allowed is not None:
         return word in rule.allowed
-    return rule.pattern is not None and not mismatch(rule.pattern)(word)
+    if rule.pattern is not None:
+        return not mismatch(rule.pattern)(word)
+    # A required cell is never truly null. In a user's own text, `required` may be only what most rows do.
+    return rule.required and compare != "text" and validity_of(rule)(word)
 
 
 def _with_spellings_restored(rule: ColumnRule, written: list[str], texts: Sequence[str]) -> Sequence[str]:

@@ -48,10 +48,6 @@ def through_pandas(data):
     return pd.read_csv(io.BytesIO(data)).to_csv().encode()
 
 
-def through_pandas_keeping_words(data):
-    return pd.read_csv(io.BytesIO(data), keep_default_na=False, na_values=[""]).to_csv().encode()
-
-
 def rewriting(rewrite):
     class Rewriter(FolderAgent):
         def edit(self, contents):
@@ -62,7 +58,7 @@ def rewriting(rewrite):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("rewrite", [requoted_and_reversed, through_pandas_keeping_words])
+@pytest.mark.parametrize("rewrite", [requoted_and_reversed, through_pandas])
 @pytest.mark.parametrize("task", TASKS)
 def test_rewriting_the_files_breaks_no_cell_of_any_task(task, rewrite):
     grade = Local(CATALOGUE).play(rewriting(rewrite), task, seed=3).observation["grade"]
@@ -75,7 +71,7 @@ def test_rewriting_the_files_breaks_no_cell_of_any_task(task, rewrite):
 def test_rewriting_the_files_of_an_expert_task_changes_nothing(task):
     player = Local(CATALOGUE)
     contents = view_contents(player, player.reset(task, seed=3).observation)
-    for rewrite in (bytes, requoted_and_reversed, through_windows_text_mode, through_pandas_keeping_words):
+    for rewrite in (bytes, requoted_and_reversed, through_windows_text_mode, through_pandas):
         assert rewriting(rewrite)().edit(contents) == [], rewrite.__name__
 
 
@@ -113,6 +109,7 @@ def test_files_that_hold_the_truth_score_1_on_any_task(task):
         (["TRUE", "false"], {"type": "text"}),
         (["NA", "DE"], {"pattern": "[A-Z]{2}"}),
         (["None", "Mild"], {"allowed": ["None", "Mild"]}),
+        (["None", "NULL", "Lind"], {"type": "text", "case": "name", "required": True}),
         (["", None, " a ", 'say "hi", twice', "two\nlines", "cr\r\nlf", "=1+1", "é\x01😀"], {"type": "text"}),
         ([1, "1", True, "one", 1.5], {}),
     ],
@@ -139,6 +136,7 @@ def test_rewritten_column_changes_nothing(cells, rule, rewrite):
         ("001234", {"pattern": r"\d{4}"}, "1234", "1234"),
         ("yes", {"type": "boolean"}, "True", True),
         ("N/A", {"type": "text"}, "", None),
+        ("N/A", {"type": "number", "required": True}, "", None),
         (3, {}, "4", 4),
         ("3", {}, "4", "4"),
         ("1.5", {"type": "number", "compare": "text"}, "2.50", "2.50"),
