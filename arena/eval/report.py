@@ -97,7 +97,10 @@ def _differences(evaluation: Evaluation) -> list[Element]:
 
 
 def _faults(evaluation: Evaluation) -> list[Element]:
-    sections = _section(tables.faults(evaluation), "The share of each family's faults that were repaired.")
+    note = "The share of each family's faults that were repaired."
+    if tables.ceilings(evaluation):
+        note += " An expert task counts faults by their cost, which dropping a wrong copy lowers too."
+    sections = _section(tables.faults(evaluation), note)
     for section in sections:
         for row in section.iterfind(".//tbody/tr"):
             for cell in row[2:]:

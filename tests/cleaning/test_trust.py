@@ -80,6 +80,19 @@ def test_a_repeated_row_is_only_suggested_for_dropping(tmp_path):
     assert asked == {("121", "row_dropped", "Every cell is the same as in row 7")}
 
 
+def test_the_owners_rule_on_case_costs_no_name_a_letter_or_a_capital():
+    names = [["jörg weiß"], ["Ian MacLeod"], ["jo roe"]]
+    cleaned = clean_with_agent(Grid(["n"], names), load_agent("rules"), [ColumnRule(name="n", case="name")])
+    assert cleaned.rows == [["jörg weiß"], ["Ian MacLeod"], ["Jo Roe"]]
+
+
+def test_the_owners_rules_repair_a_doubtful_word_like_the_rest_of_its_column():
+    garbled = [[name.encode().decode("cp1252")] for name in ("ÖREBRO", "TROMSØ", "NIŠ")]
+    rules = [ColumnRule(name="town", pattern="[A-ZÖØŠ]+")]
+    cleaned = clean_with_agent(Grid(["town"], garbled), load_agent("rules"), rules)
+    assert cleaned.rows == [["ÖREBRO"], ["TROMSØ"], ["NIŠ"]]
+
+
 def test_the_owners_rules_give_reasons_and_only_suggest_dropping_a_row():
     rules = [ColumnRule(name="size", allowed=("small", "large"), if_invalid="drop_row")]
     cleaned = clean_with_agent(Grid(["size"], [["SMALL"], ["?!"], ["large"]]), load_agent("rules"), rules)

@@ -1,6 +1,6 @@
 """What each value of a column should be, going by the column's rule alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from functools import cached_property
 
@@ -9,7 +9,7 @@ from arena.checks.cells import cell_rules
 from arena.table.ranges import compare
 from arena.table.values import contacts, numbers, text
 from arena.table.values.date_column import DateColumn
-from arena.table.values.mojibake import repair_encoding
+from arena.table.values.mojibake import column_repair
 from arena.wire.brief import Brief, ColumnRule
 from arena.wire.cells import Cell, as_text, is_number
 
@@ -36,6 +36,10 @@ class Mender:
     def _dates(self) -> DateColumn:
         latest = date.fromisoformat(self.rule.max) if isinstance(self.rule.max, str) else None
         return DateColumn(self._values, usual_day_first=self._locale.day_first, latest=latest)
+
+    @cached_property
+    def _repair_encoding(self) -> Callable[[str], str]:
+        return column_repair(self._values)
 
     def keeps(self, cell: Cell) -> bool:
         return not any(breaks(cell) for _, _, breaks in self._tests)
@@ -65,7 +69,7 @@ class Mender:
         folded = guesses.folded(cell)
         yield self._meanings.get(folded)
         yield self._typed(cell)
-        yield self._tidied(repair_encoding(as_text(cell)))
+        yield self._tidied(self._repair_encoding(as_text(cell)))
         if self.rule.pattern is not None:
             yield from self._as_codes(text.trim(as_text(cell)))
         if self.rule.allowed and self.rule.type in (None, "text") and not guesses.is_placeholder(cell):
