@@ -30,6 +30,7 @@ RULES = {
         GET /web, GET /web/operations, GET /static, GET /list_environments, GET /{{env}}/splits,
         POST /{{env}}/tasks, POST /{{env}}/num_tasks, POST /{{env}}/task, POST /{{env}}/task_range,
         GET /tournaments, GET {T}, GET {T}/history, GET {T}/announcements, GET {T}/leaderboard,
+        GET /host, GET {T}/host, GET /series/{{id}},
         GET /series/{{id}}/standings, GET /series/{{id}}/standings.csv,
         GET /series/{{id}}/standings.parquet, GET {T}/feed, GET {T}/board, GET {T}/replay""",
     "board": f"""GET {T}/standings, GET {T}/standings.csv, GET {T}/standings.parquet, GET {T}/head-to-head,

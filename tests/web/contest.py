@@ -34,8 +34,21 @@ class Contest:
         each = {"task": task, "drops": drops, "duration_s": duration_s, "rows": rows}
         created = self._post("/tournaments", {"name": name, "rounds": [each] * rounds, **terms})
         self.id, self.join_code = created["id"], created["join_code"]
-        self.path = f"/tournaments/{self.id}"
-        self.board = f"{server.url}{self.path}/board"
+
+    @classmethod
+    def existing(cls, server, id_):
+        """One that was created some other way."""
+        contest = cls.__new__(cls)
+        contest.server, contest.id, contest.tokens = server, id_, {}
+        return contest
+
+    @property
+    def path(self):
+        return f"/tournaments/{self.id}"
+
+    @property
+    def board(self):
+        return f"{self.server.url}{self.path}/board"
 
     def replay(self, **query):
         return f"{self.server.url}{self.path}/replay?{urlencode(query)}"

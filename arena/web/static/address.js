@@ -6,6 +6,8 @@ export function socketAddress(path) {
 
 export const tournamentPath = (id) => `/tournaments/${encodeURIComponent(id)}`;
 
+export const seriesPath = (id) => `/series/${encodeURIComponent(id)}`;
+
 /** The path of the tournament that this page belongs to. */
 export const thisTournament = () => location.pathname.replace(/\/\w+\/?$/, "");
 

@@ -6,3 +6,10 @@ export const dropsInOrder = (rounds) =>
 
 /** Whether a tournament will take no more steps. */
 export const hasEnded = ({ phase }) => ["frozen", "over", "cancelled"].includes(phase);
+
+/** The drops that are in the standings: not those of a warm-up, nor those that the host has voided. */
+export function dropsThatCount({ rounds, amendments }) {
+  const voided = amendments.filter(({ kind }) => kind === "void_drop");
+  const isVoid = ({ round, drop }) => voided.some((each) => each.round === round && each.drop === drop);
+  return dropsInOrder(rounds).filter((each) => !rounds[each.round - 1].warmup && !isVoid(each));
+}

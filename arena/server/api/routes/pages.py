@@ -39,6 +39,21 @@ async def replay(call: Call) -> Response:
     return _page("replay.html")
 
 
+@_page_route("GET /series/{id}", "The totals of a series")
+async def series(call: Call) -> Response:
+    return _page("series.html")
+
+
+@_page_route("GET /host", "The host's console")
+async def console(call: Call) -> Response:
+    return _page("host.html")
+
+
+@_page_route("GET /tournaments/{id}/host", "The host's console for one tournament")
+async def tournament_console(call: Call) -> Response:
+    return _page("host-tournament.html")
+
+
 @_page_route("GET /web", "The playground")
 async def playground(call: Call) -> Response:
     return _page("playground.html")

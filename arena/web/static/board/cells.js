@@ -2,7 +2,7 @@
 
 import { html, svg } from "../dom.js";
 import { count, percent } from "../format.js";
-import { dropsThatCount } from "./state.js";
+import { dropsThatCount } from "../rounds.js";
 
 const MOST_SEPARATE_SEGMENTS = 24;
 
@@ -37,7 +37,7 @@ export function progressCell(standing, tournament, drops = []) {
   const { phase, round, rounds } = tournament;
   if (!round) return [note(phase === "waiting" ? "Waiting" : "Not started")];
   if (!isInARound(tournament)) {
-    const [played, dealt] = [standing.played, dropsThatCount(tournament)];
+    const [played, dealt] = [standing.played, dropsThatCount(tournament).length];
     const bar = (name, width) => svg("rect", { class: name, width, height: 1 });
     return [meter(dealt, bar("track", dealt), bar("done", played)), note(`${played} of ${dealt} played`)];
   }

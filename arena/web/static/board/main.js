@@ -1,6 +1,7 @@
 import { thisTournament } from "../address.js";
 import { byId, notify, onPress, setEnabled, setText } from "../dom.js";
 import { followFeed } from "../feed.js";
+import { drawClock, drawHeading } from "../heading.js";
 import { entriesIn } from "../join/entries.js";
 import { createJoining } from "../join/panel.js";
 import { searchByName, shortNames } from "../name.js";
@@ -8,15 +9,14 @@ import { createPager, pageOf } from "../pager.js";
 import { oncePerFrame, whenChanged } from "../paint.js";
 import { hasEnded } from "../rounds.js";
 import { keptInBrowser } from "../storage.js";
+import { createTabs } from "../tabs.js";
 import { createView } from "../view.js";
 import { createHeadToHead } from "./headtohead.js";
-import { drawClock, drawHeading } from "./heading.js";
 import { createHeatMap } from "./heatmap.js";
 import { createProjector } from "./projector.js";
 import { drawRace } from "./race.js";
 import { createStandings } from "./standings.js";
 import { applyEvent, entrantsOf, isSorted, sorted } from "./state.js";
-import { createTabs } from "./tabs.js";
 
 const TICK_MS = 250;
 const CATCH_UP_MS = 2_000;

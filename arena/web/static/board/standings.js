@@ -4,10 +4,10 @@ import { button, byId, html, setText } from "../dom.js";
 import { count } from "../format.js";
 import { nameElement } from "../name.js";
 import { whenChanged } from "../paint.js";
-import { hasEnded } from "../rounds.js";
+import { dropsThatCount, hasEnded } from "../rounds.js";
 import { createTable, headingRow, tableRow } from "../table.js";
 import { checksCell, intervalCell, placeCell, progressCell, scoreCell } from "./cells.js";
-import { checkScore, dropsThatCount } from "./state.js";
+import { checkScore } from "./state.js";
 
 const MOST_ROOMY_ROWS = 7;
 const COLUMNS = { place: "Rank", entrant: "Entrant", score: "Score", interval: "95% interval", progress: "Progress", checks: "Checks", me: "Me" };
@@ -53,7 +53,7 @@ function drawSummary({ tournament, drops, final }, entrants) {
   const isCancelled = tournament.phase === "cancelled";
   const isFrozen = tournament.round > tournament.rounds.length - tournament.frozen_rounds;
   const unscored = isCancelled ? "no drop scored" : `scores are revealed ${isFrozen ? "by the host" : "as each round closes"}`;
-  const scored = drops.length ? `${drops.length} of ${count(dropsThatCount(tournament), "drop")} scored` : unscored;
+  const scored = drops.length ? `${drops.length} of ${count(dropsThatCount(tournament).length, "drop")} scored` : unscored;
   setText(byId("coverage"), entrants ? `${count(entrants, "entrant")} · ${scored}` : "");
   setText(byId("certainty"), final ? "Final" : isCancelled ? "Cancelled" : "Provisional");
   byId("certainty").classList.toggle("solid", final);

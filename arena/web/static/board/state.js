@@ -1,7 +1,6 @@
 // The board as the feed has told it. A part that changes is replaced, so views compare by identity.
 
 import { compareNames } from "../name.js";
-import { dropsInOrder } from "../rounds.js";
 
 /**
  * `standings` are the server's, and `drops` says which drop each of their scores is for. `newcomers` joined
@@ -38,10 +37,6 @@ export function entrantsOf({ standings, newcomers }) {
   const known = new Set(standings.map(({ name }) => name));
   return [...standings, ...newcomers.filter((name) => !known.has(name)).map((name) => ({ name, scores: [], played: 0 }))];
 }
-
-/** How many of the tournament's drops the host has not voided. */
-export const dropsThatCount = ({ rounds, amendments }) =>
-  dropsInOrder(rounds).length - amendments.filter(({ kind }) => kind === "void_drop").length;
 
 function fromSnapshot({ now, tournament, standings, progress }) {
   const board = { tournament, progress: new Map(), serverAheadBy: now - Date.now() / 1000 };

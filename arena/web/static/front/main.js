@@ -1,32 +1,22 @@
-import { byId, notify, replaceKeepingFocus } from "../dom.js";
+import { byId, replaceKeepingFocus } from "../dom.js";
 import { createJoining } from "../join/panel.js";
 import { whenChanged } from "../paint.js";
-import { Refusal, request } from "../request.js";
-import { tournamentGroups } from "./tournaments.js";
+import { createPoll, POLL_OPTIONS } from "../poll.js";
+import { request } from "../request.js";
+import { tournamentGroups } from "../tournament-cards.js";
 
-const REFRESH_MS = 3_000;
-const ANSWER_MS = 10_000;
+const NONE_YET = "No tournaments yet. One appears here as soon as the host creates it.";
 
 const joining = createJoining(byId("joining"));
 
-const show = whenChanged((json) => {
-  const tournaments = JSON.parse(json);
-  replaceKeepingFocus(byId("tournaments"), tournamentGroups(tournaments));
+const ask = async () => JSON.stringify(await request("/tournaments", POLL_OPTIONS));
+
+const draw = whenChanged((json) => {
+  const { tournaments } = JSON.parse(json);
+  replaceKeepingFocus(byId("tournaments"), tournamentGroups(tournaments, "board", NONE_YET));
   joining.offer(tournaments);
   byId("join").classList.toggle("in-use", joining.isInUse());
 });
 
-async function refresh() {
-  try {
-    const { tournaments } = await request("/tournaments", { timeoutMs: ANSWER_MS });
-    show(JSON.stringify(tournaments));
-    notify("");
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    notify(`The list of tournaments may be out of date. ${error.message} Trying again…`);
-  }
-  // A hidden tab gets no frames, so it asks the server for nothing.
-  setTimeout(() => requestAnimationFrame(refresh), REFRESH_MS);
-}
-
+const refresh = createPoll("The list of tournaments", { ask, draw });
 refresh();

@@ -1,8 +1,8 @@
-// What frames the board: the tournament's name, its rounds, the clock and the host's rulings.
+// What frames the board and the host's console: the tournament's name, its rounds, the clock and the host's rulings.
 
-import { byId, html, setText } from "../dom.js";
-import { count, countdown, moment } from "../format.js";
-import { nameElement } from "../name.js";
+import { byId, html, setText } from "./dom.js";
+import { count, countdown, moment } from "./format.js";
+import { nameElement } from "./name.js";
 
 const LAST_SECONDS = 10;
 const MOST_ROUNDS_NAMED = 4;
@@ -47,16 +47,18 @@ function caption({ phase, round, rounds, starts_at }) {
   if (phase === "frozen") return "Waiting for the host's reveal";
   if (phase === "cancelled") return round ? `In round ${round} of ${rounds.length}` : "Before the start";
   if (phase === "over") return `${count(rounds.length, "round")} played`;
-  return `${phase === "paused" ? "Paused in round" : "Round"} ${round} of ${rounds.length}`;
+  const kind = rounds[round - 1].warmup ? ", a warm-up" : "";
+  return `${phase === "paused" ? "Paused in round" : "Round"} ${round} of ${rounds.length}${kind}`;
 }
 
 function roundChip({ phase, round, rounds, frozen_rounds, revealed }, number) {
-  const { task, drops } = rounds[number - 1];
+  const { task, drops, warmup } = rounds[number - 1];
   const played = phase === "over" || phase === "frozen" || number < round;
   const current = !played && number === round && phase !== "cancelled";
   const chip = html("li", { title: `Round ${number}: ${task}, ${count(drops, "drop")}` });
   chip.append(html("b", {}, played ? `✓ ${number}` : number));
   if (current || rounds.length <= MOST_ROUNDS_NAMED) chip.append(nameElement(task.split("@")[0]));
+  if (warmup) chip.append(html("i", {}, "warm-up"));
   if (number > Math.max(revealed, rounds.length - frozen_rounds)) chip.append(html("i", {}, "frozen"));
   if (current) chip.setAttribute("aria-current", "step");
   return chip;

@@ -1,4 +1,4 @@
-import { byId } from "../dom.js";
+import { byId } from "./dom.js";
 
 /** `show(name)` shows the element that the button of that `value` controls, and hides the others'. */
 export function createTabs(bar, onPick) {
