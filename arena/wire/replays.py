@@ -75,6 +75,7 @@ class Replay(Struct, frozen=True, kw_only=True):
     tables: list[str]
     steps: Annotated[list[ReplayStep], Meta(description="From step 0, the tables as dealt")]
     grade: Grade
+    attempts: Annotated[int, Meta(description="How many the entrant began, in a warm-up")] = 1
 
 
 class Mark(Struct, frozen=True):

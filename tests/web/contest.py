@@ -27,12 +27,15 @@ class Contest:
         duration_s=600,
         task="customer_contacts",
         rows=None,
+        warmup=None,
         **terms,
     ):
+        """With `warmup`, a warm-up with those settings comes before the rounds."""
         self.server = server
         self.tokens = {}
         each = {"task": task, "drops": drops, "duration_s": duration_s, "rows": rows}
-        created = self._post("/tournaments", {"name": name, "rounds": [each] * rounds, **terms})
+        first = [] if warmup is None else [each | {"warmup": True} | warmup]
+        created = self._post("/tournaments", {"name": name, "rounds": first + [each] * rounds, **terms})
         self.id, self.join_code = created["id"], created["join_code"]
 
     @classmethod
@@ -77,9 +80,9 @@ class Contest:
     def standings(self):
         return self.get("standings")["standings"]
 
-    async def play(self, name, *actions):
+    async def play(self, name, *actions, **options):
         """Take these steps on the entrant's first unfinished drop, and return the last observation."""
-        reset = {"type": "reset", "data": {"tournament": self.id, "token": self.tokens[name]}}
+        reset = {"type": "reset", "data": {"tournament": self.id, "token": self.tokens[name], **options}}
         async with connect(f"{self.server.ws_url}/ws") as socket:
             for frame in [reset, *({"type": "step", "data": action} for action in actions)]:
                 await socket.send(json.dumps(frame))

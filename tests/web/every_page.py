@@ -14,11 +14,25 @@ PAGES = {
     "replay": ("{over}/replay?entrant=tidy&beside=idle&step=2", ".pane + .pane td.missed"),
     "replay for the host": ("{cancelled}/replay", "#unlock:not([hidden])"),
     "playground": ("/web?task=customer_contacts&seed=7&rows=20", "#sheet td"),
+    "board in a warm-up": ("{warmup}/board", "main:has(#description li) #leaderboard tbody tr"),
+    "series": ("/series/every-page?drop_worst=1", "#standings s"),
+    "sign-in": ("/host", "#sign-in:not([hidden])"),
+    "console": ("/host", "#tournaments a"),
+    "console's builder": ("/host?tab=new", ".round"),
+    "console's tasks": ("/host?tab=tasks", "#tasks tbody tr"),
+    "console's entrants": ("{warmup}/host", "#attendance tbody tr"),
+    "console's settings": ("{warmup}/host?tab=settings", "#plan tbody tr"),
 }
 AXE = files("axe_playwright_python").joinpath("axe.min.js").read_text()
 # Resolves to what axe-core finds wrong with the page.
 RUN_AXE = """axe.run({ resultTypes: ["violations"] }).then(({ violations }) =>
     violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`))"""
+
+
+def session_script(name, server):
+    """Signs the tab in for a page of the console, and out for any other."""
+    token = server.host_token if name.startswith("console") else ""
+    return f"""sessionStorage.setItem("host-token", '"{token}"')"""
 
 
 async def set_up(server):
@@ -30,5 +44,10 @@ async def set_up(server):
     await over.play("tidy", TRIM, SUBMIT)
     await over.play("idle", SUBMIT)
     over.host("close-round")
-    paths = {"waiting": waiting.path, "over": over.path, "cancelled": cancelled.path}
+    for week in ("Week 1", "Week 2"):
+        Contest(server, week, rows=20, series="every-page").start().host("close-round")
+    rules = "# Rules\n\n- Work *alone*."
+    warmup = Contest(server, rows=20, warmup={}, series="every-page", description=rules).invite("Ada").start()
+    warmup.host("announcements", text="Welcome.")
+    paths = {"waiting": waiting.path, "over": over.path, "cancelled": cancelled.path, "warmup": warmup.path}
     return {name: (server.url + path.format(**paths), ready) for name, (path, ready) in PAGES.items()}

@@ -4,7 +4,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.web.contest import PHONE, Contest
-from tests.web.every_page import AXE, PAGES, RUN_AXE
+from tests.web.every_page import AXE, PAGES, RUN_AXE, session_script
 from tests.web.playground import cell_at, deal, edit, press
 
 pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="session")]
@@ -31,8 +31,9 @@ async def check(page):
 
 
 @pytest.mark.parametrize("name", PAGES)
-async def test_page_passes_axe_and_fits_a_phone(page, addresses, name):
+async def test_page_passes_axe_and_fits_a_phone(page, server, addresses, name):
     address, ready = addresses[name]
+    await page.add_init_script(session_script(name, server))
     await page.goto(address)
     await page.wait_for_selector(ready)
     await check(page)

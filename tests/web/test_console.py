@@ -148,6 +148,13 @@ async def test_wrong_token_is_refused_and_signing_out_forgets_the_right_one(page
     assert server.host_token not in await page.evaluate("JSON.stringify([sessionStorage, localStorage])")
 
 
+async def test_servers_warning_stands_above_the_console(page, server):
+    health = {"status": "healthy", "warnings": ["Answered steps were lost."]}
+    await page.route("**/health", lambda route: route.fulfill(json=health))
+    await sign_in(page, server)
+    await expect(page.locator("#server-warnings")).to_have_text("Answered steps were lost.")
+
+
 async def test_tokens_outlast_a_reload_and_nothing_discards_them_unasked(page, server):
     contest = Contest(server)
     page.on("dialog", lambda dialog: dialog.accept())

@@ -7,7 +7,7 @@ from marionette_driver.marionette import Marionette
 
 from tests.programs import program
 from tests.web.contest import Contest
-from tests.web.every_page import AXE, PAGES, RUN_AXE
+from tests.web.every_page import AXE, PAGES, RUN_AXE, session_script
 
 pytestmark = pytest.mark.slow
 
@@ -41,8 +41,10 @@ def wait_for_text(firefox, selector, text):
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_page_is_drawn_and_passes_axe(firefox, addresses, name):
+def test_page_is_drawn_and_passes_axe(firefox, server, addresses, name):
     address, ready = addresses[name]
+    firefox.navigate(f"{server.url}/static/dom.js")
+    firefox.execute_script(session_script(name, server))
     firefox.navigate(address)
     find(firefox, ready)
     firefox.execute_script(AXE, sandbox=None)

@@ -13,3 +13,10 @@ export function dropsThatCount({ rounds, amendments }) {
   const isVoid = ({ round, drop }) => voided.some((each) => each.round === round && each.drop === drop);
   return dropsInOrder(rounds).filter((each) => !rounds[each.round - 1].warmup && !isVoid(each));
 }
+
+/** Whether a round is open, paused or being scored. */
+export const isInARound = ({ phase }) => ["open", "paused", "sealed"].includes(phase);
+
+export const isInAWarmup = (tournament) => isInARound(tournament) && tournament.rounds[tournament.round - 1].warmup === true;
+
+export const hasOpenedAWarmup = ({ round, rounds }) => rounds.slice(0, round).some(({ warmup }) => warmup);

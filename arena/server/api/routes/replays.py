@@ -5,6 +5,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from arena.episode.replay import Playback
 from arena.server.api.bodies import Call
 from arena.server.api.endpoint import Routes
@@ -23,7 +25,12 @@ routes = Routes()
 
 @routes.add("GET /tournaments/{id}/replays", "An episode's steps", access="published")
 async def replay(call: Call, plan: Plan, query: ReplayQuery) -> Replay:
-    return (await _playback(call.services, plan, query)).replay
+    played = (await _playback(call.services, plan, query)).replay
+    if not plan.round(query.round).is_warmup:
+        return played
+    entrant = await call.services.tournaments.entrant_named(plan.id, query.entrant)
+    bests = await call.services.repository.episodes.bests(plan, query.round, entrant.number)
+    return replace(played, attempts=sum(each.attempts for each in bests if each.drop == query.drop))
 
 
 @routes.add("GET /tournaments/{id}/replays/scene", "An episode's table at one step", access="published")

@@ -2,7 +2,7 @@
 
 import { html, svg } from "../dom.js";
 import { count, percent } from "../format.js";
-import { dropsThatCount } from "../rounds.js";
+import { dropsThatCount, isInARound } from "../rounds.js";
 
 const MOST_SEPARATE_SEGMENTS = 24;
 
@@ -51,8 +51,6 @@ export function checksCell(checkScore, tournament, drops = []) {
   const current = isInARound(tournament) && drops.find(({ done }) => !done);
   return [percentage(checkScore, 0), note(current ? `now ${percent(current.check_score, 0)}%` : "all drops")];
 }
-
-const isInARound = ({ phase }) => ["open", "paused", "sealed"].includes(phase);
 
 const currentDrop = (drops) => drops.find(({ done }) => !done) ?? drops.at(-1);
 

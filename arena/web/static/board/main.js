@@ -1,4 +1,4 @@
-import { thisTournament } from "../address.js";
+import { seriesPath, thisTournament } from "../address.js";
 import { byId, notify, onPress, setEnabled, setText } from "../dom.js";
 import { followFeed } from "../feed.js";
 import { drawClock, drawHeading } from "../heading.js";
@@ -7,16 +7,19 @@ import { createJoining } from "../join/panel.js";
 import { searchByName, shortNames } from "../name.js";
 import { createPager, pageOf } from "../pager.js";
 import { oncePerFrame, whenChanged } from "../paint.js";
-import { hasEnded } from "../rounds.js";
+import { hasEnded, hasOpenedAWarmup, isInAWarmup } from "../rounds.js";
 import { keptInBrowser } from "../storage.js";
 import { createTabs } from "../tabs.js";
 import { createView } from "../view.js";
+import { createOwnAttempts } from "./attempts.js";
 import { createHeadToHead } from "./headtohead.js";
 import { createHeatMap } from "./heatmap.js";
+import { createLeaderboard } from "./leaderboard.js";
 import { createProjector } from "./projector.js";
 import { drawRace } from "./race.js";
 import { createStandings } from "./standings.js";
-import { applyEvent, entrantsOf, isSorted, sorted } from "./state.js";
+import { applyEvent, changesAttempts, entrantsOf, isSorted, sorted } from "./state.js";
+import { drawAnnouncements, loadRules } from "./texts.js";
 
 const TICK_MS = 250;
 const CATCH_UP_MS = 2_000;
@@ -29,7 +32,7 @@ const TROUBLE = {
   missing: "There is no such tournament on this server.",
 };
 
-const view = createView({ search: "", offset: 0, tab: "drops", versus: "", projector: false });
+const view = createView({ search: "", offset: 0, table: "", tab: "drops", versus: "", projector: false });
 const contact = { status: "live", lastHeardMs: 0 };
 const chosenMe = keptInBrowser(`me:${thisTournament()}`, null);
 let board = null;
@@ -40,16 +43,21 @@ let plotWidth = 0;
 const repaint = oncePerFrame(paint);
 const joining = createJoining(byId("joining"), { onlyThese: true, onChange: () => board && drawJoining(board.tournament) });
 const tabs = createTabs(byId("tabs"), (tab) => change({ tab }));
+const tables = createTabs(byId("tables"), (table) => change({ table, offset: 0 }));
 const pager = createPager((offset) => change({ offset }));
 const projector = createProjector({ repaint, onLap: startLap });
 const drawStandings = createStandings(byId("standings-box"), toggleMe);
+const leaderboard = createLeaderboard(byId("leaderboard-box"), { onMe: toggleMe, onChange: repaint });
+const ownAttempts = createOwnAttempts(chooseMe);
 const drawHeatMap = createHeatMap(byId("heat-tab"));
 const drawHeadToHead = createHeadToHead(byId("pairs-tab"));
 
 const frame = whenChanged((tournament) => {
   drawHeading(tournament);
+  linkToSeries(tournament);
   drawJoining(tournament);
 });
+const announce = whenChanged(drawAnnouncements);
 const relabel = whenChanged((standings) => (labels = shortNames(standings.map(({ name }) => name), LONGEST_LABEL)));
 const openJoining = whenChanged((isOpen) => (byId("join").open = isOpen));
 const race = whenChanged(drawRace);
@@ -67,17 +75,32 @@ function change(changes) {
   repaint();
 }
 
+/** Unless the reader has chosen, the table is that of the round in play. */
+function showsLeaderboard() {
+  const { table, projector } = view.state;
+  if (!hasOpenedAWarmup(board.tournament)) return false;
+  if (table && !projector) return table === "warmup";
+  return isInAWarmup(board.tournament) || board.tournament.rounds.every(({ warmup }) => warmup);
+}
+
+const entrantsShown = () => (showsLeaderboard() ? leaderboard.entrants() : entrantsOf(board));
+
 function paint() {
   notify(TROUBLE[contact.status] ?? (board?.tournament.phase === "paused" ? PAUSED : ""));
   if (!board) return;
   const { tournament, standings, drops } = board;
-  const entrants = entrantsOf(board);
+  const entrants = entrantsShown();
   byId("board").hidden = false;
   byId("charts").hidden = !drops.length || !standings.length;
   frame(tournament);
+  announce(board.announcements);
   drawClock(board, contact);
   relabel(standings);
   tabs.show(view.state.tab);
+  tables.show(showsLeaderboard() ? "warmup" : "standings");
+  byId("tables").hidden = !hasOpenedAWarmup(tournament);
+  byId("standings-title").hidden = !byId("tables").hidden;
+  byId("sort").hidden = showsLeaderboard();
   if (!byId("charts").hidden) race(standings, drops, labels, me, plotWidth);
   if (view.state.projector) projector.show(entrants, (shown) => drawRows(shown, entrants.length));
   else drawRows(readersPage(entrants), entrants.length);
@@ -98,9 +121,17 @@ function readersPage(entrants) {
 
 function drawRows(shown, total) {
   const { search, tab, versus } = view.state;
-  drawStandings(board, shown, { total, me, search });
+  const draw = showsLeaderboard() ? leaderboard.draw : drawStandings;
+  draw(board, shown, { total, me, search });
   if (byId("charts").hidden) return;
   comparison(tab, versus, me, board.tournament, board.standings, plotWidth, JSON.stringify(shown.map(({ name }) => name)));
+}
+
+function linkToSeries({ series }) {
+  byId("series").hidden = !series;
+  if (!series) return;
+  byId("series").href = seriesPath(series);
+  setText(byId("series"), `Series ${series}`);
 }
 
 function drawJoining(tournament) {
@@ -109,22 +140,27 @@ function drawJoining(tournament) {
   byId("join-address").hidden = !tournament.join_code_offered;
   setText(byId("address"), tournament.unlisted ? `${location.host}${thisTournament()}/board` : location.host);
   openJoining(!hasEnded(tournament));
+  ownAttempts.update(tournament);
   me = chosenMe.read() ?? entriesIn(tournament)[0]?.name ?? "";
   repaint();
 }
 
 function toggleMe(name) {
-  me = name === me ? "" : name;
+  chooseMe(name === me ? "" : name);
+}
+
+function chooseMe(name) {
+  me = name;
   chosenMe.write(me);
   repaint();
 }
 
 function findMe() {
-  const place = entrantsOf(board).findIndex(({ name }) => name === me);
+  const place = entrantsShown().findIndex(({ name }) => name === me);
   byId("search").value = "";
   view.update({ search: "", offset: place - (place % PAGE_ROWS) });
   paint();
-  const star = document.querySelector("#standings-rows .mine button");
+  const star = document.querySelector("#standings > :not([hidden]) .mine button");
   star.scrollIntoView({ block: "center" });
   star.focus();
 }
@@ -150,7 +186,11 @@ function useProjector(isOn) {
 
 function onEvent(event) {
   const scoredBefore = board?.drops.length;
+  const isAttempt = event.type === "progress" && changesAttempts(board, event.progress);
+  if (!board) loadRules();
   board = applyEvent(board, event);
+  if (isAttempt) ownAttempts.onAttempt(event.progress.name);
+  if ((isAttempt || event.tournament) && hasOpenedAWarmup(board.tournament)) leaderboard.outdate();
   // A snapshot leaves out the progress of the disqualified.
   if (event.act?.change === "reinstated") feed.startAfresh();
   if (view.state.projector && scoredBefore !== undefined && board.drops.length !== scoredBefore) {
@@ -168,6 +208,8 @@ function onStatus(status) {
 
 const feed = followFeed(thisTournament(), { onEvent, onStatus });
 
+// On a phone these stand above the standings, so they begin folded.
+byId("rules").open = byId("attempts").open = matchMedia("(min-width: 60rem)").matches;
 byId("find").append(pager.element);
 byId("search").value = view.state.search;
 byId("search").oninput = () => change({ search: byId("search").value, offset: 0 });

@@ -1,12 +1,12 @@
 // The table of entrants. A row is kept from frame to frame, and only what changed in it is drawn again.
 
-import { button, byId, html, setText } from "../dom.js";
+import { byId, setText } from "../dom.js";
 import { count } from "../format.js";
-import { nameElement } from "../name.js";
 import { whenChanged } from "../paint.js";
-import { dropsThatCount, hasEnded } from "../rounds.js";
-import { createTable, headingRow, tableRow } from "../table.js";
+import { dropsThatCount } from "../rounds.js";
+import { createTable, tableRow } from "../table.js";
 import { checksCell, intervalCell, placeCell, progressCell, scoreCell } from "./cells.js";
+import { cell, columnHeadings, createNameCells, whyNoEntrants } from "./rows.js";
 import { checkScore } from "./state.js";
 
 const MOST_ROOMY_ROWS = 7;
@@ -15,10 +15,10 @@ const COLUMNS = { place: "Rank", entrant: "Entrant", score: "Score", interval: "
 /** Fills `box`. `onMe` is called with the name whose "This is me" was pressed. Returns a function that draws. */
 export function createStandings(box, onMe) {
   const table = createTable("Entrants", { id: "standings-table" });
-  const headings = [headingRow(Object.entries(COLUMNS).map(([name, title]) => html("th", { scope: "col", class: name }, title)))];
+  const headings = columnHeadings(COLUMNS);
   let rows = new Map();
   table.body.id = "standings-rows";
-  box.append(table.element);
+  box.querySelector(".key").before(table.element);
 
   return function draw(board, shown, { total, me, search }) {
     const { tournament, progress } = board;
@@ -29,8 +29,7 @@ export function createStandings(box, onMe) {
       rows.get(name).drawResult(standing, showsRanges, name === me);
       rows.get(name).drawPlay(standing, tournament, progress.get(name), checkScore(board, name));
     }
-    const whenEmpty = total ? `No entrant's name has “${search}” in it.` : whyNoEntrants(tournament);
-    table.show(headings, Array.from(rows.values(), ({ element }) => element), whenEmpty);
+    table.show(headings, Array.from(rows.values(), ({ element }) => element), whyNoEntrants(tournament, total, search));
     table.element.classList.toggle("roomy", total <= MOST_ROOMY_ROWS);
     table.element.classList.toggle("unscored", !board.drops.length);
     drawSummary(board, total);
@@ -44,11 +43,6 @@ function isTooEarlyToTell({ standings, drops }) {
   return drops.length > 0 && standings.length > 1 && standings.every(isWideOpen);
 }
 
-function whyNoEntrants(tournament) {
-  if (tournament.disqualified.length) return "Every entrant has been disqualified.";
-  return hasEnded(tournament) ? "Nobody entered." : "No entrants yet.";
-}
-
 function drawSummary({ tournament, drops, final }, entrants) {
   const isCancelled = tournament.phase === "cancelled";
   const isFrozen = tournament.round > tournament.rounds.length - tournament.frozen_rounds;
@@ -60,18 +54,14 @@ function drawSummary({ tournament, drops, final }, entrants) {
 }
 
 function createRow(name, onMe) {
-  const cell = (column, ...content) => html("td", { class: column }, ...content);
   const [place, score, interval, progress, checks] = ["place", "score", "interval", "progress", "checks"].map((column) => cell(column));
-  const entrant = html("th", { scope: "row", class: "entrant" }, nameElement(name));
-  const star = button("", () => onMe(name), { "aria-label": `This is me: ${name}`, title: "This is me" });
-  const element = tableRow(name, [place, entrant, score, interval, progress, checks, cell("me", star)]);
+  const { entrant, me, markAsMine } = createNameCells(name, onMe);
+  const element = tableRow(name, [place, entrant, score, interval, progress, checks, me]);
 
   const drawResult = whenChanged((standing, showsRange, isMe) => {
     const scored = standing.scores.length ? standing : null;
     element.classList.toggle("leader", scored?.rank === 1 && scored.score > 0);
-    element.classList.toggle("mine", isMe);
-    star.ariaPressed = String(isMe);
-    setText(star, isMe ? "★" : "☆");
+    markAsMine(isMe);
     place.replaceChildren(...placeCell(scored, showsRange));
     score.replaceChildren(...scoreCell(scored));
     interval.replaceChildren(...intervalCell(scored));

@@ -5,14 +5,21 @@ import { compareNames } from "../name.js";
 /**
  * `standings` are the server's, and `drops` says which drop each of their scores is for. `newcomers` joined
  * since it last sent them. `progress` maps a name to that entrant's drops in the round in play, in order, and
- * `checkTotals` to the sum of its check scores over every drop so far.
+ * `checkTotals` to the sum of its check scores over every drop so far that counts.
  */
 export function applyEvent(board, event) {
   if (event.type === "snapshot") return fromSnapshot(event);
   if (event.type === "progress") return withProgress(board, event.progress);
+  if (event.announcement) return { ...board, announcements: [...board.announcements.slice(0, event.announcement.number - 1), event.announcement] };
   if (event.type === "entrant_joined") board = { ...board, newcomers: [...board.newcomers, event.name] };
   if (event.tournament) board = withTournament(board, event.tournament);
   return event.standings ? withStandings(board, event.standings) : board;
+}
+
+/** Whether this progress begins or ends an attempt at a warm-up. Ask before the event is applied. */
+export function changesAttempts({ tournament, progress }, { name, round, drop, done, attempt }) {
+  const earlier = progress.get(name)?.find((each) => each.drop === drop);
+  return Boolean(tournament.rounds[round - 1].warmup) && (done || !earlier || earlier.attempt !== attempt);
 }
 
 /** The mean over every drop so far, as `GET standings` would give it now. */
@@ -38,8 +45,8 @@ export function entrantsOf({ standings, newcomers }) {
   return [...standings, ...newcomers.filter((name) => !known.has(name)).map((name) => ({ name, scores: [], played: 0 }))];
 }
 
-function fromSnapshot({ now, tournament, standings, progress }) {
-  const board = { tournament, progress: new Map(), serverAheadBy: now - Date.now() / 1000 };
+function fromSnapshot({ now, tournament, standings, progress, announcements = [] }) {
+  const board = { tournament, announcements, progress: new Map(), serverAheadBy: now - Date.now() / 1000 };
   for (const drop of progress) record(board.progress, drop);
   return withStandings(board, standings);
 }
@@ -59,8 +66,10 @@ function withStandings(board, { final, standings, drops, check_drops: checkDrops
 function withProgress(board, latest) {
   const { name, round, drop, check_score } = latest;
   if (round !== board.tournament.round) return board;
-  const earlier = board.progress.get(name)?.find((each) => each.drop === drop)?.check_score ?? 0;
-  board.checkTotals.set(name, (board.checkTotals.get(name) ?? 0) + check_score - earlier);
+  if (!board.tournament.rounds[round - 1].warmup) {
+    const earlier = board.progress.get(name)?.find((each) => each.drop === drop)?.check_score ?? 0;
+    board.checkTotals.set(name, (board.checkTotals.get(name) ?? 0) + check_score - earlier);
+  }
   record(board.progress, latest);
   return board;
 }

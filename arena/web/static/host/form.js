@@ -82,5 +82,10 @@ export function fillFields(box, values) {
   }
 }
 
+/** Fills a `ul.notes` with what the server skipped, assumed or warns of. */
+export function showNotes(list, notes) {
+  if (list.textContent !== notes.join("")) list.replaceChildren(...notes.map((note) => html("li", {}, note)));
+}
+
 /** A copy of the one element in a `template`. */
 export const copyOf = (template) => template.content.firstElementChild.cloneNode(true);

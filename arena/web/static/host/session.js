@@ -3,9 +3,10 @@
 import { confirmLoss } from "../confirm.js";
 import { byId, notify, onPress, setText } from "../dom.js";
 import { hostToken, hostTokenForm } from "../host-token.js";
-import { createPoll } from "../poll.js";
+import { createPoll, POLL_OPTIONS } from "../poll.js";
 import { request, requestFile } from "../request.js";
 import { saveFile } from "../save.js";
+import { showNotes } from "./form.js";
 import { hasUnsavedTokens } from "./tokens.js";
 
 // Dealing a tournament, importing a table and writing an export can each take minutes.
@@ -24,9 +25,10 @@ export const download = async (address, name) => saveFile(name, await requestFil
  */
 export function startSession(what, { ask, draw, onFailure = () => {} }) {
   const refresh = createPoll(what, {
-    ask,
-    draw(answer) {
+    ask: () => Promise.all([ask(), serverWarnings()]),
+    draw([answer, warnings]) {
       showSignIn(false);
+      showNotes(byId("server-warnings"), warnings);
       draw(answer);
     },
     onRefusal(refusal) {
@@ -43,6 +45,11 @@ export function startSession(what, { ask, draw, onFailure = () => {} }) {
   if (hostToken.read()) refresh();
   else showSignIn(true);
   return refresh;
+}
+
+/** A server that is unwell may still take the host's moves, so its trouble is one more warning. */
+function serverWarnings() {
+  return request("/health", POLL_OPTIONS).then(({ warnings = [] }) => warnings, ({ message }) => [message]);
 }
 
 function showSignIn(isShown, refusal = "") {

@@ -45,6 +45,3 @@ function readingField([title, name, attributes = {}]) {
   const input = html("input", { name, autocomplete: "off", ...attributes });
   return attributes.type === "checkbox" ? html("label", { class: "check" }, input, words) : html("label", {}, words, input);
 }
-
-/** Fills a list with what the server skipped, assumed or warns of. */
-export const showNotes = (list, notes) => list.replaceChildren(...notes.map((note) => html("li", {}, note)));

@@ -7,7 +7,7 @@ import { copyButton, saveFile } from "../save.js";
 
 const PRACTISE = "Practise as often as you like. It does not count:";
 const PLAY = "When your own agent is ready, put its file and function in place of my_agent.py:agent. This waits for the start and plays every round:";
-const WARNING = "Each drop is played once. Whichever agent you run with your token uses up your attempt.";
+const WARNING = "Each drop is played once, except in a warm-up. Whichever agent you run with your token uses up your attempt.";
 
 /** An entry with its token. `onForget` is called once the reader has agreed to lose it. */
 export function entryCard(entry, onForget) {

@@ -13,6 +13,8 @@ const ARROWS = { ArrowLeft: -1, ArrowRight: 1 };
 const LONGEST_OPTION = 28;
 const FIRST_PAGES = { offset: 0, beside_offset: 0 };
 const OFFSETS = Object.keys(FIRST_PAGES);
+const FIRST_ATTEMPTS = { attempt: 1, beside_attempt: 1 };
+const ATTEMPTS = Object.keys(FIRST_ATTEMPTS);
 const FOR_THE_HOST = {
   frozen: "Until the host reveals the last scores, the replays are for the host alone.",
   cancelled: "This tournament was cancelled, so its replays are for the host alone.",
@@ -20,7 +22,7 @@ const FOR_THE_HOST = {
 };
 const AMENDED = { void_drop: "This drop is void, and counts for nobody: ", correct_truth: "The host corrected this drop's truth, and it is graded by that: " };
 
-const view = createView({ round: "", drop: "", entrant: "", beside: "", step: 0, table: "", rows: "step", ...FIRST_PAGES });
+const view = createView({ round: "", drop: "", entrant: "", beside: "", step: 0, table: "", rows: "step", ...FIRST_PAGES, ...FIRST_ATTEMPTS });
 const [drop, entrant, rival, step, table, rows] = ["drop", "entrant", "rival", "step", "table", "rows"].map(byId);
 let tournament;
 let panes = [];
@@ -59,10 +61,10 @@ function drawChoices([latest, { standings }]) {
 const offer = (select, pairs, chosen) => setOptions(select, chosen ? pairs : [["", "Pick one"], ...pairs], chosen);
 
 function dropOption({ round, drop }) {
-  const task = tournament.rounds[round - 1].task.split("@")[0];
+  const { task, warmup } = tournament.rounds[round - 1];
   const rulings = amendmentsOf(round, drop);
   const ruling = isVoid(rulings) ? " (void)" : rulings.length ? " (corrected)" : "";
-  return [`${round}.${drop}`, `Round ${round}, drop ${drop}${ruling} · ${task}`];
+  return [`${round}.${drop}`, `Round ${round}, drop ${drop}${ruling}${warmup ? " (warm-up)" : ""} · ${task.split("@")[0]}`];
 }
 
 const amendmentsOf = (round, drop) => tournament.amendments.filter((each) => each.round === Number(round) && each.drop === Number(drop));
@@ -75,10 +77,28 @@ function loadChosen() {
   if (replays.element.hidden) return;
   const [round, number] = drop.value.split(".");
   view.update({ round, drop: number, entrant: entrant.value, beside: rival.value });
-  replays.load([entrant.value, rival.value].filter(Boolean).map((name) => ({ round, drop: number, entrant: name })));
+  const names = [entrant.value, rival.value].filter(Boolean);
+  replays.load(names.map((name, index) => ({ round, drop: number, entrant: name, attempt: view.state[ATTEMPTS[index]] || 1 })));
+}
+
+/** Returns whether each attempt that was asked for was made. If not, the last is on its way. */
+function offerAttempts(answers, queries) {
+  for (const [index, key] of ATTEMPTS.entries()) {
+    const made = Math.max(1, answers[index]?.attempts ?? 1);
+    const numbers = Array.from({ length: made }, (_, at) => String(at + 1));
+    setOptions(byId(key), numbers.map((number) => [number, `${number} of ${made}`]), String(view.state[key]));
+    byId(key).closest("label").hidden = made < 2;
+    if (queries[index]?.attempt > made) {
+      choose({ [key]: made });
+      notify(`There is no attempt ${queries[index].attempt} by ${queries[index].entrant}. This is the last.`);
+      return false;
+    }
+  }
+  return true;
 }
 
 function drawReplays(answers, queries) {
+  if (!offerAttempts(answers, queries)) return;
   const rulings = amendmentsOf(view.state.round, view.state.drop);
   byId("rulings").replaceChildren(
     ...rulings.map(({ kind, reason }) => html("li", { class: "warning" }, AMENDED[kind], html("bdi", {}, reason))),
@@ -156,8 +176,10 @@ function offerHostToken({ code }) {
   return true;
 }
 
-drop.onchange = () => choose({ step: 0, table: "" });
-entrant.onchange = rival.onchange = () => choose({});
+drop.onchange = () => choose({ step: 0, table: "", ...FIRST_ATTEMPTS });
+entrant.onchange = () => choose({ attempt: 1 });
+rival.onchange = () => choose({ beside_attempt: 1 });
+for (const key of ATTEMPTS) byId(key).onchange = () => choose({ [key]: Number(byId(key).value), step: 0 });
 step.oninput = () => goTo(step.valueAsNumber);
 table.onchange = rows.onchange = () => change({ table: table.value, rows: rows.value, ...FIRST_PAGES });
 onPress(byId("back"), () => goTo(view.state.step - 1));

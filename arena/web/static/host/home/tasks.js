@@ -4,9 +4,9 @@ import { byId, html } from "../../dom.js";
 import { whole } from "../../format.js";
 import { nameElement } from "../../name.js";
 import { createTable, headingRow, tableRow } from "../../table.js";
-import { onSubmit } from "../form.js";
+import { onSubmit, showNotes } from "../form.js";
 import { post } from "../session.js";
-import { createReading, encodeFile, showNotes } from "../upload.js";
+import { createReading, encodeFile } from "../upload.js";
 
 /** `onImport` is called when there is a new task. Returns a function that draws the list. */
 export function createTasks(onImport) {

@@ -5,9 +5,9 @@ import { byId, setText } from "../../dom.js";
 import { count } from "../../format.js";
 import { hasEnded } from "../../rounds.js";
 import { copyButton } from "../../save.js";
-import { onSubmit } from "../form.js";
+import { onSubmit, showNotes } from "../form.js";
 import { joinCodeOf } from "../handover.js";
-import { createReading, encodeFile, showNotes } from "../upload.js";
+import { createReading, encodeFile } from "../upload.js";
 
 export function createAdmission(page) {
   const reading = createReading(byId("roster"));
