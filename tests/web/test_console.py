@@ -74,7 +74,9 @@ async def test_host_does_the_whole_job_in_the_console(page, timed_server):
 
     await upload(page, "Roster", "class.csv", ROSTER)
     await press(page, "Add the roster")
-    contest.tokens = {row["name"]: row["token"] for row in read_csv(await downloaded(page, "Download tokens"))}
+    contest.tokens = {
+        row["name"]: row["token"] for row in read_csv(await downloaded(page, "Download tokens"))
+    }
     await press_and_agree(page, "Start now", "Start it")
     await expect(page.locator("#phase")).to_have_text("Round 1 of 2, a warm-up")
 
@@ -119,7 +121,11 @@ async def test_host_does_the_whole_job_in_the_console(page, timed_server):
     await expect(page.locator("#certainty")).to_have_text("Final")
     for button in ("Marks", "Marks of the series"):
         marks = read_csv(await downloaded(page, button))
-        assert {row["name"]: row["student number"] for row in marks} == {"Ada": "00417", "Bo": "00522", "Cy": "00630"}
+        assert {row["name"]: row["student number"] for row in marks} == {
+            "Ada": "00417",
+            "Bo": "00522",
+            "Cy": "00630",
+        }
     audit = arena("audit", await downloaded(page, "Export, to audit"))
     assert audit.returncode == 0, audit.stdout + audit.stderr
 
@@ -275,17 +281,21 @@ async def test_correction_is_previewed_as_typed_and_an_edit_takes_the_preview_aw
     for label, text in {"Row id": "0", "Right value": "Ada Lovelace", "Reason, for": "A slip"}.items():
         await page.get_by_label(label).fill(text)
     await page.get_by_label("Column", exact=True).fill("name")
-    async with page.expect_request("**/preview") as preview:
+    async with page.expect_response("**/preview") as preview:
         await press(page, "Preview")
-    assert (await preview.value).post_data_json["cells"] == [[0, "name", "Ada Lovelace"]]
-    await expect(rows(page, "Changes")).to_contain_text(["→"])
+    response = await preview.value
+    assert response.request.post_data_json["cells"] == [[0, "name", "Ada Lovelace"]]
+    (after,) = (await response.json())["after"]["standings"]
+    await expect(rows(page, "Changes")).to_contain_text([f"{after['score']:.1%}"])
     await check(page)
 
     await page.get_by_label("Right value").fill("Someone else")
     await expect(page.get_by_role("button", name="Apply")).to_be_hidden()
 
 
-async def test_start_is_scheduled_in_the_browsers_zone_and_the_code_is_replaced_and_withdrawn(browser, server):
+async def test_start_is_scheduled_in_the_browsers_zone_and_the_code_is_replaced_and_withdrawn(
+    browser, server
+):
     contest = Contest(server, join_code=True)
     async with await browser.new_page(timezone_id="Asia/Tokyo") as page:
         await sign_in(page, server, f"{contest.path}/host")

@@ -19,7 +19,7 @@ const ACTIVITIES = {
 export function createAttendance(page) {
   const { view } = page;
   const list = createNameList("Entrants");
-  const manage = createEntrantDialog(page);
+  const manage = createEntrantDialog(page, refocus);
   const rows = new Map();
   let latest;
 
@@ -38,6 +38,12 @@ export function createAttendance(page) {
       row: keptRow,
       whenEmpty: isFiltered ? `Nobody is ${activity}.` : "No entrants yet.",
     });
+  }
+
+  /** The button that opened the dialog may have been drawn anew. */
+  function refocus(name) {
+    if (document.activeElement.closest("#console")) return;
+    rows.get(name)?.element.querySelector("button").focus();
   }
 
   /** A row that has not changed stays in the page, so that an update cannot swallow a click on it. */

@@ -5,15 +5,15 @@ import { byId, onPress } from "../../dom.js";
 import { nameElement } from "../../name.js";
 import { clearOutcome, onSubmit } from "../form.js";
 
-/** Returns a function that opens the dialog for an entrant. */
-export function createEntrantDialog(page) {
+/** Returns a function that opens the dialog for an entrant. `onClose` gets its name, as that now is. */
+export function createEntrantDialog(page, onClose) {
   const dialog = byId("entrant");
   let name;
 
   const everywhere = () => (page.tournament.series ? ", in every tournament of the series" : "");
 
   async function rename({ new_name }) {
-    await page.act("rename", { name, new_name: new_name.trim() });
+    ({ name } = await page.act("rename", { name, new_name: new_name.trim() }));
     dialog.close();
   }
 
@@ -40,7 +40,7 @@ export function createEntrantDialog(page) {
   async function eraseName() {
     const consequence = `The name and its roster row are erased for good${everywhere()}. The results stay, under “Anonymous” and a code.`;
     if (!(await confirmLoss({ question: `Erase the name ${name}?`, consequence, action: "Erase it" }))) return;
-    await page.act("erase-name", { name });
+    ({ name } = await page.act("erase-name", { name }));
     dialog.close();
   }
 
@@ -52,6 +52,7 @@ export function createEntrantDialog(page) {
       form.reset();
       clearOutcome(form);
     }
+    onClose(name);
   };
 
   return function open(entrant) {
