@@ -4,19 +4,32 @@ import ast
 from collections.abc import Callable, Mapping, Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from arena.wire.brief import ColumnRule
 from arena.wire.cells import Cell, is_number
 from arena.wire.errors import ArenaError, quoted
 
-Term = Callable[[Mapping[str, Decimal]], Decimal]
+Number = TypeVar("Number")
+Term = Callable[[Mapping[str, Number]], Number]
+Operators = Mapping[type[ast.operator], Callable[[Number, Number], Number]]
+Floats = NDArray[np.float64]
 
 _EXACT = Context(prec=60, rounding=ROUND_HALF_UP)
-_OPERATORS = {
+_OPERATORS: Operators[Decimal] = {
     ast.Add: _EXACT.add,
     ast.Sub: _EXACT.subtract,
     ast.Mult: _EXACT.multiply,
     ast.Div: _EXACT.divide,
+}
+_ARRAY_OPERATORS: Operators[Floats] = {
+    ast.Add: np.add,
+    ast.Sub: np.subtract,
+    ast.Mult: np.multiply,
+    ast.Div: np.divide,
 }
 _UNDECLARED_DECIMALS = 6
 
@@ -27,7 +40,8 @@ class Formula:
     def __init__(self, text: str, decimals: int) -> None:
         try:
             tree = ast.parse(text.strip(), mode="eval").body
-            self._term = _compile(tree)
+            self._term: Term[Decimal] = _compile(tree, _OPERATORS, as_decimal)
+            self._term_on_arrays: Term[Floats] = _compile(tree, _ARRAY_OPERATORS, np.asarray)
         except (SyntaxError, ValueError):
             raise ArenaError(
                 f"A formula has only column names, numbers, brackets and + - * /, unlike {quoted(text)}."
@@ -47,6 +61,10 @@ class Formula:
             return self._term(dict(zip(self.inputs, map(as_decimal, cells), strict=True)))
         except ArithmeticError:
             return None
+
+    def approximate(self, *inputs: Floats) -> Floats:
+        """The unrounded results, in binary arithmetic, for an array of numbers for each of `inputs`."""
+        return self._term_on_arrays(dict(zip(self.inputs, inputs, strict=True)))
 
     def value(self, cells: Sequence[Cell]) -> int | float | None:
         exact = self.exact(cells)
@@ -85,18 +103,18 @@ def rounded(number: Decimal, decimals: int) -> int | float | None:
     return float(exact) + 0.0 if decimals else int(exact)
 
 
-def _compile(node: ast.expr) -> Term:
+def _compile(node: ast.expr, operators: Operators[Number], read: Callable[[float], Number]) -> Term[Number]:
     match node:
         case ast.Name(id=name):
             return lambda row: row[name]
         case ast.Constant(value=int() | float() as number) if not isinstance(number, bool):
-            constant = as_decimal(number)
+            constant = read(number)
             return lambda row: constant
         case ast.UnaryOp(op=ast.USub(), operand=operand):
-            term = _compile(operand)
-            return lambda row: _EXACT.minus(term(row))
-        case ast.BinOp() if type(node.op) in _OPERATORS:
-            operator, left, right = _OPERATORS[type(node.op)], _compile(node.left), _compile(node.right)
+            return _compile(ast.BinOp(ast.Constant(0), ast.Sub(), operand), operators, read)
+        case ast.BinOp() if type(node.op) in operators:
+            operator = operators[type(node.op)]
+            left, right = _compile(node.left, operators, read), _compile(node.right, operators, read)
             return lambda row: operator(left(row), right(row))
     raise ValueError
 

@@ -1,6 +1,6 @@
 """The agent that does what the brief says. It knows no task and no column by name."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import msgspec
 
@@ -11,7 +11,7 @@ from arena.agents.rules.reader import Survey
 from arena.agents.rules.stages import BriefStage, Stage, scopes_of
 from arena.client.session import Observation
 from arena.wire import operations as op
-from arena.wire.brief import Brief
+from arena.wire.brief import Brief, TableBrief
 from arena.wire.errors import ArenaError
 from arena.wire.observation import Action
 
@@ -58,11 +58,14 @@ class Rules:
 
     def _make_plan(self, survey: Survey, observation: Observation) -> list[op.Edit]:
         rehearsal = Rehearsal(self._brief, survey.tables(), whole=not survey.unfinished)
+        self._repair(rehearsal, self._brief.tables)
+        return rehearsal.plan(_steps_left(observation))
+
+    def _repair(self, rehearsal: Rehearsal, tables: Sequence[TableBrief]) -> None:
         for stage in self.stages:
-            for table in self._brief.tables:
+            for table in tables:
                 for scope in scopes_of(stage, table):
                     stage.run(rehearsal, scope)
-        return rehearsal.plan(_steps_left(observation))
 
 
 def _steps_left(observation: Observation) -> int:

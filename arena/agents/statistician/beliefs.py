@@ -48,10 +48,15 @@ class Belief:
         self._candidates, self._weights, self._unlisted, self.factors = candidates, weights, unlisted, factors
         self.chances = self._chances(weights)
         self.best, self.confidence = self._choose(self.chances, rank=0)
+        self._choices: dict[tuple[Hashable, int], tuple[Indexes, Floats]] = {}
 
     def without(self, clue: Hashable, rank: int = 0) -> tuple[Indexes, Floats]:
         """Each record's likeliest value, or the one at a later `rank`, and its chance, but for one clue."""
-        return self._choose(self._chances(self._weights / self.factors.get(clue, 1)), rank)
+        heard = clue if clue in self.factors else None
+        if (heard, rank) not in self._choices:
+            chances = self._chances(self._weights / self.factors.get(heard, 1))
+            self._choices[heard, rank] = self._choose(chances, rank)
+        return self._choices[heard, rank]
 
     def chance_of(self, values: Values, records: Indexes, codes: Indexes) -> Floats:
         """The chance that each of these values would be graded right."""

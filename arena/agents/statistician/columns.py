@@ -12,8 +12,9 @@ from arena.agents.statistician.priors import Prior
 from arena.agents.statistician.reports import Reports
 from arena.agents.statistician.slips import originals, slip_chances
 from arena.agents.statistician.values import EMPTY, Values
-from arena.table.column import Column, Indexes, Mask
+from arena.table.column import Column, Indexes, Mask, picked
 from arena.wire.brief import Brief, ColumnRule
+from arena.wire.cells import Cell
 
 # A value is made up where the truth has none this much less often than a true one is replaced.
 _INVENTED = 0.2
@@ -29,6 +30,7 @@ class ColumnModel:
         self.name, self.is_changing, self.dealt = rule.name, is_changing, column
         self.values = Values(rule, brief, column.values)
         self.written = np.fromiter(map(self.values.read, column.values), np.intp)[column.codes]
+        self._shapes = trust.shapes(self.values, self.written)
         self._finder = trust.HabitFinder(self.values, self.written)
         self._originals = (np.zeros(0, np.intp), np.zeros(0, np.intp))
         self._trust: trust.Trust | None = None
@@ -36,7 +38,8 @@ class ColumnModel:
     def start(self, reports: Reports) -> None:
         """Take a new grouping of the rows, and form a first belief from their reports alone."""
         self._reports = reports
-        self._trust = self._trust or trust.first_trust(reports, self.written, self.is_changing)
+        self._excess = trust.excess(reports.sources, self.written, self._shapes)
+        self._trust = self._trust or trust.first_trust(reports, self.written, self._excess, self.is_changing)
         readings = self.readings()
         usable = self.values.valid[readings] & (readings != EMPTY)
         some = np.full(reports.size, EMPTY)
@@ -59,12 +62,11 @@ class ColumnModel:
         records, codes = unpaired(candidates)
         priors = self.prior.of(records, codes)
         factors = {name: clue.factors(records, codes, priors) for name, clue in clues.items()}
-        support, unlisted_support = self._support(records, codes, copying)
-        weights = priors * support
+        weights = priors * self._support(records, codes, copying)
         for factor in factors.values():
             weights = weights * factor
         unlisted = np.maximum(1 - totals(records, priors, self._reports.size), 0.002)
-        self.belief = Belief(candidates, weights, unlisted * unlisted_support, factors)
+        self.belief = Belief(candidates, weights, unlisted, factors)
 
     def learn(self, others: Sequence["ColumnModel"], row_conditions: Sequence[Mask]) -> None:
         """Revise the prior and the trust in each cell by the current belief."""
@@ -84,8 +86,13 @@ class ColumnModel:
         if self.is_changing:
             row_conditions = [*row_conditions, *scopes.thresholds(reports.age, 8)]
         errors = trust.error_rates(is_wrong, checked, np.column_stack([conditions, *row_conditions]))
+        errors = np.maximum(errors, self._excess - sum(habit.rates for habit in habits))
         slips = trust.slip_shares(reports, is_wrong * checked, is_slip)
         self._trust = trust.Trust(self._trust.gaps, errors, slips, habits)
+
+    def decided_cells(self) -> list[Cell]:
+        """For each record, the value of least expected cost."""
+        return picked(self.values.cells, self.belief.decide(self.values).tolist())
 
     def is_doubted(self) -> Mask:
         """The rows whose cell is not their record's likeliest value."""
@@ -101,8 +108,8 @@ class ColumnModel:
         candidates = np.unique(np.concatenate(found))
         return candidates[self.values.valid[unpaired(candidates)[1]]]
 
-    def _support(self, records: Indexes, codes: Indexes, copying: Floats) -> tuple[Floats, Floats]:
-        """The chance of a record's reports if each candidate is true, and if none of them is."""
+    def _support(self, records: Indexes, codes: Indexes, copying: Floats) -> Floats:
+        """How many times likelier a record's reports are if each candidate is true than if none is."""
         assert self._trust is not None
         reports, trusted = self._reports, self._trust
         candidates, rows = joined(records, reports.records)
@@ -122,8 +129,8 @@ class ColumnModel:
         chances = np.log(copied[rows] + (1 - copied[rows]) * chances)
         at_random = np.log(copied + (1 - copied) * at_random)
         support, unlisted = totals(candidates, chances, len(codes)), totals(reports.records, at_random)
-        # Only ratios count, and this keeps them within the range of a float.
-        return np.exp((support - unlisted[records]).clip(-200, 200)), np.ones(reports.size)
+        ratios: Floats = np.exp((support - unlisted[records]).clip(-200, 200))
+        return ratios
 
     def _copied(self, copying: Floats) -> Floats:
         """For each row, the chance that it only repeats a more trusted report, right or wrong."""
@@ -149,10 +156,11 @@ class ColumnModel:
     def _conditions_on_the_value(self) -> list[Mask]:
         values, written = self.values, self.written
         others = self.prior.others_with(self._reports.records, written)
-        lengths = np.fromiter(map(len, values.texts), np.intp)[written]
-        endings = np.unique([text[-2:] for text in values.texts_of(written)], return_inverse=True)[1]
+        lengths, endings = self._shapes[:2]
         return [
             values.valid[written],
+            self._excess > 0.3,
+            self._excess > 0.6,
             others < 0.5,
             others < 2.5,
             *scopes.categories(written, 10),

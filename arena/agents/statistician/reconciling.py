@@ -10,7 +10,7 @@ from arena.agents.statistician import scopes
 from arena.agents.statistician.arrays import combined, ranks, totals
 from arena.agents.statistician.columns import ColumnModel
 from arena.agents.statistician.linking import link
-from arena.agents.statistician.relations import Relations
+from arena.agents.statistician.relations import Reconciled, Relations
 from arena.agents.statistician.reports import Reports
 from arena.agents.statistician.values import EMPTY, days_of
 from arena.table.column import Column, Indexes, Mask
@@ -25,12 +25,21 @@ _STALE_TOGETHER = 0.3
 _RECONCILED = 0.95
 
 
-def reconcile(rehearsal: Rehearsal, brief: TableBrief) -> None:
-    """Leave one row for each record of a table that has sources, with the values of least expected cost."""
+def reconcile(rehearsal: Rehearsal) -> None:
+    """In each table that has sources, leave one row for each record, with the values of least expected cost."""
+    reconciled: dict[str, Sequence[ColumnModel]] = {}
+    for brief in rehearsal.brief.tables:
+        table = rehearsal.tables[brief.name]
+        # Rows are dropped last, so a table that has lost many was reconciled before the episode was resumed.
+        if brief.observed and len(table) >= max(ENOUGH_ROWS, _RECONCILED * table.dealt):
+            # NaN stands for what is unknown, and is meant to spread through the arithmetic.
+            with np.errstate(all="ignore"):
+                reconciled[brief.name] = _reconcile_table(rehearsal, brief, reconciled)
+
+
+def _reconcile_table(rehearsal: Rehearsal, brief: TableBrief, reconciled: Reconciled) -> list[ColumnModel]:
+    assert brief.observed
     table = rehearsal.tables[brief.name]
-    # Rows are dropped last, so a table that has lost many was reconciled before the episode was resumed.
-    if not brief.observed or len(table) < max(ENOUGH_ROWS, _RECONCILED * table.dealt):
-        return
     columns = []
     for rule in brief.graded():
         is_changing = rule.name in brief.observed.changing
@@ -41,11 +50,12 @@ def reconcile(rehearsal: Rehearsal, brief: TableBrief) -> None:
         reports = _link(brief, columns, sources, entered)
         for column in columns:
             column.start(reports)
-        relations = Relations(rehearsal.tables, brief, columns)
+        relations = Relations(brief, columns, reconciled)
         for _ in range(rounds):
             _revise(columns, reports, relations)
     _weigh(columns, reports, relations)
     _write(rehearsal, table, columns, reports.records)
+    return columns
 
 
 def _link(brief: TableBrief, columns: Sequence[ColumnModel], sources: Indexes, entered: Floats) -> Reports:
@@ -66,11 +76,14 @@ def _revise(columns: Sequence[ColumnModel], reports: Reports, relations: Relatio
     in_the_row = np.sum(doubted, axis=0)
     for column, own in zip(columns, doubted, strict=True):
         elsewhere = in_the_row - own
-        column.learn([other for other in columns if other is not column], [elsewhere > 1, elsewhere > 3])
+        conditions = [elsewhere > 1, elsewhere > 3]
+        conditions += [holds[reports.records] for holds in relations.conditions(column)]
+        column.learn([other for other in columns if other is not column], conditions)
 
 
 def _weigh(columns: Sequence[ColumnModel], reports: Reports, relations: Relations) -> None:
     copying = _copying(columns, reports)
+    relations.refresh()
     for column in columns:
         column.weigh(relations.clues(column), np.maximum(copying, _STALE_TOGETHER * column.is_changing))
 

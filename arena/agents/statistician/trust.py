@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from msgspec import Struct
 
-from arena.agents.evidence.fields import Floats, count
+from arena.agents.evidence.fields import ENOUGH_ROWS, RECURRING, Floats, count
 from arena.agents.statistician import scopes
 from arena.agents.statistician.arrays import totals
 from arena.agents.statistician.changes import Change, Guesser
 from arena.agents.statistician.reports import Reports
 from arena.agents.statistician.values import EMPTY, Values
-from arena.table.column import Indexes, Mask
+from arena.table.column import Indexes, Mask, encode
 
 _USUAL_ERRORS, _USUAL_GAPS, _USUAL_SLIPS = 0.1, 0.1, 0.4
 # In a column that changes, a report this many days behind the latest is taken to be stale this often.
@@ -43,7 +43,7 @@ class Trust(Struct, frozen=True):
         return np.maximum(1 - changed, 0.01) * (1 - self.errors)
 
 
-def first_trust(reports: Reports, written: Indexes, is_changing: bool) -> Trust:
+def first_trust(reports: Reports, written: Indexes, least_errors: Floats, is_changing: bool) -> Trust:
     """The trust that goes by how often each source differs from the others, whoever is right."""
     one, other = written[reports.one], written[reports.other]
     compared = (one != EMPTY) & (other != EMPTY)
@@ -53,7 +53,41 @@ def first_trust(reports: Reports, written: Indexes, is_changing: bool) -> Trust:
     errors = np.maximum(rates - np.median(rates) / 2, rates / 3)
     if is_changing:
         errors = errors / 2 + _USUALLY_STALE * np.minimum(reports.age / _DAYS_TO_GO_STALE, 1)
-    return Trust(gap_rates(reports, written), errors.clip(0.01, 0.9), np.full(len(written), _USUAL_SLIPS))
+    errors = np.maximum(errors, least_errors).clip(0.01, 0.95)
+    return Trust(gap_rates(reports, written), errors, np.full(len(written), _USUAL_SLIPS))
+
+
+def shapes(values: Values, written: Indexes) -> list[Indexes]:
+    """For each row, a code for its value's length, for its ending and for its beginning."""
+    texts = values.texts
+    found = [np.fromiter(map(len, texts), np.intp)]
+    found += [encode([text[-2:] for text in texts])[1], encode([text[:2] for text in texts])[1]]
+    return [codes[written] for codes in found]
+
+
+def excess(sources: Indexes, written: Indexes, shapes: Sequence[Indexes]) -> Floats:
+    """For each row, the share of its source's values of its kind that the other sources would not expect.
+
+    A default or a cut gives itself away by this alone, even where no other source reports the record.
+    """
+    found = np.zeros(len(written))
+    filled = written != EMPTY
+    sources = sources[filled]
+    sizes = np.bincount(sources)
+    voters = np.flatnonzero(sizes >= ENOUGH_ROWS)
+    for kinds in (written, *shapes) if len(voters) > 2 else ():
+        common = np.flatnonzero(np.bincount(kinds[filled]) >= RECURRING)
+        rows = np.isin(kinds[filled], common)
+        places = np.searchsorted(common, kinds[filled][rows])
+        counts = np.zeros((len(sizes), len(common)))
+        np.add.at(counts, (sources[rows], places), 1)
+        usual = np.median((counts[voters] + 0.5) / sizes[voters, None], axis=0)
+        expected = usual[places] * sizes[sources[rows]]
+        seen = counts[sources[rows], places]
+        shares = np.where(seen > 1.5 * expected + 4 * np.sqrt(expected) + 3, 1 - expected / seen, 0)
+        chosen = np.flatnonzero(filled)[rows]
+        found[chosen] = np.maximum(found[chosen], shares)
+    return found.clip(max=0.95)
 
 
 def gap_rates(reports: Reports, written: Indexes) -> Floats:

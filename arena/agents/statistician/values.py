@@ -103,6 +103,10 @@ class Values:
             return equal
         return equal | (np.abs(self.numbers[one] - self.numbers[other]) <= self.rule.tolerance * 1.000001)
 
+    def is_like(self, other: "Values") -> bool:
+        """Whether the two columns hold the same kind of thing: numbers, moments or text."""
+        return (self.is_number, self.is_moment) == (other.is_number, other.is_moment)
+
     def texts_of(self, codes: Indexes) -> list[str]:
         return list(map(self.texts.__getitem__, codes.tolist()))
 
