@@ -24,6 +24,7 @@ BUILT_IN = {
     "blind": "arena.agents.cheats:Blind",
     "rules": "arena.agents.rules:Rules",
     "detective": "arena.agents.detective:Detective",
+    "voter": "arena.agents.statistician.voter:Voter",
     "statistician": "arena.agents.statistician:Statistician",
 }
 _WITH_A_MODEL = ("llm", "hybrid")

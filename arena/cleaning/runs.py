@@ -8,6 +8,7 @@ from arena.agents.detective import Detective
 from arena.agents.evidence import Memory
 from arena.agents.rules import Rules
 from arena.agents.rules.stages import scopes_of
+from arena.agents.statistician import Statistician
 from arena.cleaning.changes import Change
 from arena.cleaning.recipes import FORMAT, Recipe, Rule, Step, in_words, objection
 from arena.cleaning.recording import Progress, record
@@ -44,8 +45,9 @@ def clean_with_agent(
     faults, notes = _column_notes(grid, rules, "the rules") if rules else ([], [])
     episode = episode_on(grid, rules, locale, max_steps)
     workspace = Workspace(episode, grid.columns)
-    if agent is Detective or agent is Rules:
-        steps, by_step = _investigate(workspace, Detective if agent is Detective else Rules, progress)
+    # A user's table names no sources, and there the statistician is the detective.
+    if agent in (Rules, Detective, Statistician):
+        steps, by_step = _investigate(workspace, Rules if agent is Rules else Detective, progress)
     else:
         recording = record(episode, agent, progress)
         steps, by_step = recording.steps, [workspace.run(step)[0] for step in recording.steps]

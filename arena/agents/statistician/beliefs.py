@@ -10,6 +10,9 @@ from arena.agents.statistician.arrays import Tally, joined, paired, ranks, total
 from arena.agents.statistician.values import EMPTY, Values
 from arena.table.column import Indexes
 
+# The name of the clue that comes from the same column of other records.
+BY_ITS_GROUP = "group"
+
 
 class Clue(Protocol):
     """What something other than a record's own reports says of its value."""

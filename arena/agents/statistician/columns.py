@@ -7,7 +7,7 @@ import numpy as np
 from arena.agents.evidence.fields import Floats
 from arena.agents.statistician import scopes, trust
 from arena.agents.statistician.arrays import joined, paired, totals, unpaired
-from arena.agents.statistician.beliefs import Belief, Clue
+from arena.agents.statistician.beliefs import BY_ITS_GROUP, Belief, Clue
 from arena.agents.statistician.priors import Prior
 from arena.agents.statistician.reports import Reports
 from arena.agents.statistician.slips import originals, slip_chances
@@ -33,6 +33,7 @@ class ColumnModel:
         self._shapes = trust.shapes(self.values, self.written)
         self._finder = trust.HabitFinder(self.values, self.written)
         self._originals = (np.zeros(0, np.intp), np.zeros(0, np.intp))
+        self._keys = np.zeros(0, np.intp)
         self._trust: trust.Trust | None = None
 
     def start(self, reports: Reports) -> None:
@@ -45,9 +46,14 @@ class ColumnModel:
         some = np.full(reports.size, EMPTY)
         order = np.argsort(self._trust.right() * usable, kind="stable")
         some[reports.records[order]] = np.where(usable, readings, EMPTY)[order]
-        self.prior = Prior(self.values, some, self.values.valid[some].astype(np.float64))
+        self.prior = Prior(self.values, some, self.values.valid[some].astype(np.float64), self._keys)
         self._find_originals(some)
         self.weigh({}, np.zeros(len(reports.one)))
+
+    def expect(self, keys: Indexes) -> None:
+        """Take it that the column refers to a table with these keys."""
+        self._keys = np.unique(keys[keys != EMPTY])
+        self.prior = Prior(self.values, self.belief.best, self.belief.confidence, self._keys)
 
     def readings(self) -> Indexes:
         """Each row's value, with the habits undone that more likely than not changed it."""
@@ -68,16 +74,18 @@ class ColumnModel:
         unlisted = np.maximum(1 - totals(records, priors, self._reports.size), 0.002)
         self.belief = Belief(candidates, weights, unlisted, factors)
 
-    def learn(self, others: Sequence["ColumnModel"], row_conditions: Sequence[Mask]) -> None:
-        """Revise the prior and the trust in each cell by the current belief."""
+    def learn(
+        self, others: Sequence["ColumnModel"], row_conditions: Sequence[Mask], suspicion: Floats
+    ) -> None:
+        """Revise the prior and the trust in each cell. `suspicion` is each record's least rate of error."""
         assert self._trust is not None
         reports, belief, written = self._reports, self.belief, self.written
-        self.prior = Prior(self.values, belief.best, belief.confidence)
+        self.prior = Prior(self.values, belief.best, belief.confidence, self._keys)
         truths = belief.best[reports.records]
         checked = self._checked()
         conditions = np.column_stack([reports.conditions, *self._conditions_on_the_value()])
         moved = [self._moved_to(other) for other in others if self._may_move_to(other, truths)]
-        habits = self._finder.find(reports, truths, checked, conditions, moved)
+        habits = self._finder.find(reports, truths, checked & self._is_witnessed(), conditions, moved)
         for habit in habits:
             checked = checked & ~((habit.rates > 0) & self.values.same(habit.undone, truths))
         is_wrong = (1 - belief.chance_of(self.values, reports.records, written)).clip(0, 1)
@@ -87,6 +95,7 @@ class ColumnModel:
             row_conditions = [*row_conditions, *scopes.thresholds(reports.age, 8)]
         errors = trust.error_rates(is_wrong, checked, np.column_stack([conditions, *row_conditions]))
         errors = np.maximum(errors, self._excess - sum(habit.rates for habit in habits))
+        errors = np.maximum(errors, suspicion[reports.records])
         slips = trust.slip_shares(reports, is_wrong * checked, is_slip)
         self._trust = trust.Trust(self._trust.gaps, errors, slips, habits)
 
@@ -152,6 +161,21 @@ class ColumnModel:
         is_filled = self.written != EMPTY
         checked: Mask = is_filled & (reports.any_peer(is_filled) | has_clue[reports.records])
         return checked
+
+    def _is_witnessed(self) -> Mask:
+        """The rows whose record owes its likeliest value to another report or to a clue, and not to them.
+
+        A habit that was learnt from its own corrections would grow without end.
+        """
+        reports, belief = self._reports, self.belief
+        is_best = belief.codes == belief.best[belief.records]
+        foretold = np.zeros(reports.size, np.bool_)
+        for name, factor in belief.factors.items():
+            if name != BY_ITS_GROUP:
+                foretold[belief.records[is_best & (factor > _TELLING)]] = True
+        reported = reports.any_peer(~self.is_doubted())
+        witnessed: Mask = reported | foretold[reports.records] | ~self.is_doubted()
+        return witnessed
 
     def _conditions_on_the_value(self) -> list[Mask]:
         values, written = self.values, self.written

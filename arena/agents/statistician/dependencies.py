@@ -17,6 +17,7 @@ _LEAST_GAIN = 0.08
 _MOST_KEYS = 3
 _MOST_SUGGESTIONS = 3
 _SUREST_KEY = 0.98
+_NEARLY_UNIQUE = 0.75
 _MOST_RECORDS = 5000
 
 
@@ -32,6 +33,9 @@ def find_dependencies(column: ColumnModel, others: Sequence[ColumnModel]) -> lis
     """The keys of one or two columns that best predict a record's value from those of other records."""
     records = np.flatnonzero(column.belief.confidence > 0.5)[:_MOST_RECORDS]
     codes = column.belief.best[records]
+    # Where values hardly repeat, the few that do are errors, or records that were not linked.
+    if len(np.unique(codes)) >= _NEARLY_UNIQUE * len(codes):
+        return []
     priors = column.prior.of(records, codes).clip(min=0.1 / (len(records) + 1))
 
     def measure(*key: ColumnModel) -> Dependency:

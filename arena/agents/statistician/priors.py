@@ -5,8 +5,10 @@ import numpy as np
 from arena.agents.evidence.fields import Floats
 from arena.agents.statistician.arrays import totals
 from arena.agents.statistician.values import EMPTY, Values
-from arena.table.column import Indexes, Mask
+from arena.table.column import Indexes
 
+# The other table has lost or misread some of its own keys.
+_NO_KEY = 0.2
 _LONGEST = 32
 _SLOTS = 65_521
 _BACK_OFF = 4.0
@@ -14,23 +16,30 @@ _DIGITS, _LETTERS = 11, 40
 
 
 class Prior:
-    """Learnt from each record's `best` value and the `confidence` in it. No record vouches for itself."""
+    """Learnt from each record's `best` value and the `confidence` in it. No record vouches for itself.
 
-    def __init__(self, values: Values, best: Indexes, confidence: Floats) -> None:
+    `keys` are those of the table that the column refers to, if it does.
+    """
+
+    def __init__(self, values: Values, best: Indexes, confidence: Floats, keys: Indexes) -> None:
+        self._keys = keys
         self._values, self._best, self._confidence = values, best, confidence
         self._counts = totals(best, confidence)
         self._total = float(confidence.sum()) + 1
         held = np.bincount(best)
         # By Good and Turing, the next value is new about as often as the values so far were seen just once.
         self._novelty = (np.count_nonzero(held[1:] == 1) + 0.5) / (held[1:].sum() + 1)
-        self._known = np.flatnonzero(held[1:]) + 1
-        self._spelling = _Spelling(values.texts_of(self._known))
+        self._spelling = _Spelling(values.texts_of(np.flatnonzero(held[1:]) + 1))
         self._as_new = np.zeros(0)
 
     def of(self, records: Indexes, codes: Indexes) -> Floats:
         """The chance that each record's value is the one with that code."""
         share = self.others_with(records, codes) / self._total
         chance = (1 - self._novelty) * share + self._novelty * self.as_new()[codes]
+        if len(self._keys):
+            chance = np.where(
+                np.isin(codes, self._keys), (chance + 1 / len(self._keys)) / 2, _NO_KEY * chance
+            )
         return np.where(codes == EMPTY, share + 0.5 / self._total, chance)
 
     def others_with(self, records: Indexes, codes: Indexes) -> Floats:
@@ -44,7 +53,7 @@ class Prior:
         """By code, the chance that a value which no other record has would be written so."""
         codes = np.arange(len(self._as_new), len(self._values.cells))
         if len(codes):
-            chances = self._spelling.chances(self._values.texts_of(codes), np.isin(codes, self._known))
+            chances = self._spelling.chances(self._values.texts_of(codes))
             self._as_new = np.append(self._as_new, chances)
         return self._as_new
 
@@ -64,14 +73,14 @@ class _Spelling:
             for context in contexts
         ]
 
-    def chances(self, texts: list[str], is_learnt: Mask) -> Floats:
-        """The chance of each text, leaving out what it taught the model itself."""
+    def chances(self, texts: list[str]) -> Floats:
+        """The chance of each text. One case of everything is left out, as it may be the record's own."""
         owners, characters, contexts = self._read(texts)
-        own = is_learnt[owners]
         chance = np.full(len(owners), 1 / (_DIGITS if self._by_place else _LETTERS))
         for context, (seen, followed) in zip(contexts, self._counts, strict=True):
-            cases = np.minimum(followed[_slot(context, characters)], seen[context]) - own
-            chance = (cases + _BACK_OFF * chance) / (seen[context] - own + _BACK_OFF)
+            tries = np.maximum(seen[context] - 1, 0)
+            cases = (followed[_slot(context, characters)] - 1).clip(0, tries)
+            chance = (cases + _BACK_OFF * chance) / (tries + _BACK_OFF)
         chances: Floats = np.exp(totals(owners, np.log(chance), len(texts)).clip(min=-60))
         return chances
 

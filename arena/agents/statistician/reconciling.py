@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from arena.agents.evidence.fields import ENOUGH_ROWS, Floats
+from arena.agents.evidence.fields import Floats
 from arena.agents.rules.planner import Rehearsal
 from arena.agents.statistician import scopes
-from arena.agents.statistician.arrays import combined, ranks, totals
+from arena.agents.statistician.arrays import combined, totals
 from arena.agents.statistician.columns import ColumnModel
 from arena.agents.statistician.linking import link
+from arena.agents.statistician.merging import awaits_merging, keep_one_row_each
 from arena.agents.statistician.relations import Reconciled, Relations
 from arena.agents.statistician.reports import Reports
 from arena.agents.statistician.values import EMPTY, days_of
 from arena.table.column import Column, Indexes, Mask
-from arena.table.table import Table
 from arena.wire.brief import TableBrief
 
 # How often trust is revised after each linking. The second linking sees the values with their habits undone.
@@ -22,16 +22,13 @@ _ROUNDS = (2, 2)
 _MOST_CATEGORIES = 12
 # Reports that are stale agree with each other, as copies do.
 _STALE_TOGETHER = 0.3
-_RECONCILED = 0.95
 
 
 def reconcile(rehearsal: Rehearsal) -> None:
-    """In each table that has sources, leave one row for each record, with the values of least expected cost."""
+    """In each table that has sources, leave each record one row, with the values of least expected cost."""
     reconciled: dict[str, Sequence[ColumnModel]] = {}
     for brief in rehearsal.brief.tables:
-        table = rehearsal.tables[brief.name]
-        # Rows are dropped last, so a table that has lost many was reconciled before the episode was resumed.
-        if brief.observed and len(table) >= max(ENOUGH_ROWS, _RECONCILED * table.dealt):
+        if awaits_merging(rehearsal, brief):
             # NaN stands for what is unknown, and is meant to spread through the arithmetic.
             with np.errstate(all="ignore"):
                 reconciled[brief.name] = _reconcile_table(rehearsal, brief, reconciled)
@@ -54,7 +51,8 @@ def _reconcile_table(rehearsal: Rehearsal, brief: TableBrief, reconciled: Reconc
         for _ in range(rounds):
             _revise(columns, reports, relations)
     _weigh(columns, reports, relations)
-    _write(rehearsal, table, columns, reports.records)
+    decided = {column.name: column.decided_cells() for column in columns}
+    keep_one_row_each(rehearsal, brief, reports.records, decided)
     return columns
 
 
@@ -76,9 +74,8 @@ def _revise(columns: Sequence[ColumnModel], reports: Reports, relations: Relatio
     in_the_row = np.sum(doubted, axis=0)
     for column, own in zip(columns, doubted, strict=True):
         elsewhere = in_the_row - own
-        conditions = [elsewhere > 1, elsewhere > 3]
-        conditions += [holds[reports.records] for holds in relations.conditions(column)]
-        column.learn([other for other in columns if other is not column], conditions)
+        others = [other for other in columns if other is not column]
+        column.learn(others, [elsewhere > 1, elsewhere > 3], relations.suspicion(column))
 
 
 def _weigh(columns: Sequence[ColumnModel], reports: Reports, relations: Relations) -> None:
@@ -98,18 +95,3 @@ def _copying(columns: Sequence[ColumnModel], reports: Reports) -> Floats:
         shared += is_fault & (column.written[one] == column.written[other])
     pairs = combined(reports.sources[one] + 1, reports.sources[other] + 1)
     return (totals(pairs, shared) / (totals(pairs, faults) + 5))[pairs]
-
-
-def _write(rehearsal: Rehearsal, table: Table, columns: Sequence[ColumnModel], records: Indexes) -> None:
-    """Keep the row of each record that needs the fewest edits."""
-    decided = [column.belief.decide(column.values)[records] for column in columns]
-    differs = []
-    for column, codes in zip(columns, decided, strict=True):
-        differs.append(column.values.codes(column.dealt.values)[column.dealt.codes] != codes)
-    kept = ranks(records, -np.array(differs, np.float64).sum(axis=0)) == 0
-    cells = []
-    for column, codes, edited in zip(columns, decided, differs, strict=True):
-        for row in np.flatnonzero(kept & edited).tolist():
-            cells.append((int(table.rows[row]), column.name, column.values.cells[codes[row]]))
-    rehearsal.set_cells(table.name, cells)
-    rehearsal.drop_rows(table.name, table.rows[~kept].tolist())

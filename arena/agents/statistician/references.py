@@ -4,33 +4,18 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from arena.agents.evidence.fields import ENOUGH_ROWS, Floats
+from arena.agents.evidence.fields import ENOUGH_ROWS
 from arena.agents.statistician.arrays import joined
 from arena.agents.statistician.beliefs import Predictions
 from arena.agents.statistician.columns import ColumnModel
 from arena.agents.statistician.values import EMPTY
 from arena.table.column import Indexes
 
-# The other table has lost or misread some of its own keys.
-_UNLISTED = 0.1
 _LEAST_AGREEMENT = 0.4
 _SUREST = 0.95
 _MOST_MATCHES = 8
 _NEARLY_UNIQUE = 0.9
 _LEAST_OVERLAP = 0.1
-
-
-class KeyClue:
-    """A reference should be one of the other table's keys."""
-
-    def __init__(self, keys: Indexes) -> None:
-        self._keys = np.unique(keys)
-
-    def suggestions(self) -> Indexes:
-        return np.zeros(0, np.intp)
-
-    def factors(self, records: Indexes, codes: Indexes, priors: Floats) -> Floats:
-        return np.where(np.isin(codes, self._keys), 1 + 0.3 / len(self._keys) / priors, _UNLISTED)
 
 
 class Lookup:
@@ -55,7 +40,7 @@ class Lookup:
     def clue(self) -> Predictions:
         codes, chances = self.given.belief.without(frozenset((self.given, self.target)))
         records, rows = joined(codes, self._theirs)
-        sure = chances[records] * min(_SUREST, self.agreement + 0.1)
+        sure = chances[records] * min(_SUREST, self.agreement)
         return Predictions(records, self._told[rows], self._shares[rows] * sure / (1 - sure))
 
 

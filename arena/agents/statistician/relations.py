@@ -4,15 +4,16 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 import numpy as np
 
+from arena.agents.evidence.fields import Floats
 from arena.agents.statistician import formulas, references
 from arena.agents.statistician.arrays import Tally, combined, paired
-from arena.agents.statistician.beliefs import Clue
+from arena.agents.statistician.beliefs import BY_ITS_GROUP, Clue
 from arena.agents.statistician.columns import ColumnModel
 from arena.agents.statistician.dependencies import GroupClue, find_dependencies
 from arena.agents.statistician.formulas import NO_RECORD, Operand
 from arena.agents.statistician.series import SeriesClue, SeriesModel
 from arena.agents.statistician.values import EMPTY
-from arena.table.column import Indexes, Mask
+from arena.table.column import Indexes
 from arena.wire.brief import TableBrief
 
 # The columns of each table that is already reconciled, by the table's name.
@@ -29,7 +30,6 @@ class Relations:
         for column in columns:
             others = [other for other in columns if other is not column]
             self._dependencies[column] = find_dependencies(column, others)
-        self._keys: dict[ColumnModel, Indexes] = {}
         self._lookups: list[references.Lookup] = []
         borrowed = list(self._previous_records())
         for column in columns:
@@ -53,9 +53,7 @@ class Relations:
         if self._series and (clue := self._series.clue(column)):
             clues[SeriesClue] = clue
         elif self._dependencies[column]:
-            clues[GroupClue] = GroupClue(column, self._dependencies[column])
-        if column in self._keys:
-            clues[references.KeyClue] = references.KeyClue(self._keys[column])
+            clues[BY_ITS_GROUP] = GroupClue(column, self._dependencies[column])
         for lookup in self._lookups:
             if lookup.target is column:
                 clues[frozenset((lookup.given, column))] = lookup.clue()
@@ -65,14 +63,15 @@ class Relations:
                     clues[equation, operand] = formulas.EquationClue(equation, place)
         return clues
 
-    def conditions(self, column: ColumnModel) -> list[Mask]:
-        """Conditions on records, under which a column may be less reliable."""
-        return self._series.runs_astray(column) if self._series else []
+    def suspicion(self, column: ColumnModel) -> Floats:
+        """For each record, the chance that its likeliest value is wrong however many sources report it."""
+        return self._series.runs_astray(column) if self._series else np.zeros(len(column.belief.best))
 
     def _refer(self, key: ColumnModel, theirs: Sequence[ColumnModel], name: str) -> Iterator[Operand]:
         """Note what the other table says, and give its numbers as operands."""
         [their_key] = [column for column in theirs if column.name == name]
-        keys = self._keys[key] = key.values.codes(their_key.decided_cells())
+        keys = key.values.codes(their_key.decided_cells())
+        key.expect(keys)
         copies = []
         for other in theirs:
             for column in self._columns:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import numpy.ma as ma
 from numpy.lib.stride_tricks import sliding_window_view
 
 from arena.agents.evidence.fields import ENOUGH_ROWS, Floats
@@ -19,11 +18,12 @@ _OUTLIER = 3.5
 _FARTHEST_SHIFT = 12
 _MOST_SERIES = 40
 _RUN = 9
+_MOMENTS_ALIKE = 5
 _ANYTHING = 0.003
 _ODDS_OF_A_PLACE = 10
 
 
-def medians(groups: Indexes, numbers: Floats, size: int) -> Floats:
+def _medians(groups: Indexes, numbers: Floats, size: int) -> Floats:
     """The median of each group's numbers, but for NaN. It is NaN for a group that has none."""
     known = np.isfinite(numbers)
     groups, numbers = groups[known], numbers[known]
@@ -34,6 +34,11 @@ def medians(groups: Indexes, numbers: Floats, size: int) -> Floats:
     return np.where(sizes > 0, middles, np.nan)
 
 
+def _running_median(numbers: Floats, width: int) -> Floats:
+    found: Floats = np.median(sliding_window_view(np.pad(numbers, width // 2, "edge"), width), axis=1)
+    return found
+
+
 def _spread(numbers: Floats, least: float) -> float:
     known = np.abs(numbers[np.isfinite(numbers)])
     return max(float(np.median(known)) / _MAD, least) if len(known) else least
@@ -41,7 +46,8 @@ def _spread(numbers: Floats, least: float) -> float:
 
 def _density(errors: Floats) -> Floats:
     """Student's distribution with two degrees of freedom, whose tails allow for real extremes."""
-    return (2 + np.square(errors)) ** -1.5
+    density: Floats = (2 + np.square(errors)) ** -1.5
+    return density
 
 
 class _Layout:
@@ -76,17 +82,16 @@ class _Reading:
         self.least = max(column.values.rule.tolerance or 0, 10.0**-column.values.decimals) / 2
         series, moment = layout.series, layout.moment
         trusted = np.where(layout.is_placed & (column.belief.confidence > 0.3), self.numbers, np.nan)
-        self.level = np.nan_to_num(medians(series, trusted, 0))
-        self.level = np.pad(self.level, (0, series.max() + 1 - len(self.level)))
+        self.level = np.nan_to_num(_medians(series, trusted, series.max() + 1))
         for _ in range(2):
-            self.shared = medians(moment, trusted - self.level[series], len(layout.codes_of_moments))
-            self.level = np.nan_to_num(medians(series, trusted - self.shared[moment], len(self.level)))
+            self.shared = _medians(moment, trusted - self.level[series], len(layout.codes_of_moments))
+            self.level = np.nan_to_num(_medians(series, trusted - self.shared[moment], len(self.level)))
         self.residuals = np.where(layout.is_placed, self.numbers - self.expected(series, moment), np.nan)
         # Some moments are calm and some stormy, and the series' distance from each other shows which.
-        local = medians(moment, np.abs(self.residuals), len(self.shared)) / _MAD
+        local = _medians(moment, np.abs(self.residuals), len(self.shared)) / _MAD
         usual = _spread(self.residuals, self.least)
-        around = ma.median(ma.masked_invalid(sliding_window_view(np.pad(local, 2, "edge"), 5)), axis=1)
-        self.spreads: Floats = np.maximum(0.6 * around.filled(usual) + 0.4 * usual, self.least)
+        around = _running_median(np.nan_to_num(local, nan=usual), _MOMENTS_ALIKE)
+        self.spreads: Floats = np.maximum(0.6 * around + 0.4 * usual, self.least)
         self.scores = self.residuals / self.spreads[moment]
         self.ordinary = np.where(np.abs(self.scores) < _OUTLIER, self.scores, 0)
 
@@ -112,7 +117,8 @@ class SeriesClue:
         self._hits = np.minimum(reach / np.sqrt(2 + np.square(reach)), 0.95)
 
     def suggestions(self) -> Indexes:
-        return paired(np.arange(len(self._guesses)), self._guesses)[self._guesses != EMPTY]
+        records = np.flatnonzero(self._guesses != EMPTY)
+        return paired(records, self._guesses[records])
 
     def factors(self, records: Indexes, codes: Indexes, priors: Floats) -> Floats:
         spreads, hits = self._spreads[records], self._hits[records]
@@ -120,7 +126,8 @@ class SeriesClue:
         chances = _density(errors) * np.minimum(self._step / spreads, 2)
         # The guess stands for every value that would make it right.
         chances = np.where(codes == self._guesses[records], hits, chances)
-        return np.nan_to_num(chances / priors / (1 - hits), nan=1)
+        factors: Floats = np.nan_to_num(chances / priors / (1 - hits), nan=1)
+        return factors
 
 
 class SeriesModel:
@@ -145,15 +152,15 @@ class SeriesModel:
             return self._series()
         return None
 
-    def runs_astray(self, column: ColumnModel) -> list[Mask]:
-        """For each record, whether its series lies well off the others for a while around it."""
-        if column not in self._readings:
-            return []
+    def runs_astray(self, column: ColumnModel) -> Floats:
+        """For each record, the chance that its instrument is off: its series lies apart for a while."""
         order = self._layout.order
-        scores = np.pad(np.nan_to_num(self._readings[column].scores[order]), _RUN // 2)
+        if column not in self._readings:
+            return np.zeros(len(order))
+        scores = np.nan_to_num(self._readings[column].scores[order])
         runs = np.empty(len(order))
-        runs[order] = np.abs(np.median(sliding_window_view(scores, _RUN), axis=1))
-        return [runs > 1.2, runs > 2, runs > 3]
+        runs[order] = np.abs(_running_median(scores, _RUN))
+        return np.interp(runs, (1.5, 3), (0, 0.9))
 
     def _estimate(self, reading: _Reading) -> SeriesClue:
         layout = self._layout
@@ -174,7 +181,9 @@ class SeriesModel:
         shifts = np.arange(-_FARTHEST_SHIFT, _FARTHEST_SHIFT + 1)[:, None]
         moments = layout.moment + shifts
         moments[(moments < 1) | (moments >= len(layout.codes_of_moments)) | (layout.moment == EMPTY)] = EMPTY
-        return self._placings(np.broadcast_to(layout.series, moments.shape), moments, layout.codes_of_moments[moments])
+        return self._placings(
+            np.broadcast_to(layout.series, moments.shape), moments, layout.codes_of_moments[moments]
+        )
 
     def _series(self) -> Predictions:
         layout, best = self._layout, self._within[0].belief.best
