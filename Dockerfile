@@ -9,7 +9,7 @@ RUN python -m venv /opt/arena \
 FROM python:3.14-slim-bookworm
 # /data is a mount point: a named volume inherits its mode, so that any uid can write there.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends redis-server tini \
+    && apt-get install --yes --no-install-recommends bubblewrap redis-server tini \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 1000 --no-create-home arena \
     && install -d -m 1777 /data

@@ -41,6 +41,29 @@ services:
       start_period: 5m
     restart: unless-stopped
 
+  # Plays hosted runs: docker compose --profile runner up. See docs/hosted-runs.md.
+  runner:
+    profiles: [runner]
+    build: .
+    command: arena runner --url http://arena:8000
+    environment:
+      ARENA_RUNNER_TOKEN:
+    # Docker's defaults forbid the user namespace and the fresh /proc that bubblewrap needs.
+    security_opt: [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
+    cap_drop: [ALL]
+    # Behind the runner's own limits, which are sampled here. Keep it above the rounds' memory_mib.
+    mem_limit: ${ARENA_RUNNER_MEMORY:-4g}
+    pids_limit: 512
+    read_only: true
+    tmpfs:
+      - /tmp
+    healthcheck:
+      disable: true
+    depends_on:
+      arena:
+        condition: service_healthy
+    restart: unless-stopped
+
 networks:
   store:
     internal: true

@@ -90,6 +90,14 @@ def test_compose_keeps_redis_off_the_host():
     assert set(redis["networks"]) < set(COMPOSE["services"]["arena"]["networks"])
 
 
+def test_compose_runner_is_optional_and_gets_neither_redis_nor_the_host_token():
+    runner = COMPOSE["services"]["runner"]
+    assert runner["profiles"] == ["runner"]
+    assert list(runner["environment"]) == ["ARENA_RUNNER_TOKEN"]
+    assert not {"networks", "volumes"} & runner.keys()
+    assert any("bubblewrap" in line for line in instructions("RUN"))
+
+
 def test_compose_keeps_every_write_and_the_host_token_on_volumes():
     arena, redis = COMPOSE["services"]["arena"], COMPOSE["services"]["redis"]
     flags = shlex.split(redis["command"])[1:]

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Context, Option, Typer
 
+from arena.cli.agent_runs import interrupting_on_signals
 from arena.cli.output import say
 from arena.cli.tournament.client import Host, hosts, kept_token
 from arena.table.files import printable
@@ -45,7 +46,7 @@ def runner(
             "Set ARENA_RUNNER_TOKEN to a token from `arena runner new-token`, or ARENA_HOST_TOKEN."
         )
     name = name or f"{socket.gethostname()}-{os.getpid()}"
-    with RunnerClient(url, token) as server:
+    with interrupting_on_signals(), RunnerClient(url, token) as server:
         sandbox = open_sandbox(python, say)
         limited_by = f"cgroups v{sandbox.cgroup.version}" if sandbox.cgroup else "sampling"
         say(f"Runner {name} is ready, with {sandbox.python.executable} and limits by {limited_by}.")

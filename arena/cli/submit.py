@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from arena.cli.agent_runs import interrupting_on_signals
 from arena.cli.options import Json
 from arena.cli.output import print_json, say, showing_agent_faults
 from arena.cli.run_tables import print_runs
@@ -76,7 +77,7 @@ def _try(archive: bytes, spec: RoundSpec, task: str | None, url: str | None) -> 
     limits = Limits(seconds=spec.run_seconds, memory_mib=spec.run_memory_mib)
     agent = SandboxedAgent(open_sandbox(None, say), unpack(archive), limits)
     say(f"Trying it with {limits.seconds:g} seconds and {limits.memory_mib:,} MiB.")
-    with showing_agent_faults():
+    with showing_agent_faults(), interrupting_on_signals():
         seen = _practise(agent, task or spec.task, spec.rows, url, may_stand_in=task is None).observation
     for line in agent.ending.output.splitlines():
         say(f"    {line}")

@@ -50,7 +50,9 @@ class Program(Struct, frozen=True):
             path.chmod(0o755 if file.is_executable else 0o644)
 
 
-def hash_of(archive: bytes) -> str:
+def checked_hash(archive: bytes) -> str:
+    """The SHA-256 of an archive. Raises `ArenaError` as `unpack` does."""
+    unpack(archive)
     return hashlib.sha256(archive).hexdigest()
 
 

@@ -13,7 +13,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from arena.client.host import Host
-from arena.client.retry import PASSING, delays
+from arena.client.retry import delays
 from arena.folders.contents import Contents
 from arena.runner.archive import unpack
 from arena.runner.drops import edit_drop
@@ -114,7 +114,7 @@ class Runner:
             try:
                 return call()
             except ArenaError as error:
-                if error.code not in {*PASSING, "EXECUTION_ERROR"} or time.monotonic() > give_up:
+                if error.code in ("UNAUTHORIZED", "VALIDATION_ERROR") or time.monotonic() > give_up:
                     raise
                 if error.message != complaint:
                     complaint = error.message

@@ -14,25 +14,31 @@ from tests.servers import ARENA, arena, environment
 
 pytestmark = pytest.mark.slow
 
-# Tidies spaces and fills gaps from a row with the same key, in so many of every thirty rows.
-TIDYING = """
-import csv, json, sys, time
+# Empties the cells that cannot be right, in so many of every thirty rows. That never does harm, so it earns a
+# little on any seed. To be quick, it has no pandas.
+EMPTYING = """
+import csv, json, math, sys, time
 from pathlib import Path
+
+def is_possible(cell, rule):
+    if rule.get("type") not in ("integer", "number"):
+        return cell in rule.get("allowed", [cell])
+    try:
+        return rule.get("min", -math.inf) <= float(cell) <= rule.get("max", math.inf)
+    except ValueError:
+        return False
 
 time.sleep({sleep})
 folder = Path(sys.argv[1])
 for table in json.loads((folder / "brief.json").read_text())["tables"]:
     with open(folder / table["file"], newline="") as file:
-        rows = list(csv.DictReader(file))
-    key, first = table["unique"][0], {{}}
+        header, *rows = csv.reader(file)
     for number, row in enumerate(rows):
-        twin = first.setdefault(tuple(map(row.get, key)), row) if all(map(row.get, key)) else row
-        if number % 30 < {parts}:
-            row.update({{name: " ".join((cell or twin[name]).split()) for name, cell in row.items()}})
+        for place, rule in enumerate(table["columns"], 1):
+            if number % 30 < {parts} and not is_possible(row[place], rule):
+                row[place] = ""
     with open(folder / table["file"], "w", newline="") as file:
-        writer = csv.DictWriter(file, list(rows[0]))
-        writer.writeheader()
-        writer.writerows(rows)
+        csv.writer(file).writerows([header, *rows])
 print("kept", len(rows))
 """
 
@@ -49,9 +55,9 @@ def runner(server, token, name):
 
 def test_thirty_programs_rank_the_same_when_one_of_two_runners_is_killed(start_server, tmp_path):
     faulty = start_server(manual_clock=True)
-    programs = {"slow": TIDYING.format(sleep=4, parts=30), "crashing": "raise ValueError"}
-    programs |= {f"team {n}": TIDYING.format(sleep=0, parts=n) for n in range(1, 29)}
-    hosted = HandedIn(faulty, {"task": "expert_ledger", "rows": 300}, entrants=programs)
+    programs = {"slow": EMPTYING.format(sleep=4, parts=30), "crashing": "raise ValueError"}
+    programs |= {f"team {n}": EMPTYING.format(sleep=0, parts=n) for n in range(1, 29)}
+    hosted = HandedIn(faulty, {"task": "expert_sensors", "rows": 300}, entrants=programs)
     for name, text in programs.items():
         hosted.hand_in(name, text)
     host = Host(faulty.url, faulty.host_token)
@@ -101,7 +107,7 @@ def test_entrant_tries_a_program_hands_it_in_and_reads_its_output_in_the_warm_up
     assert "too much memory: the limit is 64 MiB" in greedy.stderr
     assert hosted.own("ada")["latest"] is None
 
-    (tmp_path / "solve.py").write_text(TIDYING.format(sleep=0, parts=30))
+    (tmp_path / "solve.py").write_text(EMPTYING.format(sleep=0, parts=30))
     handed = arena("submit", tmp_path, "--try", *flags)
     assert "customer_contacts, seed" in handed.stderr
     assert hosted.own("ada")["latest"]["hash"] in handed.stdout

@@ -1,17 +1,15 @@
 """Rounds with `hand_in`, with the test in the runner's place."""
 
 import base64
+import hmac
 import json
 
 import pytest
 
-from arena.server.play.tournament import TournamentLog
 from arena.store.keys import TournamentKeys, secret_hash
 from arena.store.redis.client import opened
 from arena.store.runs import Outcome, RunStore
 from arena.tournament.audit import audit
-from arena.tournament.plan import EpisodeId, Plan
-from arena.tournament.state import Entrant
 from arena.wire.hosted import RunRecord
 from tests.hosted import HAND_IN, HandedIn, archive_of, hash_of, trimming
 from tests.servers import Server
@@ -113,14 +111,19 @@ def test_program_that_could_never_play_or_is_no_archive_is_refused(contest):
     assert hosted.own("ada")["latest"]["hash"] == hash_of("ada")
 
 
+def key_for(hosted, round_):
+    episode = f"{hosted.id}.1.{round_}.1"
+    signature = hmac.digest(secret_hash(hosted.tokens["ada"]).encode(), episode.encode(), "sha256")
+    return f"t.{episode}.{signature[:16].hex()}"
+
+
 async def test_entrant_gets_the_drop_neither_by_its_token_nor_by_the_key_that_it_can_work_out(
     contest, server
 ):
-    hosted = contest({"drops": 2}).start()
+    hosted = contest(ONLINE, {"drops": 2}).start()
+    assert (await hosted.play("ada", SUBMIT))[0]["observation"]["episode_key"] == key_for(hosted, 1)
     hosted.report(hosted.take())
-    plan = Plan(id=hosted.id, name="", rounds=(), private=False, salt="", commitment="", created_at=0)
-    entrant = Entrant(number=1, name="ada", token_hash=secret_hash(hosted.tokens["ada"]))
-    key = TournamentLog(None, None, plan, entrant, EpisodeId(1, 1, 1)).episode_key
+    key = key_for(hosted, 2)
     async with Line(server) as line:
         assert (await line.reset(**hosted.entry("ada")))["code"] == "NO_OPEN_DROP"
         assert (await line.reset(resume=key))["message"].startswith("There is no episode")
@@ -214,6 +217,17 @@ def test_edits_past_a_cap_of_the_round_are_refused_with_the_cause(contest):
     assert "Edits left: 1 of 1" in hosted.get("runs").json()["runs"][0]["cause"]
     episode = exported(hosted)["episodes"][0]
     assert (episode["run"]["failure"], episode["grade"]["score"]) == ("refused", 0)
+
+
+@pytest.mark.slow
+def test_edits_past_the_servers_storage_budget_do_not_hold_up_the_round(start_server):
+    hosted = HandedIn(start_server("--max-episode-mib", "0.001"), entrants=["ada"])
+    hosted.hand_in("ada")
+    run = hosted.start().take()
+    cells = [[row[0], "name", f"{row[0]:0900}"] for row in run["tables"][0]["rows"]]
+    hosted.report(run, [{"op": "set_cells", "cells": cells}])
+    assert "--max-episode-mib" in hosted.get("runs").json()["runs"][0]["cause"]
+    assert exported(hosted)["episodes"][0]["run"]["failure"] == "refused"
 
 
 async def test_warm_up_plays_each_new_version_within_its_attempts(contest, server):

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 from starlette.responses import Response
 
-from arena.runner.archive import hash_of, unpack
+from arena.runner.archive import checked_hash
 from arena.server.api.auth import require_entrant
 from arena.server.api.bodies import Call, respond
 from arena.server.api.endpoint import Routes
@@ -34,9 +34,8 @@ async def hand_in(call: Call, plan: Plan) -> wire.OwnProgram:
     entrant, look = await require_entrant(call, plan)
     require_round_ahead(plan, look.state)
     body: wire.HandIn = await call.read_body(wire.HandIn)
-    archive = body.archive
-    await run_cpu_bound(call.caller, HEAVY, partial(unpack, archive))
-    await services.programs.hand_in(plan.id, entrant.number, hash_of(archive), archive)
+    hash_ = await call.run_in_pool(partial(checked_hash, body.archive))
+    await services.programs.hand_in(plan.id, entrant.number, hash_, body.archive)
     notes = await services.run_queuer.queue_attempts(plan, entrant.number)
     return replace(await own_program(call, plan), notes=tuple(notes))
 
