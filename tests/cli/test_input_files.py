@@ -150,7 +150,12 @@ def test_grade_says_when_a_broken_cell_only_looks_the_same(arena, capsys):
 
 
 @pytest.mark.parametrize(
-    ("mine", "advised"), [(b"a,b\n1,2\n3,4\n,\n5,6\n", True), (b"a,b\n1,2\n3,4\n,\n,\n5,6\n", False)]
+    ("mine", "advised"),
+    [
+        (b"a,b\n1,2\n3,4\n,\n5,6\n", True),
+        (b"a,b\n1,2\n3,4\n,\n,\n5,6\n", False),
+        (b"a,b\n1,2\n3,4\n,\n5,6\n,\n", False),
+    ],
 )
 def test_grade_advises_keeping_empty_rows_only_if_the_files_then_line_up(arena, mine, advised):
     message = arena("grade dirty mine --truth dirty", dirty=b"a,b\n1,2\n,\n3,4\n5,6\n", mine=mine)

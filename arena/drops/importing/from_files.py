@@ -56,11 +56,17 @@ def import_sheets(
     return task, f"{size}, {_errors_in_words(task, note)}, {'private' if task.private else 'public'}"
 
 
-def align_grids(names: Sequence[str], grids: Sequence[Grid], note: Note) -> list[Sheet]:
-    """Each file with the columns of the first. Notes where it had to match columns of different names."""
+def align_grids(
+    names: Sequence[str], grids: Sequence[Grid], note: Note, with_empty_rows: Callable[[], Sequence[Grid]]
+) -> list[Sheet]:
+    """Each file with the columns of the first. Notes where it had to match columns of different names.
+
+    Raises `ArenaError` if the rows would not line up. `with_empty_rows` reads the files again with their
+    empty rows kept, to try that before advising it.
+    """
     if len({tuple(grid.gaps) for grid in grids if grid.gaps}) > 1 or _differ_by_empty_rows(grids):
         message = "The files have empty rows in different places, so skipping them would misalign the rest."
-        if _line_up_with_empty_rows(grids):
+        if len({len(grid.rows) for grid in with_empty_rows()}) == 1:
             message += " Add --empty-rows keep to match them row for row."
         raise ArenaError(message)
     first, *others = [Sheet(grid.columns, [list(row) for row in grid.rows]) for grid in grids]
@@ -78,11 +84,8 @@ def align_grids(names: Sequence[str], grids: Sequence[Grid], note: Note) -> list
 
 
 def _differ_by_empty_rows(grids: Sequence[Grid]) -> bool:
-    return _line_up_with_empty_rows(grids) and len({len(grid.rows) for grid in grids}) > 1
-
-
-def _line_up_with_empty_rows(grids: Sequence[Grid]) -> bool:
-    return len({len(grid.rows) + len(grid.gaps) for grid in grids}) == 1
+    heights_with_gaps = {len(grid.rows) + len(grid.gaps) for grid in grids}
+    return len(heights_with_gaps) == 1 and len({len(grid.rows) for grid in grids}) > 1
 
 
 def _warn_if_dirty(name: str, sheet: Sheet, note: Note) -> None:

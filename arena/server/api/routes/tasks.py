@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arena.drops.importing.from_files import align_grids, import_sheets
 from arena.server.api.bodies import Call
@@ -53,7 +54,10 @@ def _imported(asked: TaskImport) -> tuple[bytes, str, list[str]]:
     notes: list[str] = []
     files = [asked.file] if asked.truth is None else [asked.file, asked.truth]
     grids = [read_upload(file, asked.reading, notes) for file in files]
-    sheets = align_grids([file.name for file in files], grids, notes.append)
+    names, keeping = [file.name for file in files], replace(asked.reading, empty_rows="keep")
+    sheets = align_grids(
+        names, grids, notes.append, lambda: [read_upload(file, keeping, []) for file in files]
+    )
     task, summary = import_sheets(
         asked.id,
         asked.file.name,
