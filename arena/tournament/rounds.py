@@ -1,5 +1,6 @@
 """Checking the rounds that a host asks for, and filling in what they leave to the tournament."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TypeVar
@@ -12,10 +13,12 @@ from arena.drops.tasks.spec import MAX_ROWS, Task
 from arena.episode.round_limits import Limits
 from arena.wire.errors import ArenaError, unknown
 from arena.wire.hosted import EDIT_OPERATIONS
-from arena.wire.hosting import RoundSpec, TournamentSpec, given
+from arena.wire.hosting import SERIES_ID_IN_WORDS, RoundSpec, TournamentSpec, given
 from arena.wire.operations import OPERATIONS
 
 T = TypeVar("T")
+
+_SERIES_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 
 
 def settle_rounds(spec: TournamentSpec, catalogue: Catalogue) -> tuple[RoundSpec, ...]:
@@ -131,5 +134,7 @@ def _check_tournament(spec: TournamentSpec, rounds: list[RoundSpec]) -> None:
         raise ArenaError("`frozen_rounds` takes in a round with `live_scores`, whose scores are out at once.")
     if spec.free_operations and all(each.max_edits is UNSET for each in rounds):
         raise ArenaError("`free_operations` needs `max_edits`, from which it exempts them.")
+    if spec.series is not None and not _SERIES_ID.fullmatch(spec.series):
+        raise ArenaError(f"`series` goes into URLs, so it must be {SERIES_ID_IN_WORDS}, as in cs-101.")
     if spec.drop_worst is not None and spec.series is None:
         raise ArenaError("`drop_worst` needs a `series`, whose standings it applies to.")

@@ -31,7 +31,7 @@ Edits = Annotated[int, Meta(ge=0, description="Cells changed and rows dropped in
 FreeOperations = Annotated[tuple[str, ...], Meta(description="These use none of `max_edits`")]
 RunSeconds = Annotated[float, Meta(gt=0, le=86_400, description="A program's wall time; 300 if absent")]
 RunMemory = Annotated[int, Meta(ge=16, le=1 << 20, description="A program's memory; 2,048 if absent")]
-SeriesId = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$(?!\n)")]
+SERIES_ID_IN_WORDS = "1 to 64 letters, digits, `_`, `.` and `-`, starting with a letter or a digit"
 Phase = Annotated[
     Literal["waiting", "open", "paused", "sealed", "frozen", "over", "cancelled"],
     Meta(
@@ -112,7 +112,7 @@ class TournamentSpec(Struct, frozen=True, forbid_unknown_fields=True):
     free_operations: FreeOperations | None = None
     description: Annotated[str, Meta(max_length=20_000, description="The rules, in Markdown")] = ""
     unlisted: Annotated[bool, Meta(description="Only the host sees it in the list of tournaments")] = False
-    series: Annotated[SeriesId, Meta(description="Made on first use; shares its entrants")] | None = None
+    series: Annotated[str, Meta(description=f"Made on first use; {SERIES_ID_IN_WORDS}")] | None = None
     drop_worst: (
         Annotated[int, Meta(ge=0, description="How many of an entrant's results the series leaves out")]
         | None
