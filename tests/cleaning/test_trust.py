@@ -80,6 +80,24 @@ def test_a_repeated_row_is_only_suggested_for_dropping(tmp_path):
     assert asked == {("121", "row_dropped", "Every cell is the same as in row 7")}
 
 
+@pytest.mark.parametrize(
+    ("usual", "odd", "made"),
+    [
+        ("10.0.{}.200", "10.0.1{}0.25", None),
+        ("2.{}.1", "1.{}.12", None),
+        ("{}-90", "1{}.50", None),
+        ("0.{}", "0.{}%", None),
+        ("212-555-01{}", "(212) 555-000{}", "212-555-000{}"),
+        ("212-555-01{}", "212 555000{}", "212-555-000{}"),
+        ("{}", "1{}%", "1{}"),
+    ],
+)
+def test_punctuation_is_changed_only_where_the_value_stays_the_same(usual, odd, made):
+    rows = [[usual.format(n)] for n in range(10, 99)] + [[odd.format(n)] for n in range(1, 10)]
+    cleaned = clean_with_agent(Grid(["value"], rows), load_agent("detective"))
+    assert cleaned.rows[-9:] == [[(made or odd).format(n)] for n in range(1, 10)]
+
+
 def test_the_owners_rule_on_case_costs_no_name_a_letter_or_a_capital():
     names = [["jörg weiß"], ["Ian MacLeod"], ["jo roe"]]
     cleaned = clean_with_agent(Grid(["n"], names), load_agent("rules"), [ColumnRule(name="n", case="name")])

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date
+from itertools import accumulate
 
 from rapidfuzz.distance import OSA
 
@@ -26,6 +27,7 @@ _LEAST_DIGITS = 4
 _NEAR_YEARS = 30
 _LONGEST_ABBREVIATION = 4
 _DIGIT = re.compile("[0-9]")
+_DIGITS = re.compile("[0-9]+")
 _PUNCTUATED = re.compile(r"\(?[0-9][0-9 ()./-]*")
 _NUMERAL = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?", re.I)
 _NOT_A_UNIT = re.compile(r"[-+0-9.,'()\s]")
@@ -117,14 +119,16 @@ def decorated_numbers(field: Field, context: Context) -> Iterator[Proposal]:
     found = {old: new for old, new in read.items() if new is not None and low <= new <= high}
     units = {old: _NOT_A_UNIT.sub("", old) for old in found}
     are_alike = len(set(units.values()) - {""}) <= 1
-    has_large_plain = max(map(abs, sizes)) >= 1000
+    largest = max(map(abs, sizes))
     recurrence = context.recurrence(_rows(field.text_counts, found))
     evidence = _share(examples, plain, "are plain numbers")
     write = _number_writer(plain)
     for old, new in found.items():
         # A word may change the meaning, as in `under 5`, and two currencies are not one amount.
         is_sure = are_alike and not any(map(str.isalpha, units[old]))
-        is_sure = is_sure and (has_large_plain or abs(new) < 1000)
+        is_sure = is_sure and (largest >= 1000 or abs(new) < 1000)
+        # Among fractions, `0.5%` is 0.005.
+        is_sure = is_sure and not ("%" in old and largest <= 1)
         yield replacing(field, old, write(new), evidence, recurrence * (1 if is_sure else DOUBTFUL))
 
 
@@ -205,7 +209,18 @@ def code_layouts(field: Field, context: Context) -> Iterator[Proposal]:
     evidence = _share(examples, usual, f"are written like {quoted(usual[0])}")
     confidence = context.recurrence(_rows(field.text_counts, found))
     for old, new in found.items():
-        yield replacing(field, old, new, evidence, confidence)
+        if _regroups(old, new):
+            yield replacing(field, old, new, f"{evidence}, but this may be another value", confidence / 2)
+        else:
+            yield replacing(field, old, new, evidence, confidence)
+
+
+def _regroups(old: str, new: str) -> bool:
+    """Whether digits move between groups, as from version `1.2.12` to `1.21.2`, or a decimal point goes."""
+    if old.isdigit():
+        return False
+    before, after = (set(accumulate(map(len, _DIGITS.findall(code)))) for code in (old, new))
+    return guesses.is_plain_number(old) or not (before <= after or after <= before)
 
 
 def _have_lost_zeros(counts: Counts, layout: str, odd: list[str]) -> bool:
