@@ -24,6 +24,7 @@ T = TypeVar("T")
 _LIGHT_BYTES = 256 << 10
 _BODY_TIMEOUT_S = 60
 _INTEGERS = ("seed", "rows", "drop", "step", "at", "heard")
+_FIELDS = dict[str, Any] | None
 
 
 class Call:
@@ -40,23 +41,22 @@ class Call:
         self._body_limit = body_limit
 
     async def read_bytes(self) -> bytes:
-        limits = self.services.settings.limits
-        most = getattr(limits, self._body_limit) * MIB
         length = self.request.headers.get("content-length", "")
         declared = float(length) if length.isdecimal() else 0
-        chunks = aiter(self.request.stream())
+        self._check_size(declared)
+        silence_s = min(_BODY_TIMEOUT_S, self.services.settings.limits.idle_seconds)
         pieces: list[bytes] = []
         try:
-            while max(self.caller.size, declared) <= most:
-                async with asyncio.timeout(min(_BODY_TIMEOUT_S, limits.idle_seconds)):
-                    piece = await anext(chunks, b"")
-                if not piece:
-                    return b"".join(pieces)
-                pieces.append(piece)
-                self.caller.size += len(piece)
+            async with asyncio.timeout(silence_s) as limit:
+                async for piece in self.request.stream():
+                    pieces.append(piece)
+                    self.caller.size += len(piece)
+                    self._check_size(self.caller.size)
+                    if self.caller.size != declared:
+                        limit.reschedule(asyncio.get_running_loop().time() + silence_s)
         except (TimeoutError, ClientDisconnect):
             raise HTTPException(408, "The request's body stopped arriving", {"Connection": "close"}) from None
-        raise HTTPException(413, too_large("request", limits, self._body_limit))
+        return b"".join(pieces)
 
     async def read_body(self, kind: type[T] | Any) -> T:
         """The JSON body as a `kind`. An empty one reads as `{}`."""
@@ -66,7 +66,9 @@ class Call:
 
     async def read_fields(self) -> dict[str, Any]:
         """The query parameters, overridden by the fields of a JSON body if there is one."""
-        body: dict[str, Any] | None = await self.read_body(dict[str, Any] | None)
+        body: dict[str, Any] | None = await self.read_body(_FIELDS)
+        if not self.request.scope["query_string"]:
+            return body or {}
         fields = {name: _typed(name, text) for name, text in self.request.query_params.items()}
         for name, value in (body or {}).items():
             if value is not None or name not in fields:
@@ -82,6 +84,11 @@ class Call:
             return msgspec.convert(dict(self.request.query_params), kind, strict=False)
         except msgspec.ValidationError as error:
             raise ArenaError(f"In the URL's query: {one_line(str(error).replace('$.', ''))}.") from None
+
+    def _check_size(self, size: float) -> None:
+        limits = self.services.settings.limits
+        if size > getattr(limits, self._body_limit) * MIB:
+            raise HTTPException(413, too_large("request", limits, self._body_limit))
 
 
 async def run_decoder(caller: RequestContext, limiter: Limiter, decoder: Callable[[], T]) -> T:
