@@ -4,6 +4,8 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
+
 from tests.servers import environment
 
 ROOT = Path(__file__).parents[1]
@@ -13,6 +15,7 @@ def python(*arguments, **options):
     return subprocess.run([sys.executable, *arguments], check=True, capture_output=True, text=True, **options)
 
 
+@pytest.mark.slow
 def test_wheel_alone_runs_the_demo_beside_a_users_own_tasks_module(tmp_path):
     python("-m", "hatchling", "build", "--target", "wheel", "--directory", tmp_path, cwd=ROOT)
     site, home = tmp_path / "site", tmp_path / "home"

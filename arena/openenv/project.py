@@ -85,5 +85,5 @@ def _installed() -> Project:
         requires_python=installed.metadata["Requires-Python"],
         dependencies=by_extra.pop(""),
         extras=by_extra,
-        scripts={each.name: each.value for each in installed.entry_points},
+        scripts={each.name: each.value for each in installed.entry_points.select(group="console_scripts")},
     )

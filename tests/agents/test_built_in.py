@@ -48,6 +48,7 @@ def test_random_plays_valid_games_that_follow_from_the_drop(task):
 
 @pytest.mark.parametrize("task", TASKS)
 @pytest.mark.parametrize(("rows", "seeds"), [(None, 40), (8, 20), (12_000, 1)])
+@pytest.mark.slow
 def test_rules_solves_the_task_from_what_it_sees(task, rows, seeds):
     local, agent = Local(), Rules()
     for seed in range(seeds):

@@ -37,6 +37,7 @@ def test_blind_takes_the_same_steps_whatever_the_values_and_the_brief():
     assert list(load_agent("blind")().actions(bare)) == list(load_agent("blind")().actions(opening))
 
 
+@pytest.mark.slow
 def test_agents_are_clearly_ordered_and_the_best_leaves_room():
     standings = evaluate(["idle", "blind", "rules", "detective"], RANKED, 3).standings
     assert [(row.name, row.rank_range) for row in standings] == [

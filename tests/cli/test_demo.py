@@ -38,6 +38,7 @@ def import_pair(folder, *flags):
     return arena("task", "import", *arguments, cwd=folder)
 
 
+@pytest.mark.slow
 def test_demo_ranks_the_built_in_agents_and_shows_progress():
     finished = arena("demo", "--json")
     rows = standings_of(finished)
@@ -48,6 +49,7 @@ def test_demo_ranks_the_built_in_agents_and_shows_progress():
     assert "Round 4 of 4" in finished.stderr
 
 
+@pytest.mark.slow
 def test_demo_in_a_terminal_keeps_serving_until_interrupted(pair):
     import_pair(pair)
     ours, theirs = pty.openpty()
@@ -110,6 +112,7 @@ def test_grade_refuses_files_whose_empty_rows_would_misalign_them(tmp_path):
 
 
 @needs_real_data
+@pytest.mark.slow
 def test_demo_plays_the_hospital_table(tmp_path):
     files = (DATA / "hospital/dirty.csv", "--truth", DATA / "hospital/clean.csv")
     assert "509 wrong cells" in arena("task", "import", *files, "--id", "hospital", "--out", tmp_path).stdout

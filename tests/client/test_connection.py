@@ -30,6 +30,7 @@ def test_agent_never_notices_a_cut_at_every_step(connect, proxy, side):
 
 
 @pytest.mark.parametrize("side", ["request", "reply"])
+@pytest.mark.slow
 def test_silent_connection_is_replaced(connect, proxy, side):
     seen = game(
         connect(proxy.url, timeout=1), lambda step: step == 3 and proxy.lose_next(side, silently=True)
@@ -38,6 +39,7 @@ def test_silent_connection_is_replaced(connect, proxy, side):
     assert proxy.connections > 1
 
 
+@pytest.mark.slow
 def test_agent_never_notices_a_restart_of_the_server(connect, start_server):
     server = start_server()
     restart = threading.Thread(target=server.start)

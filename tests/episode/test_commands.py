@@ -91,6 +91,7 @@ def written(key, value):
 
 @settings(seeded, max_examples=150)
 @given(ACTION.filter(lambda action: 10**400 not in action.values()))
+@pytest.mark.slow
 def test_every_operation_can_be_written_as_a_command(action):
     command = " ".join([action["op"], *(written(*field) for field in action.items() if field[0] != "op")])
     assert parse(command) == read_operation(json.loads(json.dumps(action)))

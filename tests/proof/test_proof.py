@@ -30,6 +30,7 @@ def altered(dealing, **fields):
 
 
 @pytest.mark.parametrize("task", [task.id for task in Catalogue().newest() if not task.sources])
+@pytest.mark.slow
 def test_built_in_task_is_solved_from_its_evidence(task):
     for seed, rows in ((0, None), (1, None), (2, 9)):
         assert failures(dealing_of(task, seed, rows)) == []

@@ -5,6 +5,8 @@ import subprocess
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from tests.client.proxy import Proxy
 from tests.programs import program
 from tests.servers import environment
@@ -94,6 +96,7 @@ def test_wrong_token_is_one_line(server):
     assert agent.returncode == 1
 
 
+@pytest.mark.slow
 def test_agent_practises_with_the_token_in_its_environment(start_server):
     guarded = start_server("--practice-token", "sesame")
     assert practise(guarded.url, ARENA_PRACTICE_TOKEN="sesame")["seed"] == 7

@@ -118,6 +118,7 @@ LUCK = {
 
 @pytest.mark.parametrize("luck", LUCK)
 @pytest.mark.parametrize("shape", [(2, 2), (2, 8), (8, 3), (30, 4), (8, 20)])
+@pytest.mark.slow
 def test_equal_agents_are_told_apart_in_about_five_percent_of_tournaments(luck, shape):
     rng = np.random.default_rng(0)
     false_alarms = [

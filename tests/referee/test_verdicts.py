@@ -78,6 +78,7 @@ def test_scene_is_of_the_table_that_the_step_worked_on():
         scene(playback, 2)
 
 
+@pytest.mark.slow
 def test_scene_of_a_wide_table_of_long_text_is_bounded():
     playback = played(drop_of({f"c{number}": ["x" * 9_000] * 60 for number in range(500)}))
     page = scene(playback, 0, limit=200, offset=1_000)

@@ -175,6 +175,7 @@ def mcp_begin(http, headers):
 
 
 @pytest.mark.parametrize("phase", PHASES)
+@pytest.mark.slow
 async def test_each_route_lets_in_whom_its_row_says(guarded, http, phase):
     hosted = await brought_to(guarded, phase)
     tokens = hosted.tokens | {"host": guarded.host_token}

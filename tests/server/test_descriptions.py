@@ -141,7 +141,9 @@ def test_task_lists_agree_with_each_other_and_their_splits_share_no_seed(call):
         count = call("POST /{env}/num_tasks", split, env=env)["num_tasks"]
         last = call("POST /{env}/task", split | {"index": count - 1}, env=env)["task"]
         assert call("POST /{env}/task_range", split | {"start": -1}, env=env)["tasks"] == [last]
-        assert {each["task"] for each in first} == {each["id"] for each in call("GET /tasks")["tasks"]}
+        # Other tests upload private tasks to this server, and those have no splits.
+        public = {each["id"] for each in call("GET /tasks")["tasks"] if not each["private"]}
+        assert {each["task"] for each in first} == public
         assert call("POST /reset", last)["observation"]["seed"] == last["seed"] in SPLITS[split["split"]]
         seeds.append((first[0]["seed"], last["seed"]))
     listed = call("POST /{env}/tasks", split, env=env)["tasks"]

@@ -78,6 +78,7 @@ def test_unknown_tournament_is_a_plain_404(server):
     assert (response.status_code, response.json()["code"]) == (404, "NOT_FOUND")
 
 
+@pytest.mark.slow
 def test_stopping_server_ends_an_open_stream_in_good_order(start_server):
     server = start_server()
     with curl(Hosted(server)) as following:

@@ -6,6 +6,7 @@ import socket
 from contextlib import ExitStack
 
 import httpx
+import pytest
 import redis
 
 from arena.server import run
@@ -24,6 +25,7 @@ def is_listened_on(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+@pytest.mark.slow
 async def test_sigterm_answers_the_steps_in_flight_and_waits_for_no_spectator(start_server):
     server = start_server()
     store, hosted = redis_of(server), Hosted(server, entrants=["a"]).start()
@@ -72,6 +74,7 @@ def test_server_in_a_thread_ends_its_own_event_streams_and_no_others(tmp_path, c
     assert "timeout graceful shutdown exceeded" not in capfd.readouterr().err
 
 
+@pytest.mark.slow
 async def test_full_redis_refuses_steps_says_so_and_gives_the_time_back(start_server, tmp_path_factory):
     with Redis(tmp_path_factory.mktemp("full")) as store:
         server = start_server("--redis", store.url, manual_clock=True)

@@ -89,6 +89,7 @@ def test_callers_with_no_name_share_the_default_session_on_loopback(api):
     assert api.get("/state")["step_count"] == 1
 
 
+@pytest.mark.slow
 def test_without_a_default_session_a_caller_is_told_what_to_send(start_server):
     server = start_server(env={"ARENA_SINGLE_USER": "0"})
     with httpx.Client(base_url=server.url) as browser:

@@ -230,6 +230,7 @@ def tournaments(target):
 
 @examples(100)
 @given(frames | raw)
+@pytest.mark.slow
 def test_any_frame_gets_one_reply_on_a_socket_that_stays_open(ask, frame):
     assert ask(frame)["type"] in ("observation", "state", "error", "mcp")
 

@@ -6,6 +6,7 @@ import re
 from typing import get_args, get_type_hints
 
 import httpx
+import pytest
 from msgspec.structs import replace
 from starlette.routing import Route, WebSocketRoute
 
@@ -209,6 +210,7 @@ def differences(one, other):
     }
 
 
+@pytest.mark.slow
 async def test_different_truths_give_the_same_replies_until_the_round_closes(tmp_path, start_server):
     task = replace(
         task_from_pair("secret", Pair(Sheet(COLUMNS, DIRTY), Sheet(COLUMNS, TRUTHS[0]))), max_steps=500

@@ -202,6 +202,7 @@ async def test_full_worker_tells_newcomers_so_but_lets_entrants_in(strict, dial,
     assert (await entrant.step(SUBMIT))["done"]
 
 
+@pytest.mark.slow
 async def test_idle_socket_and_stalled_body_are_let_go_and_an_idle_episode_expires(start_server):
     server = start_server("--max-idle-seconds", 0.5, "--practice-lifetime", 0.3)
     with socket.create_connection(("127.0.0.1", server.port), 30) as stalled:
@@ -249,6 +250,7 @@ def test_sql_is_heavy_on_however_small_a_table():
 
 
 @pytest.mark.parametrize("actions", [[], [TRIM_NAMES, CASE_NAMES], [LENGTHEN, LENGTHEN | {"pattern": "^"}]])
+@pytest.mark.slow
 def test_footprint_is_between_one_and_three_times_what_the_allocator_counts(actions):
     task = Catalogue(()).get("customer_contacts")
 

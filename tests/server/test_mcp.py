@@ -130,6 +130,7 @@ def call(server, session, tool, **arguments):
     return httpx.post(f"{server.url}/mcp", json=body, headers={"Mcp-Session-Id": session}).json()["result"]
 
 
+@pytest.mark.slow
 def test_session_outlives_its_process_and_practice_needs_the_servers_token(start_server):
     server = start_server("--practice-token", "sesame")
     session = httpx.post(f"{server.url}/mcp", json=PING | {"method": "initialize"}).headers["Mcp-Session-Id"]

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 
 import httpx
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from arena.server.runtime.logs import JsonLines
@@ -29,6 +30,7 @@ def until(condition):
         time.sleep(0.02)
 
 
+@pytest.mark.slow
 async def test_two_workers_report_as_one_keep_counting_past_a_death_and_log_no_secret(start_server):
     server = start_server("--workers", 2, "--log-level", "info", env={"ARENA_HOST_TOKEN": "open sesame"})
     until(lambda: figures(server)["arena_workers",] == 2)

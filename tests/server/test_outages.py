@@ -102,6 +102,7 @@ async def test_connection_on_one_worker_takes_over_from_one_on_another(workers):
         await workers[0].episodes.step(older, live, SUBMIT)
 
 
+@pytest.mark.slow
 async def test_killed_server_comes_back_with_the_time_left_and_then_fires_the_deadline(start_server):
     server = start_server(manual_clock=True)
     hosted = Hosted(server, {"duration_s": 2}, entrants=["a"]).start()

@@ -52,6 +52,7 @@ def old(request, tmp_path_factory):
     server.stop()
 
 
+@pytest.mark.slow
 def test_finished_tournament_keeps_its_standings_and_its_export_passes_an_audit(old):
     path = f"/tournaments/{old.finished['id']}"
     assert list(lacking(old.finished["standings"], old.http.get(f"{path}/standings").json())) == []

@@ -83,6 +83,7 @@ def test_bad_amendment_is_refused_with_its_cause(server, change, hint):
     assert hosted.public().json()["amendments"] == []
 
 
+@pytest.mark.slow
 async def test_corrected_truth_regrades_a_private_tournament_and_stays_the_hosts(start_server, tmp_path):
     (tmp_path / "dirty.csv").write_text("id,city\n1,leeds\n2,york\n3,Bath\n")
     (tmp_path / "clean.csv").write_text("id,city\n1,Leeds\n2,Yrok\n3,Bath\n")

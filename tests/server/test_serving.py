@@ -25,6 +25,7 @@ def one_line(finished):
 
 
 @pytest.mark.parametrize("end", ["stop", "kill"])
+@pytest.mark.slow
 async def test_episodes_tournaments_and_the_host_token_survive_a_restart(start_server, end):
     server = start_server()
     hosted = Hosted(server, entrants=["a"]).start()
@@ -55,6 +56,7 @@ def test_embedded_redis_stops_with_the_server(start_server):
     assert "ready to exit" in next(server.data_dir.rglob("*.log")).read_text()
 
 
+@pytest.mark.slow
 async def test_two_servers_on_one_redis_serve_one_tournament(start_server, redis_url, tmp_path):
     one = start_server("--redis", redis_url, env={"ARENA_HOST_TOKEN": "a secret of the host"})
     other = start_server("--workers", 2, env={"ARENA_REDIS": redis_url})
@@ -94,6 +96,7 @@ async def test_feed_that_was_trimmed_past_the_cursor_gives_a_fresh_snapshot(star
         assert (await next_event(kept))["name"] == "c"
 
 
+@pytest.mark.slow
 async def test_edited_task_file_changes_no_tournament_and_no_practice_episode(start_server, tmp_path):
     path = tmp_path / "mine.toml"
     shutil.copy(BUILT_IN / "customer_contacts.toml", path)
@@ -121,6 +124,7 @@ def test_data_folder_in_use_is_one_line_and_its_server_goes_on(server):
     assert httpx.get(f"{server.url}/health").json() == {"status": "healthy"}
 
 
+@pytest.mark.slow
 def test_unreachable_redis_is_one_line_without_its_password(tmp_path):
     with socket.socket() as not_listening:
         not_listening.bind(("127.0.0.1", 0))
@@ -132,6 +136,7 @@ def test_unreachable_redis_is_one_line_without_its_password(tmp_path):
     assert "pw1" not in line
 
 
+@pytest.mark.slow
 def test_data_of_a_newer_format_is_refused_untouched(redis_url, tmp_path):
     with redis.Redis.from_url(redis_url) as client:
         client.set("arena:format", 99)

@@ -85,6 +85,7 @@ async def test_result_of_no_points_does_not_change_a_tie(server):
     assert a["rank"] == b["rank"] == 1 and a["score"] == b["score"] > 0
 
 
+@pytest.mark.slow
 def test_start_does_not_move_when_it_is_saved_again_on_a_server_in_another_zone(start_server):
     hosted = Hosted(start_server(env={"TZ": "CST-8"}), starts_at="2100-01-01T08:00:00+08:00")
     seen = [hosted.public().json()["starts_at"]]

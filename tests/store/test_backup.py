@@ -41,6 +41,7 @@ async def finish(hosted):
     return hosted.standings()
 
 
+@pytest.mark.slow
 async def test_half_played_tournament_is_restored_and_ends_as_the_original_does(
     server, start_server, tmp_path
 ):

@@ -33,6 +33,7 @@ def errors(node, kind):
     return node.do("INFO", "errorstats").get(f"errorstat_{kind}", {"count": 0})["count"]
 
 
+@pytest.mark.slow
 async def test_tournament_plays_on_while_its_slot_is_moved(nodes, clustered):
     hosted = Hosted(clustered, {}, {}, entrants=["still", "moved"]).start()
     await hosted.play("still", *ACTIONS)
@@ -114,6 +115,7 @@ async def test_any_full_primary_is_trouble(nodes):
             assert trouble == "The store is full."
 
 
+@pytest.mark.slow
 async def test_cluster_is_backed_up_whole_and_restored(nodes, clustered, tmp_path):
     hosted = Hosted(clustered, entrants=["a"]).start()
     await hosted.play("a", TRIM_NAMES)

@@ -292,6 +292,7 @@ def test_unwritable_cache_says_what_to_install(bare_machine):
 
 
 @linux_only
+@pytest.mark.slow
 def test_interrupted_install_is_redone_once_by_two_processes_at_once(bare_machine, online):
     program = bare_machine / "my cache/clean-arena/valkey/bin/valkey-server"
     with subprocess.Popen(FIND, stdout=subprocess.DEVNULL, start_new_session=True) as interrupted:
