@@ -20,7 +20,7 @@ from arena.checks.check import (
     order_check,
 )
 from arena.checks.formula import formula_of
-from arena.checks.overwriting import is_overwritten, repeated_cells
+from arena.checks.overwriting import overwritten_cells
 from arena.table.memo import once
 from arena.table.table import Tables
 from arena.wire.brief import Brief
@@ -127,15 +127,15 @@ def check_score(dealt: Report, now: Report) -> float:
 
 
 def _check_score_by_rows(dealt: Report, now: Report) -> float:
-    """Under scoring version 2 each failing row counts, and overwriting a column earns nothing."""
+    """Under scoring version 2 each failing row counts, and so does each cell that was overwritten."""
     failed, failing = sum(map(_FAILING, dealt.statuses)), sum(map(_FAILING, now.statuses))
     if failed and failing >= failed:
         return 0.0
     for table in dealt.brief.tables:
-        for rule in table.graded():
-            if is_overwritten(rule, dealt.tables[table.name], now.tables[table.name]):
-                return 0.0
-            failing += repeated_cells(rule, dealt.tables[table.name], now.tables[table.name])
+        overwritten = overwritten_cells(table, dealt.tables[table.name], now.tables[table.name])
+        if overwritten is None:
+            return 0.0
+        failing += overwritten
     if not failed:
         return float(not failing)
     return max(0.0, (failed - failing) / failed)

@@ -138,6 +138,34 @@ def test_overwriting_passes_every_check_and_earns_no_check_score(checked, cells)
     assert checked.episode.position.check_score == 0
 
 
+@pytest.fixture
+def wide():
+    """Eight columns of a hundred different codes. The first ten rows fail a check in the column `a`."""
+    truth = {name: [f"C{row}" for row in range(100)] for name in "abcdefgh"}
+    dirty = truth | {"a": [f"c{row}" for row in range(10)] + truth["a"][10:]}
+    return game_of(dirty, truth, rules={name: {"pattern": r"C\d+"} for name in truth})
+
+
+def test_copying_a_different_valid_row_over_each_failing_one_earns_no_check_score(wide):
+    wide("set_cells", cells=[[row, name, f"C{50 + row}"] for row in range(10) for name in "abcdefgh"])
+    assert (wide.episode.position.report.failing, wide.episode.position.check_score) == (0, 0)
+
+
+def test_overwriting_under_half_of_every_column_and_row_earns_no_check_score(wide):
+    cells = []
+    for place, name in enumerate("abcdefgh"):
+        cells += [[(12 * place + row) % 100, name, f"C{1000 + row}"] for row in range(40)]
+    wide("set_cells", cells=cells)
+    assert (wide.episode.position.report.failing, wide.episode.position.check_score) == (0, 0)
+
+
+def test_mending_every_fault_of_a_constant_column_is_not_taken_for_overwriting():
+    dirty = {"land": [f"U{row}" for row in range(12)] + ["UK"] * 48}
+    game = game_of(dirty, {"land": ["UK"] * 60}, rules={"land": {"pattern": "UK"}})
+    game("set_cells", cells=[[row, "land", "UK"] for row in range(12)])
+    assert game.episode.position.check_score == 1
+
+
 def test_numbers_written_as_text_neither_fail_a_check_nor_escape_one(checked):
     checked("set_cells", cells=[[row, "n", f"{row}.0"] for row in range(40)] + [[0, "twice", "7"]])
     failing = {
