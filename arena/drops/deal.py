@@ -31,6 +31,10 @@ _ATTEMPTS = 20
 _EXPERT_ATTEMPTS = 5
 
 
+class UnevenDrop(ArenaError):
+    """No attempt at an expert drop kept each family and each habit within its share of the cost."""
+
+
 class Dealing(Struct, frozen=True):
     """A generated drop, with each table's full rules."""
 
@@ -58,7 +62,8 @@ def deal_together(task: Task, wanted: Sequence[tuple[int, int | None]]) -> list[
 def deal_share(task: Task, seed: int, share: Sequence[int]) -> Drop:
     """The drop that shows these of a fixed table's `records`, and no others."""
     if task.sources:
-        return _deal_expert(task, seed, len(share), share)[0]
+        # A host's sparse table often needs more attempts, and a tournament must not fail on one seed.
+        return _deal_expert(task, seed, len(share), share, _ATTEMPTS)[0]
     if task.deals_faults:
         return _deal_faults(task, seed, len(share), share)[0]
     return _real_drop(task, seed, share)
@@ -72,7 +77,7 @@ def deal_with_rules(task: Task, seed: int, rows: int | None = None) -> Dealing:
 
 
 def deal_with_habits(task: Task, seed: int, rows: int | None = None) -> tuple[Drop, list[Habit]]:
-    """Deal an expert task."""
+    """Deal an expert task. Raises `UnevenDrop` after fewer attempts than `deal` makes on a host's table."""
     share = share_rows(task, [(seed, rows)])[0] if task.is_fixed else None
     return _deal_expert(task, seed, (rows or task.rows) if share is None else len(share), share)
 
@@ -123,19 +128,21 @@ def _deal_faults(task: Task, seed: int, rows: int | None, share: Sequence[int] |
     raise ArenaError(f"Task {task.id} {flaw}. Give it more rows, or more faults.")
 
 
-def _deal_expert(task: Task, seed: int, rows: int, share: Sequence[int] | None) -> tuple[Drop, list[Habit]]:
+def _deal_expert(
+    task: Task, seed: int, rows: int, share: Sequence[int] | None, attempts: int = _EXPERT_ATTEMPTS
+) -> tuple[Drop, list[Habit]]:
     """Deal again and again, until no family and no habit makes too much of the cost."""
     if rows > MAX_EXPERT_ROWS:
         raise ArenaError(f"For an expert task, `rows` must be from 1 to {MAX_EXPERT_ROWS:,}.")
     task = variant_of(task, Stream(task.id, task.version, seed, "variants"))
-    for attempt in range(_EXPERT_ATTEMPTS):
+    for attempt in range(attempts):
         stream = Stream(task.id, task.version, seed, attempt)
         tables, habits = observe(task, make_world(task, rows, share, stream), stream.fork("observe"))
         drop = _drop(task, seed, tables)
         flaw = unevenness(drop, habits)
         if flaw is None:
             return drop, habits
-    raise ArenaError(
+    raise UnevenDrop(
         f"Task {task.id} {flaw} in {rows} rows. Give it more rows, or `packs` with changes of more families, "
         'such as "builtin".'
     )

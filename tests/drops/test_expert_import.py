@@ -67,6 +67,14 @@ def test_table_with_too_little_evidence_is_refused_with_the_reason(sheet, reason
         expert_task("shops", sheet)
 
 
+@pytest.mark.slow
+def test_table_of_prose_is_refused_for_its_evidence_and_not_for_its_packs():
+    chance = random.Random(1)
+    rows = [["".join(chance.choices("aeiou lmnrst", k=300)) + "." for _ in "abcd"] for _ in range(400)]
+    with pytest.raises(ArenaError, match=r"too little evidence.*long prose"):
+        trial_ceiling(expert_task("essays", Sheet(list("abcd"), rows)), print)
+
+
 def test_column_of_one_value_gets_no_random_gaps_for_a_constant_to_fill():
     sheet = Sheet([*COLUMNS, "land"], [[*row, "UK"] for row in shops(120).rows])
     faults = deal(expert_task("shops", sheet), 0).truths["shops"].faults

@@ -1,5 +1,6 @@
 """Dealing habits: systematic faults, of heavy-tailed size, each of which leaves evidence of itself."""
 
+import math
 from collections import defaultdict
 
 import numpy as np
@@ -60,7 +61,7 @@ class HabitDealer:
         habits = []
         # A small drop has room for few habits, and is not worth many tries.
         for number in range(min(_MOST_TRIES, int(self._total)) if self._targets else 0):
-            if sum(self._costs.values()) >= self._wanted:
+            if math.fsum(self._costs.values()) >= self._wanted:
                 break
             habit = self._try_one(stream.fork(number))
             if habit is not None:

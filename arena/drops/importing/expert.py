@@ -8,7 +8,7 @@ from statistics import fmean
 from msgspec.structs import asdict, replace
 
 from arena.checks.equality import is_numeric, normal_form
-from arena.drops.deal import deal
+from arena.drops.deal import UnevenDrop, deal_with_habits
 from arena.drops.importing import require_usable
 from arena.drops.importing.choose_faults import NAME_OF_AN_ID, determinants_of
 from arena.drops.importing.rules_from_truth import infer_rule, texts_in
@@ -46,7 +46,7 @@ _LEAST_DISTINCT, _ENOUGH_DISTINCT = 0.5, 0.9
 _FEWEST_VARIED_COLUMNS = 3
 _ENOUGH_CEILING = 0.7
 
-# No sign, padding or more digits than a float holds: with those it is a code, and stays as it is written.
+# No plus sign, padding or more digits than a float holds: with those it is a code, and stays as it is written.
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE]-[0-9]{1,2})?")
 _MOST_DECIMALS = 6
 _MOST_CHANGING_COLUMNS = 2
@@ -109,7 +109,13 @@ def trial_ceiling(task: Task, note: Callable[[str], None]) -> float:
     Raises `ArenaError` if a drop cannot be dealt.
     """
     assert task.records is not None
-    ceiling = fmean(deal(task, seed).ceiling or 0 for seed in range(_TRIAL_SEEDS))
+    try:
+        drops = [deal_with_habits(task, seed)[0] for seed in range(_TRIAL_SEEDS)]
+    except UnevenDrop:
+        raise _too_little(
+            "too few of its cells can take a habit, as an empty one or long prose cannot"
+        ) from None
+    ceiling = fmean(drop.ceiling or 0 for drop in drops)
     for weakness in _weaknesses(task.records, ceiling):
         note(f"This table may hold {_TOO_LITTLE}: {weakness}.")
     return ceiling
@@ -137,7 +143,11 @@ def _require_evidence(sheet: Sheet, counts: Mapping[str, Counter[str]]) -> None:
         reason = "most of its rows repeat another, so nobody could tell a record from a duplicate"
     else:
         return
-    raise ArenaError(f"This table holds {_TOO_LITTLE}: {reason}. It can still be imported without --expert.")
+    raise _too_little(reason)
+
+
+def _too_little(reason: str) -> ArenaError:
+    return ArenaError(f"This table holds {_TOO_LITTLE}: {reason}. It can still be imported without --expert.")
 
 
 def _distinct_share(sheet: Sheet) -> float:
