@@ -156,6 +156,12 @@ def test_instructions_cost_more_on_long_values(small_budget):
     assert "budget" in refusal(counting, {"t": Table.of("t", {"a": ["x" * 9000]})})
 
 
+def test_a_value_of_800_characters_costs_four_times_what_a_short_one_does(small_budget):
+    counting = ENDLESS + "SELECT count(upper(a || x)) FROM (SELECT x FROM c LIMIT 8000), t"
+    assert run({"t": Table.of("t", {"a": ["x" * 200]})}, counting).rows == [[8000]]
+    assert "budget" in refusal(counting, {"t": Table.of("t", {"a": ["x" * 800]})})
+
+
 def test_the_same_statements_are_refused_on_every_run_and_thread(small_budget):
     def fits(count):
         try:

@@ -25,7 +25,7 @@ _ONE_AT_A_TIME = threading.Lock()
 
 # An instruction may copy or compare a whole value or row, so it costs 1 for every `SHORT_VALUE` bytes that
 # one is allowed to have. A statement that needs longer ones is run again with a higher allowance.
-SHORT_VALUE = 1_024
+SHORT_VALUE = 256
 MAX_VALUE = 2 << 20
 _ALLOWANCE_STEP = 4
 
