@@ -1,6 +1,7 @@
 import asyncio
 import json
 import random
+import re
 
 import pytest
 
@@ -64,6 +65,23 @@ def test_export_of_another_engine_is_replayed_by_its_effects(export):
     older = forged(altered(export, ["engines"], lambda _: ["clean-arena 0.1"]))
     assert (audit(older).ok, audit(older).replayed) == (True, "effects")
     assert audit(older, execute=True).replayed == "actions"
+
+
+def on_another_sqlite(export):
+    return forged(altered(export, ["engines", 0], lambda name: re.sub(r"sqlite \S+", "sqlite 3.35.0", name)))
+
+
+def test_export_with_no_sql_is_executed_whatever_its_version_of_sqlite(export):
+    verdict = audit(on_another_sqlite(export))
+    assert (verdict.ok, verdict.replayed) == (True, "actions")
+
+
+async def test_export_with_sql_is_executed_only_on_its_own_version_of_sqlite(server):
+    hosted = Hosted(server, {"rows": 40}, entrants=["a"]).start()
+    await hosted.play("a", {"op": "sql", "query": "SELECT 1"})
+    hosted.do("cancel")
+    export = hosted.public("export").content
+    assert (audit(export).replayed, audit(on_another_sqlite(export)).replayed) == ("actions", "effects")
 
 
 STEP = ["episodes", 0, "steps"]

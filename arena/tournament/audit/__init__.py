@@ -10,6 +10,7 @@ from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from arena.drops.drop import Drop
+from arena.episode.dialects import is_sql
 from arena.episode.state import Episode
 from arena.referee.grading import SCORING_VERSIONS
 from arena.tournament.amendments import corrected
@@ -18,7 +19,7 @@ from arena.tournament.audit.history import check_names, check_times, ending, ren
 from arena.tournament.audit.runs import check_runs
 from arena.tournament.audit.warmups import check_attempts, check_leaderboard
 from arena.tournament.board import board
-from arena.tournament.engine_version import engine
+from arena.tournament.engine_version import acts_alike
 from arena.tournament.export import EXPORT_FORMATS, LONG_LISTS, Head, checksum, digest_of_json, episode_digest
 from arena.tournament.plan import Slot, commitment, slots
 from arena.tournament.standings import EpisodeResult
@@ -132,7 +133,8 @@ class _Case:
         self.tail = msgspec.json.decode(export, type=_Tail)
         self.plan = self.head.read_plan()
         self.episodes = [msgspec.json.decode(each, type=EpisodeRecord) for each in self.tail.episodes]
-        self.execute = execute or set(self.head.engines) <= {engine()}
+        with_sql = any(is_sql(step.action) for each in self.episodes for step in each.steps)
+        self.execute = execute or acts_alike(self.head.engines, with_sql=with_sql)
         self._drop_digests = list(map(digest_of_json, self.tail.drops))
         parts = msgspec.json.decode(export, type=dict[str, Raw])
         head = {key: msgspec.json.decode(parts[key]) for key in parts.keys() - {*LONG_LISTS, "checksum"}}
