@@ -38,7 +38,7 @@ class Download(Caller, frozen=True, kw_only=True):
     """One of an episode's tables as it now stands, with the row ids in a first column, `_row`."""
 
     table: Annotated[str | None, Meta(description="Needed where there are several")] = None
-    format: Literal["csv", "json", "parquet"] = "csv"
+    format: Literal["csv", "json", "parquet", "xlsx"] = "csv"
 
 
 class Envelope(Struct, frozen=True):

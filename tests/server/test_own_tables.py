@@ -1,5 +1,8 @@
 """Forks, downloads and uploaded tasks."""
 
+import io
+import zipfile
+
 import httpx
 import pytest
 
@@ -44,7 +47,7 @@ async def test_tournament_episode_cannot_be_forked(server):
         assert (await line.reset(fork=key))["code"] == "NO_EPISODE"
 
 
-@pytest.mark.parametrize("kind", ["csv", "json", "parquet"])
+@pytest.mark.parametrize("kind", ["csv", "json", "parquet", "xlsx"])
 def test_download_holds_what_a_view_shows_and_uses_no_step(server, kind):
     with Client(server.url) as client:
         key = client.reset("sales_transactions", seed=1).observation["episode_key"]
@@ -57,6 +60,17 @@ def test_download_holds_what_a_view_shows_and_uses_no_step(server, kind):
     assert [[as_text(cell) for cell in row] for row in grid.rows] == [
         [as_text(cell) for cell in row] for row in viewed["result"]["rows"]
     ]
+
+
+def test_text_that_looks_like_a_formula_is_exact_in_csv_and_stays_text_in_a_workbook(server):
+    with Client(server.url) as client:
+        key = client.reset("customer_contacts", seed=1).observation["episode_key"]
+        client.step({"op": "set_cells", "cells": [[0, "name", "=1+1"]]})
+    assert ",=1+1," in httpx.post(f"{server.url}/download", json={"episode_key": key}).text
+    workbook = httpx.post(f"{server.url}/download", json={"episode_key": key, "format": "xlsx"})
+    with zipfile.ZipFile(io.BytesIO(workbook.content)) as parts:
+        assert b"<t>=1+1</t>" in parts.read("xl/sharedStrings.xml")
+        assert b"<f>" not in parts.read("xl/worksheets/sheet1.xml")
 
 
 @pytest.mark.parametrize(("operations", "status"), [(["view"], 200), (["standardize"], 401)])

@@ -1,12 +1,12 @@
 """What the playground tells a learner."""
 
-import csv
 import re
 
 import pytest
 from playwright.async_api import expect
 
 from arena.local import Local
+from arena.table.files import read_bytes
 from tests.web import towns
 from tests.web.contest import PHONE, TRIM
 from tests.web.playground import answer, cell_at, choose, deal, edit, press
@@ -64,8 +64,9 @@ async def test_cleaned_table_is_downloaded(page, towns_server):
     async with page.expect_download() as waiting:
         await page.get_by_role("button", name="Download").click()
     download = await waiting.value
-    assert download.suggested_filename == "open_towns.csv"
-    rows = csv.DictReader((await download.path()).read_text().splitlines())
+    assert download.suggested_filename == "open_towns.xlsx"
+    grid = read_bytes((await download.path()).read_bytes(), "open_towns.xlsx")
+    rows = [dict(zip(grid.columns, row, strict=True)) for row in grid.rows]
     assert [(row["name"], row["city"]) for row in rows] == [("Ada", "Leeds"), ("Bo", "Yrok"), ("Cy", "Hull")]
 
 

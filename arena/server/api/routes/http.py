@@ -98,7 +98,7 @@ async def state(call: Call) -> Response:
 
 _DOWNLOAD = "A table as it stands, as a file. It uses no step"
 _RECORDS = list[dict[str, Cell]]
-_TABLE_FILES = ("text/csv", MEDIA_TYPES["parquet"])
+_TABLE_FILES = ("text/csv", MEDIA_TYPES["parquet"], MEDIA_TYPES["xlsx"])
 
 
 @_play_route("POST /download", _DOWNLOAD, body=Download, query=Download, reply=_RECORDS, media=_TABLE_FILES)

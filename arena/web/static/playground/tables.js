@@ -101,8 +101,10 @@ export function createTables(view, form, onApply) {
 
   async function download() {
     const table = tables.value;
+    // A workbook, because a spreadsheet would run a CSV's `=...` and `+1...` as formulas.
+    const body = { episode_key: seen.episode_key, table, format: "xlsx" };
     try {
-      saveFile(`${table}.csv`, await requestFile("/download", { body: { episode_key: seen.episode_key, table } }));
+      saveFile(`${table}.xlsx`, await requestFile("/download", { body }));
     } catch (error) {
       notify(`The table was not downloaded. ${error.message}`);
     }
