@@ -133,7 +133,7 @@ class EntrantSpec(Struct, frozen=True, forbid_unknown_fields=True):
 class Roster(Struct, frozen=True, forbid_unknown_fields=True):
     """Entrants who are invited together: all of them, or none."""
 
-    names: Annotated[tuple[Title, ...], Meta(min_length=1, max_length=5000)]
+    names: Annotated[tuple[EntrantName, ...], Meta(min_length=1, max_length=5000)]
     columns: Annotated[
         dict[str, tuple[str, ...]],
         Meta(description="By heading, a cell for each name. Only the host sees them"),

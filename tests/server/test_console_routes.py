@@ -63,6 +63,12 @@ async def test_roster_file_comes_back_with_tokens_and_its_other_columns_are_kept
     assert hosted.post("roster", names=["a", "b"], columns={"Number": ["1"]}).status_code == 422
 
 
+def test_empty_name_is_refused_in_plain_words(server):
+    hosted = Hosted(server, entrants=["a"])
+    for response in (hosted.post("roster", names=["b", ""]), hosted.post("rename", name="a", new_name="")):
+        assert response.json()["message"].startswith("A name needs a visible character")
+
+
 def test_uploaded_table_becomes_a_private_task(server):
     imported = import_shops(server, "from_console", 12)
     assert imported["summary"] == "12 rows, 2 columns, 12 wrong cells, private"

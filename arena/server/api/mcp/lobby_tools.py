@@ -15,7 +15,7 @@ from arena.tournament.leaderboard import warmups_opened
 from arena.wire.announcements import Announcement, NothingToPlay
 from arena.wire.errors import ArenaError, quoted
 from arena.wire.frames import Feedback, Label, Reset
-from arena.wire.hosting import Title
+from arena.wire.hosting import EntrantName, Title
 
 _MOST_LISTED = 20
 _POLL_S = 1.0
@@ -89,7 +89,7 @@ class Join(_Call, frozen=True, tag="join"):
 
     tournament: TournamentId
     code: Title
-    name: Annotated[Title, Meta(description="Shown on the scoreboard")]
+    name: Annotated[EntrantName, Meta(description="Shown on the scoreboard")]
 
     async def run(self, session: McpSession) -> str:
         plan = await session.services.repository.plan(self.tournament)
