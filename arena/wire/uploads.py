@@ -49,6 +49,9 @@ class TaskImport(Struct, frozen=True, forbid_unknown_fields=True):
     no_truth: bool = False
     public: bool = False
     expert: bool = False
+    packs: Annotated[
+        tuple[UploadedFile, ...], Meta(max_length=20, description="With `expert`: packs of your own changes")
+    ] = ()
     reading: Reading = Reading()
 
 

@@ -79,7 +79,7 @@ def test_export_with_no_sql_is_executed_whatever_its_version_of_sqlite(export):
 async def test_export_with_sql_is_executed_only_on_its_own_version_of_sqlite(server):
     hosted = Hosted(server, {"rows": 40}, entrants=["a"]).start()
     await hosted.play("a", {"op": "sql", "query": "SELECT 1"})
-    hosted.do("cancel")
+    hosted.do("close-round")
     export = hosted.public("export").content
     assert (audit(export).replayed, audit(on_another_sqlite(export)).replayed) == ("actions", "effects")
 

@@ -54,7 +54,12 @@ def load_task(path: Path, vocabularies: Sequence[Path] = ()) -> Task:
 
 def load_pack(path: Path) -> Pack:
     """Read a pack and try its SQL. Raises `ArenaError` naming the file, the entry and the cause."""
-    pack = pack_from(read_toml(path), path)
+    return parse_pack(_read_bytes(path), path)
+
+
+def parse_pack(content: bytes, path: Path) -> Pack:
+    """As `load_pack`, for the bytes of the file that messages call `path`."""
+    pack = pack_from(_parse_toml(content, path), path)
     for key, reason in pack_problems(pack):
         raise _mistake(path, key, reason)
     return pack
@@ -184,10 +189,19 @@ class _Resolver:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    return _parse_toml(_read_bytes(path), path)
+
+
+def _read_bytes(path: Path) -> bytes:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return path.read_bytes()
     except OSError as error:
         raise ArenaError(f"{path}: {error.strerror}.") from None
+
+
+def _parse_toml(content: bytes, path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(content.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise ArenaError(f"{path}: not UTF-8 text, which TOML must be. Save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:

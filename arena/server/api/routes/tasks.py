@@ -1,6 +1,7 @@
 """The tasks on offer, and a host's way to add one."""
 
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -8,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.drops.importing.from_files import align_grids, import_sheets
+from arena.drops.tasks.loader import parse_pack
 from arena.server.api.bodies import Call
 from arena.server.api.endpoint import Routes
 from arena.server.api.uploads import read_upload
@@ -66,5 +68,6 @@ def _imported(asked: TaskImport) -> tuple[bytes, str, list[str]]:
         no_truth=asked.no_truth,
         public=asked.public,
         expert=asked.expert,
+        packs=[parse_pack(file.content, Path(file.name)) for file in asked.packs],
     )
     return msgspec.json.encode(task), summary, notes

@@ -15,32 +15,34 @@ export function createTasks(onImport) {
   const table = createTable("Tasks", { class: "list" });
   byId("tasks").append(table.element);
 
-  async function importTable({ id, file, truth, kind, public: isPublic }) {
+  async function importTable({ id, file, truth, pack, kind, public: isPublic }) {
     showNotes(byId("import-notes"), []);
     const { task, summary, notes } = await post("/tasks/import", {
       id,
       file: await encodeFile(file),
       truth: truth && (await encodeFile(truth)),
       expert: kind === "expert",
+      packs: pack ? [await encodeFile(pack)] : [],
       no_truth: kind === "no_truth",
       public: isPublic,
       reading: reading.read(),
     });
     form.reset();
-    askForTruth();
+    askForFiles();
     showNotes(byId("import-notes"), notes);
     onImport();
     return `Made the task ${task.id}: ${summary}.`;
   }
 
-  function askForTruth() {
-    const { kind, truth } = form.elements;
+  function askForFiles() {
+    const { kind, truth, pack } = form.elements;
     truth.disabled = truth.closest("label").hidden = kind.value !== "pair";
+    pack.disabled = pack.closest("label").hidden = kind.value !== "expert";
   }
 
   onSubmit(form, importTable, { onRefusal: reading.onRefusal });
-  form.elements.kind.onchange = askForTruth;
-  askForTruth();
+  form.elements.kind.onchange = askForFiles;
+  askForFiles();
   return (tasks) => table.show([headingRow(["Task", "Difficulty", "Rows", "Used in"])], tasks.map(taskRow));
 }
 
