@@ -28,7 +28,8 @@ def test_bad_pack_is_refused_with_its_file_entry_and_cause(server):
 
 async def test_pack_changes_the_cells_and_nothing_else_of_it_reaches_a_player(server):
     assert import_with(server, "packed", SECRET).json()["task"]["private"]
-    practice = httpx.post(f"{server.url}/reset", json={"task": "packed"})
+    async with httpx.AsyncClient(base_url=server.url) as stranger:
+        practice, tasks = await stranger.post("/reset", json={"task": "packed"}), await stranger.get("/tasks")
     assert "private" in practice.json()["message"]
 
     hosted = Hosted(server, {"task": "packed", "rows": 300, "drops": 1}, entrants=["a"]).start()
@@ -43,7 +44,7 @@ async def test_pack_changes_the_cells_and_nothing_else_of_it_reaches_a_player(se
     replay = hosted.get("replays", entrant="a", round=1, drop=1).raise_for_status()
     assert audit(export).ok
 
-    seen = [json.dumps(replies), export.decode(), practice.text, httpx.get(f"{server.url}/tasks").text]
+    seen = [json.dumps(replies), export.decode(), practice.text, tasks.text]
     seen += [hosted.public().text, hosted.public("standings").text, json.dumps(first_event), replay.text]
     for secret in ("warehouse_suffix", ":tag", "p.toml"):
         assert all(secret not in text for text in seen)

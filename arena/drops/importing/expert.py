@@ -46,7 +46,7 @@ _LEAST_DISTINCT, _ENOUGH_DISTINCT = 0.5, 0.9
 _FEWEST_VARIED_COLUMNS = 3
 _ENOUGH_CEILING = 0.7
 
-# No plus sign, padding or more digits than a float holds: with those it is a code, and stays as it is written.
+# With a plus sign, padding or more digits than a float holds, it is a code and stays as it is written.
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE]-[0-9]{1,2})?")
 _MOST_DECIMALS = 6
 _MOST_CHANGING_COLUMNS = 2
