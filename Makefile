@@ -23,7 +23,7 @@ done; \
 "$$python" -m venv --clear $(1)
 endef
 
-.PHONY: install demo test test-slow test-inspect test-lowest test-integrations chaos bench lint protocol constraints
+.PHONY: install demo test test-slow test-inspect test-lowest test-integrations chaos chaos-long bench lint protocol constraints
 
 install: $(INSTALLED)
 
@@ -53,6 +53,9 @@ test-lowest: $(LOWEST)/.installed
 
 chaos: $(INSTALLED)
 	$(BIN)/python -m chaos $(ARGS)
+
+chaos-long: $(INSTALLED)
+	$(BIN)/python -m chaos --faults 1000 --rounds 8 --time-limit 3600 $(ARGS)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -38,9 +38,9 @@ class Server(Struct, frozen=True):
         return int(Path(f"/proc/{self.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
 
 
-def arena() -> AbstractContextManager[Server]:
-    """`arena serve`, with every default."""
-    return _running("arena", "serve", "--port", "{port}", "--data-dir", "{folder}")
+def arena(*flags: str) -> AbstractContextManager[Server]:
+    """`arena serve`, with every default but for `flags`."""
+    return _running("arena", "serve", "--port", "{port}", "--data-dir", "{folder}", *flags)
 
 
 def stock(step: str) -> AbstractContextManager[Server]:

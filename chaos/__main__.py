@@ -11,8 +11,10 @@ from argparse import ArgumentDefaultsHelpFormatter, ArgumentParser, Namespace
 from pathlib import Path
 
 import chaos
+from benchmarks.neighbours.callers import prepare
 from chaos import fleet, game
 from chaos.faults import Faults
+from chaos.neighbours import SCALE, Neighbours
 from chaos.verdict import judge
 
 
@@ -24,7 +26,7 @@ def parse_arguments() -> Namespace:
         ("--seed", 1, "decides the kinds of fault, their order and the steps that they fall on"),
         ("--agents", 60, "entrants"),
         ("--workers", 3, "`arena serve` processes, at least 2"),
-        ("--faults", 135, "and one more at each close by the host"),
+        ("--faults", 150, "and one more at each close by the host"),
         ("--rounds", 4, "in the tournament"),
         ("--drops", 2, "in a round"),
         ("--steps", 12, "in an episode"),
@@ -58,12 +60,21 @@ async def compare(options: Namespace, folder: Path) -> dict[str, bool]:
         started = time.monotonic()
         async with fleet.running(folder / "stormy", options.workers, options.seed) as servers:
             faults = Faults(servers, options.faults, options.seed, lose_writes=options.lose_writes)
-            stormy = await game.Game(servers, faults, shape, entries).play()
+            servers.tournament = entries.tournament
+            stage = await game.as_host(servers, lambda host: prepare(host, SCALE))
+            async with Neighbours(servers, stage, options.seed) as neighbours:
+                stormy = await game.Game(servers, faults, shape, entries).play()
     made = sum(faults.made.values())
     played = f"{options.workers} workers, {len(stormy.answers)} steps, {made} faults"
     print(f"Disturbed: {played}, {_since(started)}.")
     print(*(f"{count:5} {kind}" for kind, count in faults.made.items()), sep="\n")
-    return {"Every fault was made": made >= options.faults} | judge(calm, stormy, entries.commitment, folder)
+    told = neighbours.answers
+    print(f"Neighbours' answers: {', '.join(f'{count} {verdict}' for verdict, count in told.most_common())}.")
+    checks = {
+        "Every fault was made": made >= options.faults,
+        "The neighbours were served, and broke nothing": told["ok"] > 0 and not told["EXECUTION_ERROR"],
+    }
+    return checks | judge(calm, stormy, entries.commitment, folder)
 
 
 def _since(started: float) -> str:

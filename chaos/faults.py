@@ -10,12 +10,13 @@ from chaos.fleet import Fleet
 from chaos.relay import Moment
 
 KILL_WORKER, KILL_REDIS, CUT_SPECTATOR = "worker killed", "Redis killed", "spectator cut off"
+KILL_POOL_PROCESS = "pool process killed"
 _CUTS: dict[str, tuple[str, Moment]] = {
     f"{line} cut {moment} a write": (line, moment)
     for line in ("player's line", "Redis's line")
     for moment in get_args(Moment)
 }
-KINDS = (KILL_WORKER, KILL_REDIS, CUT_SPECTATOR, *_CUTS)
+KINDS = (KILL_WORKER, KILL_REDIS, KILL_POOL_PROCESS, CUT_SPECTATOR, *_CUTS)
 # The longest is an outage, for which the round's deadline moves.
 _FROZEN_S = (0, 0, 0, 0.05, 0.3, 2.2)
 _FORGOTTEN_BYTES = 20_000
@@ -82,6 +83,8 @@ class Faults:
             async with self._killing:
                 frozen_s = self._dice.choice(_FROZEN_S)
                 await fleet.kill_redis(await fleet.redis_process(), frozen_s, forget_bytes=self._forget_bytes)
+        elif kind == KILL_POOL_PROCESS:
+            await fleet.kill_pool_process()
         elif kind == CUT_SPECTATOR:
             while not fleet.spectators.cut_all():  # noqa: ASYNC110
                 await asyncio.sleep(0.02)

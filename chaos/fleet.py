@@ -13,6 +13,7 @@ from random import Random
 from urllib.parse import unquote, urlsplit
 
 import httpx
+import psutil
 
 from arena.store.embedded.process import embedded_redis
 from arena.store.redis.client import Connection
@@ -41,6 +42,11 @@ class Worker:
     def kill(self) -> None:
         self.port = None
         self._process.kill()
+
+    def pool_processes(self) -> list[psutil.Process]:
+        with suppress(psutil.NoSuchProcess):
+            return psutil.Process(self.pid).children()
+        return []
 
     async def stop(self) -> None:
         self._keeper.cancel()
@@ -86,9 +92,11 @@ class Fleet:
         self.folder = folder
         self.redis = Connection(redis_url)
         self.workers: list[Worker] = []
+        # Only writes to this tournament's logs are cut.
+        self.tournament = ""
         self._dice = dice
         socket = unquote(urlsplit(redis_url).path)
-        self.store = Relay(lambda: asyncio.open_unix_connection(socket), _appends_to_a_log)
+        self.store = Relay(lambda: asyncio.open_unix_connection(socket), self._appends_to_a_log)
         self.players = Relay(self._any_worker, lambda sent: sent.startswith(_TEXT_FRAME))
         self.spectators = Relay(self._any_worker, lambda _: False)
 
@@ -116,6 +124,21 @@ class Fleet:
         finally:
             os.kill(process, signal.SIGKILL)
 
+    async def kill_pool_process(self) -> None:
+        """Wait until a worker has one, and kill it. One that is at work is chosen before one that is idle."""
+        while True:
+            with suppress(psutil.NoSuchProcess):
+                found = [each for worker in await self.serving(1) for each in worker.pool_processes()]
+                alive = [each for each in found if each.status() != psutil.STATUS_ZOMBIE]
+                working = [each for each in alive if each.status() == psutil.STATUS_RUNNING]
+                if alive:
+                    self._dice.choice(working or alive).kill()
+                    return
+            await asyncio.sleep(_POLL_S)
+
+    def _appends_to_a_log(self, pipeline: bytes) -> bool:
+        return b"EVALSHA" in pipeline and f"{{{self.tournament}}}:stored:".encode() in pipeline
+
     async def _any_worker(self) -> Streams:
         return await asyncio.open_connection("127.0.0.1", self._dice.choice(await self.serving(1)).port)
 
@@ -133,7 +156,3 @@ async def running(folder: Path, workers: int, seed: int) -> AsyncIterator[Fleet]
             fleet.workers.append(worker)
         await fleet.serving(workers)
         yield fleet
-
-
-def _appends_to_a_log(pipeline: bytes) -> bool:
-    return b"EVALSHA" in pipeline and b":log:" in pipeline

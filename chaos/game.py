@@ -27,6 +27,7 @@ Step = tuple[str, int, int, int]
 
 _TASKS = ("customer_contacts", "sales_transactions", "hr_reconciliation")
 _POLL_S = 0.05
+_STEPS_BEFORE_SQL = 2
 
 
 class Shape(Struct, frozen=True):
@@ -151,7 +152,10 @@ async def _patiently(client: AsyncClient, tournament: str, token: str, drop: int
 
 
 def choose(name: str, observation: Observation) -> Action:
-    """The random agent's choice, with dice of the entrant's own. It never submits."""
+    """The random agent's choice, with dice of the entrant's own, and one step of SQL. It never submits."""
+    if observation["step_count"] == _STEPS_BEFORE_SQL:
+        table = observation["tables"][0]["name"]
+        return {"op": "sql", "query": f"DELETE FROM {table} WHERE _row = {len(name)}"}
     choices = (random(observation | {"fingerprint": f"{name}:{throw}"}) for throw in count())
     return next(action for action in choices if action["op"] != "submit")
 

@@ -19,6 +19,6 @@ def chaos(flags, scratch):
 
 
 def test_tournament_ends_the_same_after_a_fault_of_every_kind(tmp_path):
-    run = chaos("--agents 6 --faults 9 --rounds 2 --drops 1 --steps 8", tmp_path)
+    run = chaos("--agents 6 --faults 10 --rounds 2 --drops 1 --steps 8", tmp_path)
     assert run.returncode == 0, run.stdout + run.stderr
-    assert "88 steps, 10 faults" in run.stdout
+    assert "88 steps, 11 faults" in run.stdout

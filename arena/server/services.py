@@ -20,6 +20,7 @@ from arena.server.runtime.cache import Cache
 from arena.server.settings import MIB, Settings
 from arena.server.tournaments.director import Director
 from arena.server.tournaments.entrants import Entrants
+from arena.server.tournaments.head_to_head import Comparisons
 from arena.server.tournaments.housekeeping import Housekeeping
 from arena.server.tournaments.repository import TournamentRepository
 from arena.server.tournaments.run_queue import RunQueuer
@@ -58,7 +59,8 @@ class Services:
         )
         self.programs = ProgramStore(self.redis)
         self.run_queuer = RunQueuer(self.repository, self.programs)
-        self.boards = Boards(self.repository)
+        self.boards = Boards(self.repository, self.limiter.pool)
+        self.comparisons = Comparisons(self.limiter.pool)
         self.director = Director(self.repository, self.boards, self.run_queuer)
         self.series = SeriesService(SeriesStore(self.redis), self.repository, self.boards, self.director)
         self.entrants = Entrants(self.tournaments, self.director, self.series)

@@ -7,10 +7,9 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.referee.ranking import ROUNDING, head_to_head, rank
+from arena.referee.ranking import ROUNDING, rank
 from arena.tournament.plan import EpisodeId, Slot
-from arena.wire.errors import ArenaError, unknown
-from arena.wire.hosting import HeadToHead, OneAgainstAll, Standing, Standings
+from arena.wire.hosting import Standing, Standings
 from arena.wire.observation import Grade
 
 
@@ -79,35 +78,6 @@ def with_unrevealed(standings: Standings, drops: int, shown: Iterable[Shown]) ->
         for row in standings.standings
     )
     return replace(standings, standings=_ordered(rows), check_drops=counted + drops)
-
-
-def compare(standings: Standings) -> HeadToHead:
-    pairs = head_to_head([row.scores for row in standings.standings])
-    return HeadToHead(
-        final=standings.final,
-        provisional=standings.provisional,
-        names=[row.name for row in standings.standings],
-        differences=pairs.differences.tolist(),
-        wins=pairs.wins.tolist(),
-        p_values=pairs.p_values.tolist(),
-    )
-
-
-def compare_one(standings: Standings, entrant: str) -> OneAgainstAll:
-    """One row of `compare`. Raises `ArenaError` if the entrant is not in the standings."""
-    names = [row.name for row in standings.standings]
-    if entrant not in names:
-        raise ArenaError(unknown("entrant", entrant, names), "NOT_FOUND")
-    place = names.index(entrant)
-    pairs = head_to_head([row.scores for row in standings.standings])
-    return OneAgainstAll(
-        entrant=entrant,
-        names=names,
-        differences=pairs.differences[place].tolist(),
-        wins=pairs.wins[place].tolist(),
-        losses=pairs.wins[:, place].tolist(),
-        p_values=pairs.p_values[place].tolist(),
-    )
 
 
 def ranks_of(scores: Sequence[float]) -> list[int]:

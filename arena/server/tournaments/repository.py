@@ -98,7 +98,7 @@ class TournamentRepository:
     async def results(self, plan: Plan, rounds: Iterable[int]) -> list[EpisodeResult]:
         """As they were first recorded, before any amendment."""
         stored = [each for number in rounds for each in await self.episodes.results(plan.id, number)]
-        return await asyncio.to_thread(lambda: list(map(_decode_result, stored)))
+        return await asyncio.to_thread(decode_results, stored)
 
     async def unfinished(self, plan: Plan, progress: Iterable[Progress]) -> list[EpisodeResult]:
         """The episodes that have not come to their own end, graded as they stand."""
@@ -134,6 +134,10 @@ async def result_of(caller: RequestContext | None, played: Episode, episode: Epi
     """Grade an entrant's episode as it stands."""
     grade = await run_cpu_bound(caller, played.drop.size, lambda: played.position.grade)
     return EpisodeResult(steps=played.step_count, grade=grade, **asdict(episode))
+
+
+def decode_results(stored: Iterable[bytes]) -> list[EpisodeResult]:
+    return [_decode_result(each) for each in stored]
 
 
 def renamed_meanwhile() -> ArenaError:

@@ -1,17 +1,20 @@
 """The board that spectators are shown, and the true one."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Hashable, Sequence
+from functools import partial
 
 import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
+from arena.server.limits.caller import RequestContext
+from arena.server.limits.pool import ProcessPool
 from arena.server.runtime.cache import Cache
 from arena.server.settings import MIB
-from arena.server.tournaments.repository import TournamentRepository
+from arena.server.tournaments.repository import TournamentRepository, decode_results
 from arena.store.tournaments import Look
-from arena.tournament.amendments import amended
+from arena.tournament.amendments import Amendment, amended
 from arena.tournament.board import board
 from arena.tournament.description import description_html
 from arena.tournament.events import describe
@@ -23,6 +26,12 @@ from arena.wire.errors import ArenaError
 from arena.wire.feed import Progress, Snapshot
 from arena.wire.hosting import Standings
 from arena.wire.warmups import Leaderboard
+
+# From either of these on, ranking takes tens of milliseconds, and is done in a pool process.
+POOLED_ENTRANTS = 300
+_POOLED_RESULTS = 3000
+# Writing out the standings of so many entrants is about the work of a light step.
+_ENTRANTS_A_STEP = 25
 
 
 class _Encoded(Struct, frozen=True):
@@ -39,12 +48,13 @@ class Boards:
     entrants and its amendment are counted too.
     """
 
-    def __init__(self, repository: TournamentRepository) -> None:
+    def __init__(self, repository: TournamentRepository, pool: ProcessPool) -> None:
+        self._pool = pool
         self._repository = repository
         self._store = repository.store
         self._closed: Cache[Standings] = Cache(20_000, lambda each: 1 + len(each.standings))
         self._snapshots: Cache[_Encoded] = Cache(8 * MIB, lambda each: each.size)
-        self._documents: Cache[bytes] = Cache(8 * MIB, len)
+        self._documents: Cache[bytes] = Cache(32 * MIB, lambda each: 1000 + len(each))
 
     def clear_cache(self) -> None:
         for cache in (self._closed, self._snapshots, self._documents):
@@ -58,14 +68,18 @@ class Boards:
             replace(shared, now=max(shared.now, look.now))
         ).decode()
 
-    async def public_json(self, plan: Plan) -> bytes:
-        """The public board as it is now, encoded once for all who read it before the next event."""
+    async def document(
+        self, caller: RequestContext, plan: Plan, name: Hashable, make: Callable[[], Awaitable[bytes]]
+    ) -> bytes:
+        """A public document about the whole field, made once for all who ask before the next event.
 
-        async def encode() -> bytes:
-            look = await self._store.look(plan.id, progress=True)
-            return msgspec.json.encode(await self.public(plan, look.state, look.progress))
-
-        return await self._documents.get(_cache_key(plan, await self._store.look(plan.id)), encode)
+        A caller who finds none made is charged for the making.
+        """
+        look = await self._store.look(plan.id)
+        key = (*_cache_key(plan, look), name)
+        if self._documents.peek(key) is None:
+            await pace_reading(caller, look.state.entrants)
+        return await self._documents.get(key, make)
 
     async def _snapshot(self, plan: Plan) -> _Encoded:
         look = await self._store.look(plan.id, progress=True)
@@ -126,19 +140,14 @@ class Boards:
 
         return (await self._documents.get((plan.id, "description"), render)).decode()
 
-    async def leaderboard_json(self, plan: Plan, round_: int | None) -> bytes:
+    async def leaderboard_now(self, plan: Plan, round_: int | None) -> Leaderboard:
         """The leaderboard of all the warm-ups so far, or of one. Raises `ArenaError` if that is none."""
-        look = await self._store.look(plan.id)
-        rounds = warmups_opened(plan, look.state)
-        if round_ is not None:
-            if round_ > len(plan.rounds) or not plan.round(round_).is_warmup:
-                raise ArenaError(f"This tournament has no warm-up as round {round_}.", "NOT_FOUND")
-            rounds = [round_]
-
-        async def encode() -> bytes:
-            return msgspec.json.encode(await self.leaderboard(plan, look.state, rounds))
-
-        return await self._documents.get((*_cache_key(plan, look), tuple(rounds)), encode)
+        state = (await self._store.look(plan.id)).state
+        if round_ is None:
+            return await self.leaderboard(plan, state, warmups_opened(plan, state))
+        if round_ > len(plan.rounds) or not plan.round(round_).is_warmup:
+            raise ArenaError(f"This tournament has no warm-up as round {round_}.", "NOT_FOUND")
+        return await self.leaderboard(plan, state, [round_])
 
     async def leaderboard(
         self, plan: Plan, state: State, rounds: Sequence[int], unfinished: Sequence[EpisodeResult] = ()
@@ -158,11 +167,35 @@ class Boards:
         names = {each.number: each.name for each in (*await self._store.entrants(plan.id), *newcomers)}
         amendments = await self._store.amendments(plan.id, len(state.amendments) - len(new_amendments))
         counted = {number for number, _ in state.counted(plan, max(rounds, state.closed))}
-        recorded = await self._repository.results(plan, counted)
-        results = amended([*unfinished, *recorded], [*amendments, *new_amendments])
-        return await asyncio.to_thread(
-            board, plan, state, list(names.values())[: state.entrants], results, rounds
+        recorded = [
+            each for number in counted for each in await self._repository.episodes.results(plan.id, number)
+        ]
+        entrants = list(names.values())[: state.entrants]
+        job = partial(
+            _ranked, plan, state, entrants, rounds, recorded, unfinished, [*amendments, *new_amendments]
         )
+        if len(entrants) >= POOLED_ENTRANTS or len(recorded) >= _POOLED_RESULTS:
+            return await self._pool.run(None, job)
+        return await asyncio.to_thread(job)
+
+
+async def pace_reading(caller: RequestContext, entrants: int) -> None:
+    """Wait until the caller may have the event loop go through a field of so many entrants."""
+    if caller.quota is not None:
+        await caller.quota.pace_light_work(entrants // _ENTRANTS_A_STEP)
+
+
+def _ranked(
+    plan: Plan,
+    state: State,
+    names: Sequence[str],
+    rounds: int,
+    recorded: Sequence[bytes],
+    unfinished: Sequence[EpisodeResult],
+    amendments: Sequence[Amendment],
+) -> Standings:
+    results = amended([*unfinished, *decode_results(recorded)], amendments)
+    return board(plan, state, names, results, rounds)
 
 
 def _cache_key(plan: Plan, look: Look) -> tuple[str, str, int, float]:

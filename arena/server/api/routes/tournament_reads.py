@@ -1,23 +1,27 @@
 """Reading tournaments: the list, standings in every form, and the record once it is published."""
 
+from collections.abc import Awaitable, Callable, Hashable
 from functools import partial
 from typing import Annotated, Literal
 
+import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 from starlette.responses import Response, StreamingResponse
 
 from arena.server.api.auth import is_host, require_host
-from arena.server.api.bodies import Call, respond
-from arena.server.api.downloads import CSV, PARQUET, marks_file, saved_as
+from arena.server.api.bodies import Call
+from arena.server.api.downloads import CSV, PARQUET, marks_response, paced, saved_as, write_marks
 from arena.server.api.endpoint import Routes
-from arena.server.limits.threads import HEAVY, run_cpu_bound
+from arena.server.api.paging import Page
 from arena.server.tournaments import export
+from arena.server.tournaments.head_to_head import pieces
+from arena.server.tournaments.standings import pace_reading
 from arena.tournament.events import describe
 from arena.tournament.export import Head
+from arena.tournament.pairs import Comparison
 from arena.tournament.plan import Plan
 from arena.tournament.spreadsheets import tournament_marks
-from arena.tournament.standings import compare, compare_one
 from arena.wire.announcements import Announcements
 from arena.wire.errors import ArenaError, unknown
 from arena.wire.export import EpisodeRecord, Seeds
@@ -34,12 +38,21 @@ from arena.wire.warmups import Leaderboard
 
 _MOST_LISTED = 200
 _VIEWS = ("public", "host")
+_JSON = "application/json"
 _JSON_LINES = "application/jsonl"
+
+_View = Literal["public", "host"]
+_Amendments = Annotated[int, Meta(ge=0, description="Count only the first so many")]
 
 
 class StandingsQuery(Struct, frozen=True):
-    view: Literal["public", "host"] = "public"
-    amendments: Annotated[int, Meta(ge=0, description="Count only the first so many")] | None = None
+    view: _View = "public"
+    amendments: _Amendments | None = None
+
+
+class PagedStandingsQuery(Page, frozen=True):
+    view: _View = "public"
+    amendments: _Amendments | None = None
 
 
 class OneAgainstAllQuery(StandingsQuery, frozen=True, kw_only=True):
@@ -52,7 +65,7 @@ class ListQuery(Struct, frozen=True):
     )
 
 
-class LeaderboardQuery(Struct, frozen=True):
+class LeaderboardQuery(Page, frozen=True):
     round: Annotated[int, Meta(ge=1, description="Only this warm-up")] | None = None
 
 
@@ -101,39 +114,58 @@ async def announcements(call: Call, plan: Plan) -> Announcements:
     "GET /tournaments/{id}/leaderboard", "The best in the warm-ups", access="anyone", reply=Leaderboard
 )
 async def leaderboard(call: Call, plan: Plan, query: LeaderboardQuery) -> Response:
-    return Response(
-        await call.services.boards.leaderboard_json(plan, query.round), media_type="application/json"
-    )
+    async def encode() -> bytes:
+        board = await call.services.boards.leaderboard_now(plan, query.round)
+        return msgspec.json.encode(replace(board, standings=board.standings[query.rows]))
+
+    document = await call.services.boards.document(call.caller, plan, query, encode)
+    return Response(document, media_type=_JSON)
 
 
-@_standings_route("GET /tournaments/{id}/standings", "The standings", reply=Standings)
+@_standings_route(
+    "GET /tournaments/{id}/standings", "The standings", query=PagedStandingsQuery, reply=Standings
+)
 async def standings(call: Call, plan: Plan) -> Response:
-    query = call.request.query_params
-    if query.get("view", "public") != "public" or "amendments" in query:
-        return respond(await _standings_asked_for(call, plan))
-    return Response(await call.services.boards.public_json(plan), media_type="application/json")
+    page = call.read_query(Page)
+
+    async def encode() -> bytes:
+        board = await _standings_asked_for(call, plan)
+        return msgspec.json.encode(replace(board, standings=board.standings[page.rows]))
+
+    return Response(await _shared_if_public(call, plan, page, encode), media_type=_JSON)
 
 
 @_standings_route("GET /tournaments/{id}/standings.parquet", "The standings", media=(PARQUET,))
 @_standings_route("GET /tournaments/{id}/standings.csv", "The standings", media=(CSV,))
 async def standings_file(call: Call, plan: Plan) -> Response:
-    marks = tournament_marks(await _standings_asked_for(call, plan))
+    async def write() -> bytes:
+        marks = tournament_marks(await _standings_asked_for(call, plan))
+        if is_host(call):
+            entrants = await call.services.tournaments.entrants(plan.id)
+            marks = marks.with_roster({each.name: each.columns for each in entrants})
+        return await write_marks(call, marks)
+
     if is_host(call):
-        entrants = await call.services.tournaments.entrants(plan.id)
-        marks = marks.with_roster({each.name: each.columns for each in entrants})
-    return await marks_file(call, marks, plan.id)
+        return marks_response(call, await write(), plan.id)
+    return marks_response(call, await _shared_if_public(call, plan, call.request.url.path, write), plan.id)
 
 
-@_standings_route("GET /tournaments/{id}/head-to-head", "Each pair of entrants compared", reply=HeadToHead)
+@_standings_route(
+    "GET /tournaments/{id}/head-to-head",
+    "Each pair of entrants compared",
+    query=PagedStandingsQuery,
+    reply=HeadToHead,
+)
 async def head_to_head(call: Call, plan: Plan) -> Response:
-    board = await _standings_asked_for(call, plan)
-    return await run_cpu_bound(call.caller, HEAVY, lambda: respond(compare(board)))
+    page = call.read_query(Page)
+    comparison = await _comparison_asked_for(call, plan)
+    rows = range(len(comparison.names))[page.rows]
+    return StreamingResponse(pieces(call.caller, comparison, rows), media_type=_JSON)
 
 
 @routes.add("GET /tournaments/{id}/one-against-all", "One row of head-to-head", access="more_for_host")
 async def one_against_all(call: Call, plan: Plan, query: OneAgainstAllQuery) -> OneAgainstAll:
-    board = await _standings_asked_for(call, plan)
-    return await run_cpu_bound(call.caller, HEAVY, partial(compare_one, board, query.entrant))
+    return (await _comparison_asked_for(call, plan)).one_against_all(query.entrant)
 
 
 @routes.add("GET /tournaments/{id}/history", "All that has happened", access="anyone")
@@ -157,7 +189,9 @@ async def episodes(call: Call, plan: Plan) -> Response:
     look = await call.services.tournaments.look(plan.id, progress=True)
     names = [each.name for each in await call.services.tournaments.entrants(plan.id)]
     lines = (each + b"\n" async for each in export.episodes(call.services.repository, plan, look, names))
-    return StreamingResponse(lines, headers=saved_as(f"{plan.id}-episodes.jsonl"), media_type=_JSON_LINES)
+    return StreamingResponse(
+        paced(call.caller, lines), headers=saved_as(f"{plan.id}-episodes.jsonl"), media_type=_JSON_LINES
+    )
 
 
 @routes.add("GET /tournaments/{id}/export", "All that an audit needs", access="published", reply=Export)
@@ -165,10 +199,24 @@ async def full_export(call: Call, plan: Plan) -> Response:
     services = call.services
     look = await services.tournaments.look(plan.id, progress=True)
     head = await export.head(services.repository, services.boards, plan, look)
-    pieces = export.pieces(services.repository, plan, look, head)
-    return StreamingResponse(
-        pieces, headers=saved_as(f"{plan.id}-export.json"), media_type="application/json"
-    )
+    parts = paced(call.caller, export.pieces(services.repository, plan, look, head))
+    return StreamingResponse(parts, headers=saved_as(f"{plan.id}-export.json"), media_type=_JSON)
+
+
+async def _shared_if_public(
+    call: Call, plan: Plan, name: Hashable, make: Callable[[], Awaitable[bytes]]
+) -> bytes:
+    """What `make` makes of the standings that are asked for. Only the public view's is cached."""
+    query = call.request.query_params
+    if query.get("view", "public") != "public":
+        return await make()
+    return await call.services.boards.document(call.caller, plan, (name, query.get("amendments")), make)
+
+
+async def _comparison_asked_for(call: Call, plan: Plan) -> Comparison:
+    board = await _standings_asked_for(call, plan)
+    await pace_reading(call.caller, len(board.standings))
+    return await call.services.comparisons.of(call.caller, board)
 
 
 async def _standings_asked_for(call: Call, plan: Plan) -> Standings:
