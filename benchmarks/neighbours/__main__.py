@@ -31,6 +31,7 @@ from benchmarks.workload import EDITS, STEP_FRAMES, TASK, InvalidRun, require_ob
 LEAST_PACE, MOST_P99_S = 0.5, 0.1
 SMALL_REDIS = 100_000_000
 _ON_A_SMALL_REDIS = (Neighbour.large_refusals, Neighbour.large_steps, Neighbour.growing_forks)
+_READERS = (Neighbour.head_to_head, Neighbour.standings)
 _UNDO = msgspec.json.encode({"type": "step", "data": {"op": "undo"}})
 _HONEST_STEPS = [*STEP_FRAMES[: len(EDITS)], *[_UNDO] * len(EDITS)]
 _DROPS, _STEPS_A_DROP = 50, 4800
@@ -85,7 +86,8 @@ class HonestEntrant:
 def measure(case: Case, seconds: float, scale: float) -> tuple[str, bool]:
     """A row of the table, and whether it meets the targets. Pace is against a run just before, alone."""
     with _fresh_server(case.maxmemory) as (server, store), Host(server.url, servers.HOST_TOKEN) as host:
-        stage, honest = prepare(host, scale), HonestEntrant(host, server)
+        stage = prepare(host, scale, with_crowd=case.behaviour in _READERS)
+        honest = HonestEntrant(host, server)
         # In a process of its own, so that its large frames do not hold up the honest client.
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
             process.submit(behave_for, case.behaviour, server.url, stage, 0).result()
@@ -102,13 +104,10 @@ def measure(case: Case, seconds: float, scale: float) -> tuple[str, bool]:
         host.cancel(stage.tournament)
     pace = (len(beside) / sum(beside)) / (len(alone) / sum(alone))
     p99 = percentile(beside, 0.99)
-    figures = (
-        f"{pace:.2f} | {p99 * 1e3:.1f} | {max(beside) * 1e3:.0f} | {redis_bytes >> 20} | {worker_bytes >> 20}"
-    )
-    return (
-        f"| {case.title} | {figures} | {jobs} | {told or 'none yet'} |",
-        pace >= LEAST_PACE and p99 < MOST_P99_S,
-    )
+    waits = f"{p99 * 1e3:.1f} | {max(beside) * 1e3:.0f}"
+    used = f"{redis_bytes >> 20} | {worker_bytes >> 20} | {jobs}"
+    row = f"| {case.title} | {pace:.2f} | {waits} | {used} | {told or 'none'} |"
+    return row, bool(told) and pace >= LEAST_PACE and p99 < MOST_P99_S
 
 
 @contextmanager
@@ -147,7 +146,7 @@ def main() -> int:
             if not is_met:
                 missed.append(case.name)
     if missed:
-        print(f"\nUnder half its pace, or a p99 of 100 ms or more, beside: {', '.join(missed)}.")
+        print(f"\nUnder half its pace, a p99 of 100 ms, or a neighbour never answered: {', '.join(missed)}.")
     return int(bool(missed))
 
 

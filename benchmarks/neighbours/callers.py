@@ -23,7 +23,7 @@ Ask = Callable[[bytes], Awaitable[Reply]]
 # As a proxy on loopback would name a caller who is not the honest entrant.
 _FROM_ELSEWHERE = {"X-Forwarded-For": "127.0.0.2"}
 _UNDO = {"op": "undo"}
-_LENGTHEN = {"op": "replace_pattern", "column": "transaction_id", "pattern": "^", "replacement": "x" * 9000}
+_LENGTHEN = {"op": "replace_pattern", "column": "transaction_id", "pattern": r"\d", "replacement": "x" * 1000}
 _ENDLESS_SQL = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n"
 _FLAGGED_ROWS = 1000
 _MOST_STEPS = 10_000
@@ -35,15 +35,17 @@ class Stage(Struct, frozen=True):
     scale: float
     tournament: str
     token: str
-    crowded_tournament: str
+    crowded_tournament: str = ""
 
 
-def prepare(host: Host, scale: float) -> Stage:
-    """Create a tournament for the neighbour to play in, and a finished one with 3,000 entrants."""
+def prepare(host: Host, scale: float, *, with_crowd: bool = True) -> Stage:
+    """Create a tournament for the neighbour and, `with_crowd`, a finished one of 3,000 entrants."""
     rounds = [RoundSpec(TASK, 2, 86_400, rows=_FLAGGED_ROWS)]
     own = host.create("Neighbour", rounds, max_steps=_MOST_STEPS).id
     token = host.invite(own, "neighbour")
     host.start(own)
+    if not with_crowd:
+        return Stage(scale, own, token)
     crowded = host.create("Crowd", [RoundSpec(TASK, 5, 86_400)]).id
     names = [f"entrant-{number}" for number in range(max(2, round(3000 * scale)))]
     for start in range(0, len(names), 1000):
