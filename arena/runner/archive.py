@@ -4,6 +4,7 @@ import hashlib
 import io
 import posixpath
 import stat
+import string
 import tomllib
 import zipfile
 import zlib
@@ -27,7 +28,7 @@ _EXAMPLE = 'command = "python solve.py {dir}"'
 
 
 class _Manifest(Struct, forbid_unknown_fields=True):
-    command: Annotated[str, Meta(max_length=4096, pattern=r"^[^\x00]*$")]
+    command: Annotated[str, Meta(max_length=4096)]
 
 
 class File(Struct, frozen=True):
@@ -194,4 +195,7 @@ def _command_in(files: dict[str, File]) -> list[str]:
         raise ArenaError(
             f"{MANIFEST} cannot be read: {one_line(error)}. It needs a line such as: {_EXAMPLE}"
         ) from None
+    for character in manifest.command:
+        if not character.isprintable() and character not in string.whitespace:
+            raise ArenaError(f"The command in {MANIFEST} has an invisible character, U+{ord(character):04X}.")
     return split_command(manifest.command)

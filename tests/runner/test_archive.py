@@ -90,7 +90,8 @@ REFUSED = {
     "not UTF-8": lambda: zipped(manifest=MANIFEST.decode().encode("utf-16")),
     "unknown field `comand`": lambda: zipped(manifest=b'comand = "x"'),
     "command is empty": lambda: zipped(manifest=b'command = " "'),
-    "cannot be read: Expected `str` matching": lambda: zipped(manifest=b'command = "a\\u0000"'),
+    r"invisible character, U\+00A0": lambda: zipped(manifest=b'command = "python\xc2\xa0a.py"'),
+    r"invisible character, U\+0000": lambda: zipped(manifest=b'command = "a\\u0000"'),
 }
 
 

@@ -3,6 +3,7 @@
 import base64
 import hmac
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -151,6 +152,20 @@ def test_run_is_taken_over_once_its_lease_lapses_and_only_the_first_result_count
     assert [each["action"] for each in steps] == [*trimming(lost), SUBMIT]
 
 
+def test_of_reports_that_race_one_is_played_whole(contest):
+    hosted = contest().start()
+    run = hosted.take()
+
+    def edits(row):
+        return [{"op": "set_cells", "cells": [[row, "name", "A"]]}, {"op": "drop_rows", "rows": [row + 10]}]
+
+    with ThreadPoolExecutor(4) as threads:
+        counted = list(threads.map(lambda row: hosted.report(run, edits(row), cause=str(row)), range(4)))
+    assert counted.count(True) == 1
+    steps = exported(hosted)["episodes"][0]["steps"]
+    assert [each["action"] for each in steps] == [*edits(counted.index(True)), SUBMIT]
+
+
 async def test_report_whose_worker_died_is_played_without_running_the_program_again(
     contest, server, redis_url
 ):
@@ -228,6 +243,19 @@ def test_edits_past_the_servers_storage_budget_do_not_hold_up_the_round(start_se
     hosted.report(run, [{"op": "set_cells", "cells": cells}])
     assert "--max-episode-mib" in hosted.get("runs").json()["runs"][0]["cause"]
     assert exported(hosted)["episodes"][0]["run"]["failure"] == "refused"
+
+
+@pytest.mark.slow
+def test_entrant_whose_storage_is_spent_does_not_hold_up_a_warm_up(start_server):
+    hosted = HandedIn(
+        start_server("--max-entrant-mib", "0.001"), WARMUP | {"rows": 10}, entrants=["ada"]
+    ).start()
+    for version in range(15):
+        hosted.hand_in("ada", str(version))
+        run = hosted.take()
+        hosted.report(run, trimming(run))
+    assert "--max-entrant-mib" in hosted.own("ada")["runs"][0]["cause"]
+    assert hosted.take() is None
 
 
 async def test_warm_up_plays_each_new_version_within_its_attempts(contest, server):

@@ -151,9 +151,11 @@ class TournamentLog(Struct, frozen=True):
 
     async def _budget(self, episode: Episode, size: int) -> int | None:
         """What the entrant may hold with an entry of `size` bytes. One that can never fit is not sent."""
-        if is_exempt(size, episode.done):
+        spec = self.plan.round(self.episode.round)
+        # A hosted run must be able to begin, or its round would wait for it for ever.
+        if is_exempt(size, episode.done) or (spec.is_hand_in and size == 0):
             return None
-        cells = episode.drop.size * self.plan.round(self.episode.round).drops
+        cells = episode.drop.size * spec.drops
         budget = await self.budgets.entrant_budget(cells, size)
         if size > budget:
             raise self.budgets.over_entrant_budget(budget)
