@@ -80,6 +80,7 @@ def test_thirty_programs_rank_the_same_when_one_of_two_runners_is_killed(start_s
         victim = runners[slow_run().runner]
         until(psutil.Process(victim.pid).children)
         victim.kill()
+        victim.wait()
         until(lambda: host.runs(hosted.id).counts["done"] == 28, 200)
         assert (slow_run().status, host.info(hosted.id).phase) == ("running", "open")
         faulty.clock.advance(31)
