@@ -37,6 +37,7 @@ def demo(
 
     folders = tuple(tasks or ())
     rounds = demo_tournament.rounds_for(task, folders)
+    entrants = demo_tournament.entrants_for(rounds, folders)
     watched = sys.stdout.isatty() and not as_json
     token = tokens.new_token("host")
     exit_in_good_order_on_sigterm()
@@ -52,7 +53,7 @@ def demo(
         settings = Settings(redis_url=redis, host_token_hash=secret_hash(token), task_folders=folders)
         stack.enter_context(run.serving(settings, listener))
         url = run.address_of(listener)
-        standings = asyncio.run(demo_tournament.hold(url, token, rounds, watched=watched))
+        standings = asyncio.run(demo_tournament.hold(url, token, rounds, entrants, watched=watched))
         (print_json if as_json else print_standings)(standings)
         if watched:
             say(f"Still serving at {url}. Press Ctrl-C to stop.")

@@ -16,8 +16,12 @@ from arena.wire import feed
 from arena.wire.hosting import RoundSpec, Standings
 from arena.wire.observation import Action
 
-ENTRANTS = ("detective", "rules", "blind", "random", "idle")
-_TASKS = ("ranked_contacts", "ranked_ledger", "ranked_registry", "ranked_orders")
+# On an expert task, an agent that does not link records scores about as little as `blind`.
+_EXPERT_ENTRANTS = ("statistician", "voter", "detective", "blind", "idle")
+_ENTRANTS = ("detective", "rules", "blind", "random", "idle")
+_TASKS = ("expert_people", "expert_ledger", "expert_sensors", "expert_mixed")
+# Under a quarter of their own size, so that the whole tournament takes well under a minute.
+_EXPERT_ROWS = 400
 # Twelve drops in all: with eight, no gap between five entrants could be called clear.
 _DROPS_A_ROUND = 3
 # A round closes as soon as everyone has finished it. The deadline is far off so that no machine is too slow.
@@ -32,7 +36,7 @@ _LEAST_ROWS = 10
 def rounds_for(task_id: str | None, folders: Sequence[Path]) -> list[RoundSpec]:
     catalogue = Catalogue(folders)
     if task_id is None:
-        return [RoundSpec(name, _DROPS_A_ROUND, _ROUND_S) for name in _TASKS]
+        return [RoundSpec(name, _DROPS_A_ROUND, _ROUND_S, _EXPERT_ROWS) for name in _TASKS]
     task = catalogue.get(task_id)
     drops = len(_TASKS) * _DROPS_A_ROUND
     if task.pair is not None:
@@ -47,8 +51,15 @@ def rounds_for(task_id: str | None, folders: Sequence[Path]) -> list[RoundSpec]:
     ]
 
 
-async def hold(url: str, host_token: str, rounds: list[RoundSpec], *, watched: bool) -> Standings:
-    agents = {name: load_agent(name) for name in ENTRANTS}
+def entrants_for(rounds: list[RoundSpec], folders: Sequence[Path]) -> Sequence[str]:
+    """The names of the built-in agents that these rounds tell apart."""
+    return _EXPERT_ENTRANTS if Catalogue(folders).get(rounds[0].task).sources else _ENTRANTS
+
+
+async def hold(
+    url: str, host_token: str, rounds: list[RoundSpec], entrants: Sequence[str], *, watched: bool
+) -> Standings:
+    agents = {name: load_agent(name) for name in entrants}
     with Host(url, host_token) as host:
         tournament = host.create("Demo", rounds).id
         tokens = {name: host.invite(tournament, name) for name in agents}
@@ -90,7 +101,7 @@ async def _commentate(url: str, tournament: str, rounds: list[RoundSpec]) -> Sta
                     say(f"Round {number} of {len(rounds)}: {spec.task.partition('@')[0]}")
                 case feed.Progressed(progress=done) if done.done:
                     steps = f"{done.step_count} of {done.max_steps} steps"
-                    say(f"  {done.name:<10} drop {done.drop}: check score {done.check_score:.2f}, {steps}")
+                    say(f"  {done.name:<12} drop {done.drop}: check score {done.check_score:.2f}, {steps}")
                 case feed.RoundClosed(standings=standings) | feed.Snapshot(standings=standings):
                     say(
                         "  Scores: " + ", ".join(f"{row.name} {row.score:.3f}" for row in standings.standings)

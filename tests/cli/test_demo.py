@@ -42,11 +42,19 @@ def import_pair(folder, *flags):
 def test_demo_ranks_the_built_in_agents_and_shows_progress():
     finished = arena("demo", "--json")
     rows = standings_of(finished)
-    scores = [rows[name]["score"] for name in ("detective", "rules", "blind", "random", "idle")]
-    assert scores[0] > scores[1] > scores[2] > scores[3] >= scores[4] == 0
+    scores = [rows[name]["score"] for name in ("statistician", "voter", "blind", "idle")]
+    assert scores[0] > scores[1] > scores[2] >= scores[3] == 0
+    assert scores[1] > rows["detective"]["score"] and "expert_people" in finished.stderr
     assert {row["played"] for row in rows.values()} == {12}
     assert re.search(r"http://127\.0\.0\.1:\d+/tournaments/\w+/board", finished.stderr)
     assert "Round 4 of 4" in finished.stderr
+
+
+@pytest.mark.slow
+def test_demo_of_a_ranked_task_ranks_the_agents_that_read_its_brief():
+    rows = standings_of(arena("demo", "--json", "--task", "ranked_contacts"))
+    scores = [rows[name]["score"] for name in ("detective", "rules", "blind", "random", "idle")]
+    assert scores[0] > scores[1] > scores[2] > scores[3] >= scores[4] == 0
 
 
 @pytest.mark.slow
