@@ -105,7 +105,11 @@ class Drop:
 
     def cost(self, tables: Tables) -> float:
         """What stands between some state of the drop's tables and the truth, by its scoring version."""
-        return sum(truth.cost(tables[name]) for name, truth in self.truths.items())
+        # Not `sum`, which rounds floats differently from Python 3.12 on.
+        total: float = 0
+        for name, truth in self.truths.items():
+            total += truth.cost(tables[name])
+        return total
 
     def cost_by_family(self) -> dict[str, float]:
         return sum_by_family(truth.cost_by_family(self.tables[name]) for name, truth in self.truths.items())
