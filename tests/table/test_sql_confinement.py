@@ -225,6 +225,12 @@ def test_quotes_and_comments_are_read_as_sqlite_reads_them():
     assert run(tables, query).rows == [[1, 2, 3, 3, 'it\'s "n"']]
 
 
+def test_a_column_that_exists_is_not_called_unknown():
+    tables = TABLES | {"u": Table.of("u", {"price.net": [1]})}
+    assert 'double quotes: "price.net"' in refusal("SELECT price.net FROM u", tables)
+    assert "'n' is in no table that this part" in refusal("SELECT n FROM u", tables)
+
+
 def test_a_long_expression_may_name_its_column():
     expression = "1" + " + 1" * 400
     assert run(TABLES, f"SELECT {expression}") == Selected([expression], [[401]], truncated=False)

@@ -15,7 +15,7 @@ from arena.table.sql.functions import AGGREGATES, scalar_functions
 from arena.table.sql.values import Value, cells_as_sql, from_sql, to_sql
 from arena.table.table import Table, Tables
 from arena.wire.cells import Cell
-from arena.wire.errors import BadAction, one_line, unknown
+from arena.wire.errors import BadAction, one_line, quoted, unknown
 
 T = TypeVar("T")
 
@@ -222,5 +222,11 @@ def _explained(error: BaseException, database: Database) -> BaseException:
         return BadAction(unknown("table", name, database.tables))
     if problem == "no such column":
         columns = dict.fromkeys(chain([names.ROW], *database.columns.values()))
+        if "." in name and name in columns:
+            return BadAction(f'A name with a dot in it goes in double quotes: "{one_line(name)}".')
+        if name in columns:
+            return BadAction(
+                f"The column {quoted(name)} is in no table that this part of the statement reads."
+            )
         return BadAction(f"{unknown('column', name, columns)} Text goes in single quotes.")
     return BadAction(f"SQLite refused the statement: {one_line(error).removesuffix('.')}.")
