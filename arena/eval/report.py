@@ -28,8 +28,8 @@ def html_report(evaluation: Evaluation, kind: str, transcripts: Transcripts = la
         tag("title", f"Clean Arena {kind}"),
         tag("style", files("arena.eval").joinpath("report.css").read_text("utf-8")),
     )
-    body = tag(
-        "body",
+    main = tag(
+        "main",
         tag("h1", f"Clean Arena {kind}"),
         tag("p", tables.method(evaluation)),
         *(tag("p", caveat, class_="caveat") for caveat in tables.caveats(evaluation)),
@@ -52,7 +52,8 @@ def html_report(evaluation: Evaluation, kind: str, transcripts: Transcripts = la
             tables.settings(evaluation), "A source file is shown with the start of its SHA-256.", texts=5
         ),
     )
-    return f"<!doctype html>\n{tostring(tag('html', head, body, lang='en'), 'unicode', method='html')}\n"
+    page = tag("html", head, tag("body", main), lang="en")
+    return f"<!doctype html>\n{tostring(page, 'unicode', method='html')}\n"
 
 
 def _standings(evaluation: Evaluation) -> list[Element]:
@@ -143,7 +144,7 @@ def _section(
         )
         return tag("tr", *cells)
 
-    head = line("th", [*listing.header, ""] if plots else listing.header)
+    head = line("th", [*listing.header, "Plot"] if plots else listing.header)
     rows = [line("td", [*row, *plots[at : at + 1]]) for at, row in enumerate(listing.rows)]
     table = tag("table", tag("thead", head), tag("tbody", *rows))
     return [tag("section", tag("h2", listing.title), tag("p", note), table)] if rows else []
