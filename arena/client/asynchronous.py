@@ -9,7 +9,7 @@ from websockets.asyncio.client import ClientConnection, connect
 
 from arena.client import sockets
 from arena.client.address import Address
-from arena.client.io_requests import Call, Command, Exchange, Pause, Script, Setback, T
+from arena.client.io_requests import Call, Command, Exchange, Pause, RetryableFailure, Script, T
 from arena.client.loops import AsyncAgent, OnAnnouncement, OnDrop, OnWait, TournamentPlay, play_episode
 from arena.client.retry import PATIENCE, TIMEOUT, Retries
 from arena.client.session import Session, StepResult
@@ -126,7 +126,7 @@ class AsyncClient:
                 await asyncio.sleep(seconds)
                 return None
 
-    async def _exchange(self, frame: bytes) -> bytes | Setback:
+    async def _exchange(self, frame: bytes) -> bytes | RetryableFailure:
         try:
             if self._socket is None:
                 options = sockets.options(self._address, self._timeout)
@@ -140,7 +140,7 @@ class AsyncClient:
                 self._socket = None
             if not isinstance(failure, sockets.FAILURES):
                 raise
-            return sockets.setback_from(failure, self._address)
+            return sockets.retryable_failure(failure, self._address)
 
 
 def _call(function: Callable[[], object]) -> object:

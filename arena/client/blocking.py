@@ -6,7 +6,7 @@ from websockets.sync.client import ClientConnection, connect
 
 from arena.client import sockets
 from arena.client.address import Address
-from arena.client.io_requests import Setback
+from arena.client.io_requests import RetryableFailure
 from arena.client.loops import Agent, OnAnnouncement, OnDrop, OnWait, TournamentPlay
 from arena.client.player import Player
 from arena.client.retry import PATIENCE, TIMEOUT, Retries
@@ -60,7 +60,7 @@ class Client(Player):
         self._socket = None
         self._opened.close()
 
-    def _exchange(self, frame: bytes) -> bytes | str | Setback:
+    def _exchange(self, frame: bytes) -> bytes | str | RetryableFailure:
         try:
             if self._socket is None:
                 opening = connect(self._address.websocket(), **sockets.options(self._address, self._timeout))
@@ -72,4 +72,4 @@ class Client(Player):
             self.close()
             if not isinstance(failure, sockets.FAILURES):
                 raise
-            return sockets.setback_from(failure, self._address)
+            return sockets.retryable_failure(failure, self._address)

@@ -10,7 +10,7 @@ from websockets.asyncio.client import ClientConnection, connect
 
 from arena.client import sockets
 from arena.client.address import Address, tournament_path
-from arena.client.io_requests import Setback
+from arena.client.io_requests import RetryableFailure
 from arena.client.retry import PASSING, PATIENCE, TIMEOUT, Retries
 from arena.client.silence import SilenceLimit, receive_async
 from arena.wire.errors import ArenaError
@@ -47,13 +47,15 @@ async def follow(
             ) as socket:
                 retries.reached = True
                 silence = SilenceLimit(socket.protocol, _LONGEST_SILENCE, pings_count=True)
-                while not isinstance(heard := _read(await _receive(socket, silence, retries)), Setback):
+                while not isinstance(
+                    heard := _read(await _receive(socket, silence, retries)), RetryableFailure
+                ):
                     retries.start_afresh()
                     if heard is not None:
                         since = heard.cursor or since
                         yield heard
         except sockets.FAILURES as failure:
-            heard = sockets.setback_from(failure, address)
+            heard = sockets.retryable_failure(failure, address)
         await asyncio.sleep(retries.delay_after(heard))
 
 
@@ -66,7 +68,7 @@ async def _receive(socket: ClientConnection, silence: SilenceLimit, retries: Ret
         return await receive_async(socket, silence)
 
 
-def _read(frame: bytes) -> FeedEvent | Setback | None:
+def _read(frame: bytes) -> FeedEvent | RetryableFailure | None:
     """None for a kind of event that a later release has added."""
     try:
         if msgspec.json.decode(frame, type=_Typed).type not in _KNOWN:
@@ -77,5 +79,5 @@ def _read(frame: bytes) -> FeedEvent | Setback | None:
     if not isinstance(event, ErrorFrame):
         return event
     if event.data.code in PASSING:
-        return Setback(event.data.message, event.data.code)
+        return RetryableFailure(event.data.message, event.data.code)
     raise ArenaError(event.data.message, event.data.code)

@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Exchange:
-    """Connect if need be, send the frame, and give back the one reply, or a `Setback`.
+    """Connect if need be, send the frame, and give back the one reply, or a `RetryableFailure`.
 
     After anything but a reply the shell must hang up, so that a late reply is never taken for the next.
     """
@@ -36,7 +36,7 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Setback:
+class RetryableFailure:
     """A failure that may pass. The request that met it may or may not have been applied."""
 
     reason: str

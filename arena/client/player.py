@@ -4,7 +4,7 @@ import time
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any, Self
 
-from arena.client.io_requests import Call, Command, Exchange, Pause, Script, Setback, T
+from arena.client.io_requests import Call, Command, Exchange, Pause, RetryableFailure, Script, T
 from arena.client.loops import Agent, play_episode
 from arena.client.session import Session, StepResult
 from arena.client.tables import Tables
@@ -71,7 +71,7 @@ class Player(ABC):
         self.close()
 
     @abstractmethod
-    def _exchange(self, frame: bytes) -> bytes | str | Setback:
+    def _exchange(self, frame: bytes) -> bytes | str | RetryableFailure:
         """Carry out an `Exchange`."""
 
     def _run(self, script: Script[T]) -> T:

@@ -4,7 +4,7 @@ import random
 import time
 from collections.abc import Callable, Iterator
 
-from arena.client.io_requests import Setback
+from arena.client.io_requests import RetryableFailure
 from arena.wire.errors import ArenaError, Code
 
 PATIENCE = 120.0
@@ -27,7 +27,7 @@ def delays(longest: float) -> Iterator[float]:
 
 
 class Retries:
-    """Allows `patience` seconds from the first setback of each outage."""
+    """Allows `patience` seconds from the first failure of each outage."""
 
     def __init__(self, server: str, patience: float, clock: Callable[[], float] = time.monotonic) -> None:
         self.reached = False
@@ -40,7 +40,7 @@ class Retries:
         self._since: float | None = None
         self._delays = delays(longest=2.0)
 
-    def delay_after(self, setback: Setback) -> float:
+    def delay_after(self, failure: RetryableFailure) -> float:
         """How long to wait before the next try. Raises `ArenaError` when the time is up."""
         now = self._clock()
         if self._since is None:
@@ -49,9 +49,9 @@ class Retries:
         left = self._since + allowed - now
         if left > 0:
             return min(next(self._delays), left)
-        reason = setback.reason.rstrip(".")
+        reason = failure.reason.rstrip(".")
         if self.reached:
-            raise ArenaError(f"Gave up on {self._server} after {allowed:g} s: {reason}.", setback.code)
+            raise ArenaError(f"Gave up on {self._server} after {allowed:g} s: {reason}.", failure.code)
         raise ArenaError(
-            f"Cannot reach {self._server}: {reason}. Is `arena serve` running there?", setback.code
+            f"Cannot reach {self._server}: {reason}. Is `arena serve` running there?", failure.code
         )

@@ -1,4 +1,4 @@
-"""The rules of `/ws` for a player, with no sockets: number each step; after a setback, resume and resend."""
+"""The rules of `/ws` for a player, with no sockets: number each step; after a failure, resume and resend."""
 
 import os
 import secrets
@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct
 
-from arena.client.io_requests import Exchange, Pause, Script, Setback
+from arena.client.io_requests import Exchange, Pause, RetryableFailure, Script
 from arena.client.retry import LONGEST_POLL, PASSING, Retries, delays
 from arena.wire.announcements import NothingToPlay
 from arena.wire.errors import ArenaError
@@ -57,7 +57,7 @@ class Session:
         if not any(fields.get(name) for name in ("practice_token", "resume", "tournament")):
             fields["practice_token"] = os.environ.get("ARENA_PRACTICE_TOKEN")
         if not any(fields.get(name) for name in ("request_id", "resume", "tournament")):
-            # So that sending the reset again, after a setback, deals nothing more.
+            # So that sending the reset again, after a failure, deals nothing more.
             fields["request_id"] = secrets.token_hex(16)
         request = _frame("reset", {name: value for name, value in fields.items() if value is not None})
         answer = yield from self._ask(request, in_episode=False)
@@ -99,24 +99,24 @@ class Session:
         self._retries.start_afresh()
         while True:
             answer = yield from self._attempt(request, in_episode)
-            if not isinstance(answer, Setback):
+            if not isinstance(answer, RetryableFailure):
                 return answer
             yield Pause(self._retries.delay_after(answer), hang_up=True)
 
-    def _attempt(self, request: bytes, in_episode: bool) -> Script[_Answer | Setback]:
+    def _attempt(self, request: bytes, in_episode: bool) -> Script[_Answer | RetryableFailure]:
         if in_episode and not self._attached:
             # Its step count is not adopted: if the lost step was applied, the resend must be its repeat.
             resumed = yield from self._exchange(_frame("reset", {"resume": self._key}))
-            if isinstance(resumed, Setback):
+            if isinstance(resumed, RetryableFailure):
                 return resumed
         return (yield from self._exchange(request))
 
-    def _exchange(self, request: bytes) -> Script[_Answer | Setback]:
+    def _exchange(self, request: bytes) -> Script[_Answer | RetryableFailure]:
         was_attached = self._attached
         # Only an answer proves which episode the connection holds; an interrupt may come before one.
         self._attached = False
-        reply: bytes | str | Setback = yield Exchange(request)
-        if isinstance(reply, Setback):
+        reply: bytes | str | RetryableFailure = yield Exchange(request)
+        if isinstance(reply, RetryableFailure):
             return reply
         try:
             answer = _DECODER.decode(reply)
@@ -131,7 +131,7 @@ class Session:
         if answer.data.code == "SESSION_ERROR":
             self._key = None
         if answer.data.code in PASSING:
-            return Setback(answer.data.message, answer.data.code)
+            return RetryableFailure(answer.data.message, answer.data.code)
         if answer.data.announcements:
             raise NothingToPlay(answer.data.message, answer.data.code, answer.data.announcements)
         raise ArenaError(answer.data.message, answer.data.code)

@@ -9,7 +9,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketExce
 from websockets.frames import CloseCode
 
 from arena.client.address import Address
-from arena.client.io_requests import Setback
+from arena.client.io_requests import RetryableFailure
 from arena.wire.errors import ArenaError
 from arena.wire.frames import TOO_LARGE
 
@@ -33,7 +33,7 @@ def options(address: Address, timeout: float) -> dict[str, Any]:
     }
 
 
-def setback_from(failure: Exception, address: Address) -> Setback:
+def retryable_failure(failure: Exception, address: Address) -> RetryableFailure:
     """Describe a failure that may pass. Raises `ArenaError` for one that would only happen again."""
     match failure:
         case ConnectionClosed(rcvd=close) if close and close.code == CloseCode.MESSAGE_TOO_BIG:
@@ -41,13 +41,15 @@ def setback_from(failure: Exception, address: Address) -> Setback:
         case ssl.SSLCertVerificationError():
             raise ArenaError(f"{address.http()} is not trusted: {failure.verify_message}.") from None
         case InvalidStatus():
-            return Setback(f"it answered HTTP {failure.response.status_code} in place of a WebSocket")
+            return RetryableFailure(
+                f"it answered HTTP {failure.response.status_code} in place of a WebSocket"
+            )
         case TimeoutError():
-            return Setback("it did not answer in time")
+            return RetryableFailure("it did not answer in time")
         case ConnectionError(errno=int(number)):
-            return Setback(os.strerror(number).lower())
+            return RetryableFailure(os.strerror(number).lower())
         case OSError():
-            return Setback(failure.strerror or "the connection failed")
+            return RetryableFailure(failure.strerror or "the connection failed")
         case ConnectionClosed():
-            return Setback("the connection was lost")
-    return Setback("the WebSocket handshake failed")
+            return RetryableFailure("the connection was lost")
+    return RetryableFailure("the WebSocket handshake failed")

@@ -35,7 +35,7 @@ class UnevenDrop(ArenaError):
     """No attempt at an expert drop kept each family and each habit within its share of the cost."""
 
 
-class Dealing(Struct, frozen=True):
+class DropWithRules(Struct, frozen=True):
     """A generated drop, with each table's full rules."""
 
     drop: Drop
@@ -69,11 +69,11 @@ def deal_share(task: Task, seed: int, share: Sequence[int]) -> Drop:
     return _real_drop(task, seed, share)
 
 
-def deal_with_rules(task: Task, seed: int, rows: int | None = None) -> Dealing:
+def deal_with_rules(task: Task, seed: int, rows: int | None = None) -> DropWithRules:
     """Deal a task that `deals_faults`, and is no expert task."""
     share = share_rows(task, [(seed, rows)])[0] if task.is_fixed else None
     drop, variant = _deal_faults(task, seed, rows if share is None else len(share), share)
-    return Dealing(drop, {table.name: table.full_rules() for table in variant.tables})
+    return DropWithRules(drop, {table.name: table.full_rules() for table in variant.tables})
 
 
 def deal_with_habits(task: Task, seed: int, rows: int | None = None) -> tuple[Drop, list[Habit]]:

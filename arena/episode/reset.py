@@ -87,7 +87,7 @@ def parse_reset(reset: Reset) -> ResetKind:
     )
 
 
-class Terms(Struct, frozen=True, kw_only=True):
+class PracticeTerms(Struct, frozen=True, kw_only=True):
     """All that it takes to deal a practice episode again."""
 
     task: str
@@ -101,11 +101,11 @@ class Terms(Struct, frozen=True, kw_only=True):
         return begin(drop, profile_named(self.profile), self.feedback)
 
 
-def resolve_terms(new: New, catalogue: Catalogue, default_task: str) -> Terms:
+def resolve_terms(new: New, catalogue: Catalogue, default_task: str) -> PracticeTerms:
     """Fill in what `new` leaves open. Raises `ArenaError` for an unknown task or profile, or a bad seed."""
     task = catalogue.get(expand_difficulty(new.task, "analyst", catalogue) if new.task else default_task)
     seed = secrets.randbits(JSON_SAFE_BITS) if new.seed is None else read_seed(new.seed)
-    return Terms(
+    return PracticeTerms(
         task=task.key,
         seed=f"{seed:032x}",
         rows=new.rows,

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.checks.words import as_json
-from arena.drops.deal import Dealing
+from arena.drops.deal import DropWithRules
 from arena.drops.drop import Drop
 from arena.drops.truth import LOST, SURPLUS
 from arena.proof.solver import Playthrough, Rows, derive
@@ -44,7 +44,7 @@ def truth_failures(drop: Drop) -> Iterator[Failure]:
         yield Failure(drop.seed, "The truth does not score 1, or has fewer rows than the floor.")
 
 
-def prove_drop(dealing: Dealing) -> tuple[list[Failure], int]:
+def prove_drop(dealing: DropWithRules) -> tuple[list[Failure], int]:
     """What stands in the way of solving a generated drop, and how many steps the solution took."""
     drop, play = dealing.drop, Playthrough(dealing.drop)
     failures = [*truth_failures(drop), *_rules_broken_by_truth(dealing)]
@@ -59,7 +59,7 @@ def prove_drop(dealing: Dealing) -> tuple[list[Failure], int]:
     return failures, play.episode.step_count
 
 
-def _rules_broken_by_truth(dealing: Dealing) -> Iterator[Failure]:
+def _rules_broken_by_truth(dealing: DropWithRules) -> Iterator[Failure]:
     """No check holds the truth to the rules that are told only in words, so this does."""
     drop = dealing.drop
     # A habit is what a source did to the truth, so there is none to undo.

@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from arena.store import backup_file, keys, uploads
-from arena.store.backup_file import Stored
+from arena.store.backup_file import StoredKey
 from arena.store.programs import decode_versions
 from arena.store.redis.client import Connection
 from arena.store.scripts import Script
@@ -50,7 +50,7 @@ async def restore(redis: Connection, file: Path) -> Counter[str]:
                 "CONFLICT",
             )
     restored: Counter[str] = Counter()
-    plans: list[Stored] = []
+    plans: list[StoredKey] = []
     for many in _batches(backup_file.read(file)):
         restored.update(_kind_of(each.key) for each in many)
         plans += [each for each in many if keys.is_plan(each.key)]
@@ -62,7 +62,7 @@ async def restore(redis: Connection, file: Path) -> Counter[str]:
     return restored
 
 
-async def _publish(redis: Connection, stored: Stored) -> None:
+async def _publish(redis: Connection, stored: StoredKey) -> None:
     """Its plan makes a tournament visible, so that comes once all the rest is in."""
     plan, store = msgspec.json.decode(stored.items[0], type=Plan), Tournaments(redis)
     await _write(redis, stored)
@@ -70,7 +70,7 @@ async def _publish(redis: Connection, stored: Stored) -> None:
     await store.enlist(plan)
 
 
-async def _everything(redis: Connection) -> AsyncIterator[Stored]:
+async def _everything(redis: Connection) -> AsyncIterator[StoredKey]:
     store = Tournaments(redis)
     for tournament in await store.every():
         async for stored in _tournament(redis, tournament):
@@ -90,7 +90,7 @@ async def _everything(redis: Connection) -> AsyncIterator[Stored]:
         yield stored
 
 
-async def _tournament(redis: Connection, tournament: str) -> AsyncIterator[Stored]:
+async def _tournament(redis: Connection, tournament: str) -> AsyncIterator[StoredKey]:
     """One script reads all that changes but the logs. Those only grow, and are cut back to that instant."""
     its = keys.TournamentKeys(tournament)
     stored_plan = await redis.call("GET", its.plan)
@@ -112,7 +112,7 @@ async def _tournament(redis: Connection, tournament: str) -> AsyncIterator[Store
         raise ArenaError(f"Tournament {tournament} was deleted while it was being copied. Back up again.")
 
 
-async def _archives(redis: Connection, plan: Plan, instant: dict[str, Stored]) -> AsyncIterator[Stored]:
+async def _archives(redis: Connection, plan: Plan, instant: dict[str, StoredKey]) -> AsyncIterator[StoredKey]:
     """The programs that there were at that instant. They are too large to be read with the rest."""
     its = keys.TournamentKeys(plan.id)
     for entrant, versions in decode_versions(_fields(instant.get(its.programs))).items():
@@ -123,7 +123,7 @@ async def _archives(redis: Connection, plan: Plan, instant: dict[str, Stored]) -
         yield archives[0]
 
 
-def _log_lengths(plan: Plan, instant: dict[str, Stored]) -> Iterator[tuple[str, int | None]]:
+def _log_lengths(plan: Plan, instant: dict[str, StoredKey]) -> Iterator[tuple[str, int | None]]:
     """Every log that there may have been at that instant, and its length unless it had ended."""
     its = keys.TournamentKeys(plan.id)
     state = msgspec.json.decode(_fields(instant.get(its.state)).get(b"document", b"{}"), type=State)
@@ -146,26 +146,26 @@ def _log_lengths(plan: Plan, instant: dict[str, Stored]) -> Iterator[tuple[str, 
         yield its.log(episode), 1 + progress.step_count
 
 
-def _fields(stored: Stored | None) -> dict[bytes, bytes]:
+def _fields(stored: StoredKey | None) -> dict[bytes, bytes]:
     return dict(zip(stored.items[::2], stored.items[1::2], strict=True)) if stored else {}
 
 
-async def _read(redis: Connection, names: Sequence[str]) -> list[Stored]:
+async def _read(redis: Connection, names: Sequence[str]) -> list[StoredKey]:
     """Those of some keys of one slot that exist."""
     return [
-        Stored(name, kind.decode(), None if lifetime_ms < 0 else max(1, lifetime_ms), items)
+        StoredKey(name, kind.decode(), None if lifetime_ms < 0 else max(1, lifetime_ms), items)
         for name, (kind, lifetime_ms, items) in zip(names, await redis.run(_READ, names), strict=True)
         if kind != b"none"
     ]
 
 
-async def _read_each(redis: Connection, names: Sequence[str]) -> list[Stored]:
+async def _read_each(redis: Connection, names: Sequence[str]) -> list[StoredKey]:
     return [
         each for found in await asyncio.gather(*(_read(redis, [name]) for name in names)) for each in found
     ]
 
 
-async def _write(redis: Connection, stored: Stored) -> None:
+async def _write(redis: Connection, stored: StoredKey) -> None:
     await redis.run(_WRITE, [stored.key], stored.kind, stored.lifetime_ms or 0, *stored.items)
 
 

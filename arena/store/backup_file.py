@@ -18,7 +18,7 @@ from arena.wire.records import FORMAT
 BACKUP_FORMAT = 1
 
 
-class Head(Struct, frozen=True):
+class BackupHeader(Struct, frozen=True):
     """`format` is the version of this layout, and `data_format` that of what the keys hold."""
 
     kind: Literal["clean-arena backup"]
@@ -26,7 +26,7 @@ class Head(Struct, frozen=True):
     data_format: int = 0
 
 
-class Stored(Struct, frozen=True):
+class StoredKey(Struct, frozen=True):
     """One key. The items of a hash are fields and values in turn, and those of a stream ids and events."""
 
     key: Annotated[str, Meta(pattern="^arena:")]
@@ -40,7 +40,7 @@ class Stored(Struct, frozen=True):
 
 
 @contextmanager
-def writing(file: Path) -> Iterator[Callable[[Stored], object]]:
+def writing(file: Path) -> Iterator[Callable[[StoredKey], object]]:
     """The file appears only once it is whole and on disk, and only its owner may read it."""
     if file.exists():
         raise ArenaError(f"{file} exists. Choose another name, or remove it first.", "CONFLICT")
@@ -49,7 +49,7 @@ def writing(file: Path) -> Iterator[Callable[[Stored], object]]:
         try:
             with os.fdopen(descriptor, "wb") as raw:
                 with gzip.open(raw, "wb", compresslevel=3) as lines:
-                    lines.write(_line(Head("clean-arena backup", BACKUP_FORMAT, FORMAT)))
+                    lines.write(_line(BackupHeader("clean-arena backup", BACKUP_FORMAT, FORMAT)))
                     yield lambda stored: lines.write(_line(stored))
                 raw.flush()
                 os.fsync(descriptor)
@@ -61,15 +61,15 @@ def writing(file: Path) -> Iterator[Callable[[Stored], object]]:
         raise ArenaError(f"Cannot write {file}: {error.strerror}.") from None
 
 
-def read(file: Path) -> Iterator[Stored]:
+def read(file: Path) -> Iterator[StoredKey]:
     """Raises `ArenaError` for a file of a later format, and by its end for one that is damaged."""
     try:
         with gzip.open(file, "rb") as lines:
-            head = msgspec.json.decode(lines.readline(), type=Head)
+            head = msgspec.json.decode(lines.readline(), type=BackupHeader)
             if head.format > BACKUP_FORMAT or head.data_format > FORMAT:
                 raise ArenaError(f"{file} was written by a later release. Upgrade clean-arena.")
             for line in lines:
-                yield msgspec.json.decode(line, type=Stored)
+                yield msgspec.json.decode(line, type=StoredKey)
     except (gzip.BadGzipFile, EOFError, zlib.error, msgspec.DecodeError) as error:
         raise ArenaError(f"{file} is not a whole backup from `arena backup`: {error}.") from None
     except OSError as error:

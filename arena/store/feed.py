@@ -29,7 +29,7 @@ _decode_event = msgspec.json.Decoder(FeedEvent).decode
 Offer = Callable[[tuple[str, ...]], bool]
 
 
-class Reader(Struct):
+class FeedReader(Struct):
     """While it waits, new events go to `offer`, which costs less than waking its task."""
 
     cursor: int
@@ -47,7 +47,7 @@ class Feed:
         self._last_gap: tuple[str, ...] = ()
         self._skips = 0
         self._grown = asyncio.Event()
-        self._waiting: dict[asyncio.Future[None], Reader] = {}
+        self._waiting: dict[asyncio.Future[None], FeedReader] = {}
         self._tasks = asyncio.create_task(self._poll()), asyncio.create_task(self._serve_in_turn())
         self.readers = 0
 
@@ -55,7 +55,7 @@ class Feed:
         for task in self._tasks:
             task.cancel()
 
-    async def after(self, reader: Reader) -> tuple[str, ...] | None:
+    async def after(self, reader: FeedReader) -> tuple[str, ...] | None:
         """Wait for events that the reader did not take when offered. None if some are no longer kept."""
         skips = self._skips
         while reader.cursor >= self._cursor:
@@ -85,7 +85,7 @@ class Feed:
                 if number % _SERVED_AT_ONCE == 0:
                     await asyncio.sleep(_BETWEEN_TURNS_S)
 
-    def _serve(self, turn: asyncio.Future[None], reader: Reader) -> None:
+    def _serve(self, turn: asyncio.Future[None], reader: FeedReader) -> None:
         gap = self._recent_after(reader.cursor)
         if gap and reader.offer is not None and reader.offer(gap):
             reader.cursor += len(gap)

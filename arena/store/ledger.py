@@ -17,7 +17,7 @@ from arena.store.redis.client import Connection
 _COUNT = scripts.Script("count_practice", when_full=True)
 
 
-class Written(Struct, frozen=True, array_like=True):
+class WrittenKey(Struct, frozen=True, array_like=True):
     """A key that was just written or renewed, with all the bytes that it holds."""
 
     key: str
@@ -39,7 +39,7 @@ class Cleanup(Struct, frozen=True, kw_only=True):
     bytes_to_free: int
 
 
-class Memory(Struct, frozen=True):
+class RedisMemory(Struct, frozen=True):
     """Of a Redis that has a `maxmemory`."""
 
     used: int
@@ -52,7 +52,7 @@ class Ledger:
         self._lifetime_ms = round(practice_lifetime_s * 1000)
 
     async def report(
-        self, written: Sequence[Written], owners: Sequence[str], cleanup: Cleanup
+        self, written: Sequence[WrittenKey], owners: Sequence[str], cleanup: Cleanup
     ) -> tuple[int, dict[str, int]]:
         """Count `written`, and clean up for `owners`. Returns the bytes of all practice, and of each."""
         report = {"written": written, "owners": owners, "lifetime_ms": self._lifetime_ms}
@@ -61,10 +61,12 @@ class Ledger:
         await asyncio.gather(*(self._redis.call("UNLINK", key) for key in doomed))
         return total, dict(zip(owners, by_owner, strict=True))
 
-    async def memory(self) -> Memory | None:
+    async def memory(self) -> RedisMemory | None:
         """That of the fullest primary. None if none has a `maxmemory`, or tells of it."""
         told = await self._redis.ask_each_primary("INFO", "memory")
-        capped = [Memory(each["used_memory"], each["maxmemory"]) for each in told if each.get("maxmemory")]
+        capped = [
+            RedisMemory(each["used_memory"], each["maxmemory"]) for each in told if each.get("maxmemory")
+        ]
         return max(capped, key=lambda each: each.used / each.most, default=None)
 
 

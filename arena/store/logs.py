@@ -10,7 +10,7 @@ from typing import Literal, cast
 import msgspec
 from msgspec import Struct
 
-from arena.episode.reset import Terms
+from arena.episode.reset import PracticeTerms
 from arena.store import keys, scripts
 from arena.store.redis.client import Argument, Connection
 from arena.store.sessions import SessionStore, SessionUse
@@ -41,7 +41,7 @@ class LogHead(Struct, frozen=True):
 class Header(Struct, frozen=True):
     """Of a practice episode. Its drop is not stored but dealt again, and must have this fingerprint."""
 
-    terms: Terms
+    terms: PracticeTerms
     fingerprint: str
 
 

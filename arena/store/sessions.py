@@ -6,7 +6,7 @@ A name is a hash from task to episode key. A shared seed is a list: its terms, t
 import msgspec
 from msgspec import Struct
 
-from arena.episode.reset import Terms
+from arena.episode.reset import PracticeTerms
 from arena.store import keys, scripts
 from arena.store.redis.client import Connection
 from arena.wire.errors import ArenaError
@@ -59,17 +59,17 @@ class SessionStore:
         key = await self._redis.call("HGET", keys.session(name), task or "")
         return None if key is None else str(key.decode())
 
-    async def share(self, session_id: str, terms: Terms) -> None:
+    async def share(self, session_id: str, terms: PracticeTerms) -> None:
         await self._redis.run(
             scripts.CREATE_LIST, [keys.shared_seed(session_id)], self._lifetime_ms, msgspec.json.encode(terms)
         )
 
-    async def shared(self, session_id: str) -> tuple[Terms, list[Member]]:
+    async def shared(self, session_id: str) -> tuple[PracticeTerms, list[Member]]:
         stored = await self._redis.call("LRANGE", keys.shared_seed(session_id), 0, -1)
         if not stored:
             raise _no_shared_session()
         members = [msgspec.json.decode(each, type=Member) for each in stored[1:]]
-        return msgspec.json.decode(stored[0], type=Terms), members
+        return msgspec.json.decode(stored[0], type=PracticeTerms), members
 
     async def join(self, session_id: str, member: Member) -> None:
         verdict = await self._redis.run(

@@ -1,6 +1,6 @@
 import json
 
-from arena.client.io_requests import Setback
+from arena.client.io_requests import RetryableFailure
 from arena.client.retry import Retries
 from arena.client.session import Session
 
@@ -9,7 +9,7 @@ def sent_twice(**fields):
     """The data of a reset, and of the one that follows when its answer is lost."""
     script = Session(Retries("the server", 60)).reset(**fields)
     first = next(script)
-    script.send(Setback("Timed out.", "UNAVAILABLE"))
+    script.send(RetryableFailure("Timed out.", "UNAVAILABLE"))
     return [json.loads(each.frame)["data"] for each in (first, next(script))]
 
 

@@ -6,11 +6,11 @@ import pytest
 
 from arena import ArenaError
 from arena.client.address import Address
-from arena.client.io_requests import Pause, Setback
+from arena.client.io_requests import Pause, RetryableFailure
 from arena.client.retry import Retries
 from arena.client.session import Session
 
-LOST = Setback("the connection was lost")
+LOST = RetryableFailure("the connection was lost")
 RESUME = {"resume": "key"}
 VIEW = {"op": "view", "step": 1}
 
@@ -54,13 +54,13 @@ def shell():
     return shell
 
 
-@pytest.mark.parametrize("setback", [LOST, error("UNAVAILABLE"), error("RATE_LIMITED")])
-def test_step_is_resent_under_its_number_after_a_resume(shell, setback):
-    assert shell.view(setback, setback, seen(1), seen(1)) == [VIEW, RESUME, RESUME, VIEW]
+@pytest.mark.parametrize("failure", [LOST, error("UNAVAILABLE"), error("RATE_LIMITED")])
+def test_step_is_resent_under_its_number_after_a_resume(shell, failure):
+    assert shell.view(failure, failure, seen(1), seen(1)) == [VIEW, RESUME, RESUME, VIEW]
     assert shell.view(seen(2)) == [{"op": "view", "step": 2}]
 
 
-def test_patience_is_counted_from_the_setback_and_then_runs_out(shell):
+def test_patience_is_counted_from_the_failure_and_then_runs_out(shell):
     shell.now = 1000
     with pytest.raises(ArenaError, match="after 60 s: Not now") as caught:
         shell.view(error("RATE_LIMITED"))

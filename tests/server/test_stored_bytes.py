@@ -12,7 +12,7 @@ from arena.server.limits import storage
 from arena.server.services import Services
 from arena.server.settings import MIB, ServerLimits, Settings
 from arena.store import keys
-from arena.store.ledger import Cleanup, Ledger, Written
+from arena.store.ledger import Cleanup, Ledger, WrittenKey
 from arena.store.redis.client import opened
 from tests.redises import Redis, cluster, until
 from tests.servers import arena
@@ -203,10 +203,10 @@ async def test_trainer_goes_on_for_ever_at_the_cost_of_its_oldest_finished_episo
 async def test_ledger_counts_a_key_once_however_often_it_hears_of_it_and_forgets_it_as_it_expires(any_url):
     async with opened(any_url) as connection:
         lasting, fleeting = Ledger(connection, 600), Ledger(connection, 0.001)
-        await fleeting.report([Written("gone", "1", 1000)], [], KEEP_ALL)
+        await fleeting.report([WrittenKey("gone", "1", 1000)], [], KEEP_ALL)
         for size in (10, 30, 30, 20):
-            await lasting.report([Written("kept", "1", size), Written("other", "2", 5)], [], KEEP_ALL)
-        await fleeting.report([Written("gone too", "2", 1000)], [], KEEP_ALL)
+            await lasting.report([WrittenKey("kept", "1", size), WrittenKey("other", "2", 5)], [], KEEP_ALL)
+        await fleeting.report([WrittenKey("gone too", "2", 1000)], [], KEEP_ALL)
         while (counted := await lasting.report([], ["1", "2"], KEEP_ALL))[0] > 1000:
             pass
     assert counted == (35, {"1": 30, "2": 5})

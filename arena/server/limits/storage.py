@@ -10,7 +10,7 @@ from collections import Counter
 from functools import lru_cache
 
 from arena.server.settings import MIB, ServerLimits, flag_of
-from arena.store.ledger import Cleanup, Ledger, Memory, Written, owner_of
+from arena.store.ledger import Cleanup, Ledger, RedisMemory, WrittenKey, owner_of
 from arena.wire.errors import ArenaError
 
 logger = logging.getLogger("arena.storage")
@@ -57,11 +57,11 @@ class StorageBudgets:
     def __init__(self, ledger: Ledger, limits: ServerLimits) -> None:
         self._ledger = ledger
         self._limits = limits
-        self._memory: Memory | None = None
+        self._memory: RedisMemory | None = None
         self._total = 0
         # Only the owners that hold much. Any other is taken to hold nothing until the next report.
         self._held: Counter[str] = Counter()
-        self._unreported: dict[str, Written] = {}
+        self._unreported: dict[str, WrittenKey] = {}
         self._added: Counter[str] = Counter()
         self._added_in_all = 0
         self._updating = asyncio.Lock()
@@ -71,7 +71,7 @@ class StorageBudgets:
 
         `name` is the address or the entrant that pays. Raises `ArenaError` if the write may not be made.
         """
-        written = Written(key, _owner_of(name), KEY_BYTES + size)
+        written = WrittenKey(key, _owner_of(name), KEY_BYTES + size)
         if self._is_clearly_allowed(written.owner, added, is_practice):
             self._note(written, added)
             return
@@ -88,7 +88,7 @@ class StorageBudgets:
 
     def note_finished(self, name: str, key: str, size: int) -> None:
         """A practice episode's last step is stored. From now on it may be deleted to make room."""
-        self._note(Written(key, _owner_of(name), KEY_BYTES + size, is_finished=True), 0)
+        self._note(WrittenKey(key, _owner_of(name), KEY_BYTES + size, is_finished=True), 0)
 
     async def entrant_budget(self, cells: int, added: int) -> int:
         """The bytes that an entrant may hold in a round of so many `cells`, as it is about to add some."""
@@ -145,7 +145,7 @@ class StorageBudgets:
             else:
                 del self._held[owner]
 
-    def _note(self, written: Written, added: int) -> None:
+    def _note(self, written: WrittenKey, added: int) -> None:
         self._unreported[written.key] = written
         self._added[written.owner] += added
         self._added_in_all += added

@@ -9,7 +9,7 @@ from arena.agents.rules import Rules
 from arena.drops.random_stream import write_seed
 from arena.episode import replies
 from arena.episode.profiles import NATIVE
-from arena.episode.reset import New, Terms
+from arena.episode.reset import New, PracticeTerms
 from arena.episode.state import Episode, Identity, begin
 from arena.episode.step import step
 from arena.server.limits.caller import RequestContext
@@ -55,10 +55,10 @@ class Baselines:
         scores = {episode.task: episode.score for episode in episodes}
         return Baseline(agent="rules", score=fmean(scores.values()), scores=scores, episodes=episodes)
 
-    async def _result(self, caller: RequestContext, terms: Terms) -> Graded:
+    async def _result(self, caller: RequestContext, terms: PracticeTerms) -> Graded:
         return await self._played.get((terms.task, terms.seed), lambda: self._play(caller, terms))
 
-    async def _play(self, caller: RequestContext, terms: Terms) -> Graded:
+    async def _play(self, caller: RequestContext, terms: PracticeTerms) -> Graded:
         async with self._lock:
             episode = begin(await self._practice.deal(caller, terms), NATIVE, "truth")
             return await run_cpu_bound(

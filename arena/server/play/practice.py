@@ -16,7 +16,7 @@ from arena.drops.drop import Drop
 from arena.drops.random_stream import JSON_SAFE_BITS
 from arena.drops.tasks.catalogue import DEFAULT_TASK
 from arena.drops.tasks.spec import Task
-from arena.episode.reset import Fork, New, Terms, fork_point, new_label, resolve_terms
+from arena.episode.reset import Fork, New, PracticeTerms, fork_point, new_label, resolve_terms
 from arena.episode.state import Identity
 from arena.server.limits.actions import dealing_cost
 from arena.server.limits.caller import RequestContext
@@ -94,7 +94,7 @@ class Practice:
         self._asked = Sightings()
         self._in_play: WeakValueDictionary[Hashable, Drop] = WeakValueDictionary()
 
-    async def resolve(self, caller: RequestContext, new: New) -> Terms:
+    async def resolve(self, caller: RequestContext, new: New) -> PracticeTerms:
         """Return the terms that `new` asks for. Raises `ArenaError` if the caller may not have them."""
         self._admit(caller)
         default_task = self._settings.default_task or DEFAULT_TASK
@@ -126,7 +126,7 @@ class Practice:
         return Draw(f"p.{drawn[:16].hex()}", int.from_bytes(drawn[16:]) % 2**JSON_SAFE_BITS)
 
     async def begin(
-        self, caller: RequestContext, terms: Terms, key: str, steps: LogRead = _NO_STEPS
+        self, caller: RequestContext, terms: PracticeTerms, key: str, steps: LogRead = _NO_STEPS
     ) -> LiveEpisode:
         """Store an episode on terms from `resolve`, starting with `steps`. If `key` has one, resume that."""
         self._limiter.charge_address(caller).begin_episode()
@@ -151,7 +151,7 @@ class Practice:
         draw = await self.draw(caller, fork)
         return await self.begin(caller, replace(terms, label=new_label(fork.label)), draw.key, kept)
 
-    async def deal(self, caller: RequestContext, terms: Terms) -> Drop:
+    async def deal(self, caller: RequestContext, terms: PracticeTerms) -> Drop:
         """Return the drop for some terms, shared with other episodes on it where that is worth while."""
         await self._catalogue.catch_up(terms.task)
         task = self._catalogue.get(terms.task)
@@ -171,10 +171,10 @@ class Practice:
             return await self._deal_small(key, task, terms)
         return await self._drops.get(key, partial(self._deal_small, key, task, terms))
 
-    async def _deal_large(self, caller: RequestContext, task: Task, terms: Terms) -> Drop:
+    async def _deal_large(self, caller: RequestContext, task: Task, terms: PracticeTerms) -> Drop:
         return await self._limiter.pool.run(caller, partial(deal, task, int(terms.seed, 16), terms.rows))
 
-    async def _deal_small(self, key: Hashable, task: Task, terms: Terms) -> Drop:
+    async def _deal_small(self, key: Hashable, task: Task, terms: PracticeTerms) -> Drop:
         async with self._limiter.dealing:
             # Yield while holding the semaphore, so only a few drops are dealt per event-loop iteration.
             await asyncio.sleep(0)
@@ -198,7 +198,7 @@ class Practice:
             "UNAUTHORIZED",
         )
 
-    async def _load(self, caller: RequestContext, key: str) -> tuple[Terms, Drop, LogRead]:
+    async def _load(self, caller: RequestContext, key: str) -> tuple[PracticeTerms, Drop, LogRead]:
         steps = await read_log(caller, self.logs, keys.practice_log(key))
         if steps is None:
             raise no_episode()
@@ -212,7 +212,7 @@ class Practice:
         return header.terms, drop, steps
 
     async def _rebuild(
-        self, caller: RequestContext, key: str, terms: Terms, drop: Drop, steps: LogRead
+        self, caller: RequestContext, key: str, terms: PracticeTerms, drop: Drop, steps: LogRead
     ) -> LiveEpisode:
         replayed = await steps.replay_on(caller, Replayed(terms.begin(drop)))
         log = PracticeLog(self, keys.practice_log(key))

@@ -6,7 +6,7 @@ from collections import Counter
 from msgspec.structs import asdict, replace
 
 from arena.drops.random_stream import write_seed
-from arena.episode.reset import New, Terms
+from arena.episode.reset import New, PracticeTerms
 from arena.server.limits.caller import RequestContext
 from arena.server.limits.storage import KEY_BYTES
 from arena.server.limits.threads import run_cpu_bound
@@ -54,7 +54,7 @@ class SharedSessions:
             rows.append(self._attempt(caller, member, tries[member.agent]))
         return _describe(session_id, terms, _ranked([row for row in await asyncio.gather(*rows) if row]))
 
-    async def _agree(self, caller: RequestContext, terms: Terms, new: New) -> Terms:
+    async def _agree(self, caller: RequestContext, terms: PracticeTerms, new: New) -> PracticeTerms:
         """A reset may repeat the session's terms, but not ask for others."""
         asked = await self._practice.resolve(caller, new)
         for field in SharedSpec.__struct_fields__:
@@ -93,7 +93,7 @@ def _ranked(attempts: list[Attempt]) -> list[Attempt]:
     return sorted(ranked, key=lambda each: each.rank or len(ranked) + 1)
 
 
-def _describe(session_id: str, terms: Terms, scoreboard: list[Attempt]) -> SharedSession:
+def _describe(session_id: str, terms: PracticeTerms, scoreboard: list[Attempt]) -> SharedSession:
     return SharedSession(
         session_id=session_id,
         task=terms.task.partition("@")[0],

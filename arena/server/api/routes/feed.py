@@ -26,7 +26,7 @@ from arena.server.api.middleware import caller_of
 from arena.server.api.uvicorn_protocols import ON_SHUTDOWN
 from arena.server.limits.connections import ConnectionSlot
 from arena.server.services import Services, services_of
-from arena.store.feed import Offer, Reader
+from arena.store.feed import FeedReader, Offer
 from arena.tournament.plan import Plan
 from arena.wire.errors import ArenaError
 from arena.wire.frames import ErrorFrame
@@ -61,7 +61,7 @@ async def events(
     known = (
         since is not None and since.isascii() and since.isdigit() and len(since) < 20 and int(since) <= latest
     )
-    reader = Reader(int(since or 0) if known else 0, offer)
+    reader = FeedReader(int(since or 0) if known else 0, offer)
     with services.feeds.follow(plan.id, latest) as followed:
         gap = await followed.after(reader) if known else None
         while True:
