@@ -19,10 +19,10 @@ from tests.builders import EXPERT, dealt
 
 # Seed 1 at 200 rows. If one changes, so has its task, which needs a new version once it is released.
 DIGESTS = {
-    "expert_people": "9d2044f62f664da2",
-    "expert_ledger": "ac6314f35c9355e0",
-    "expert_sensors": "08804d46c445576d",
-    "expert_mixed": "503f4be99b8425d7",
+    "expert_people": "a50d0d26c5b5af71",
+    "expert_ledger": "b954951d17be6070",
+    "expert_sensors": "6f02e0e0be0a6264",
+    "expert_mixed": "226b2484e730e640",
 }
 
 

@@ -79,8 +79,10 @@ def draw_entries(
 
     span = observing.entered_within_days * DAY
     entered = begins[record] + draws(stream, len(record), span)
-    copied_at = entered[original] + span // 100 + draws(stream, len(record), span // 4)
-    return Entries(record, source, np.where(original == NOBODY, entered, copied_at), original)
+    entered = np.where(original == NOBODY, entered, entered[original])
+    # A copier's own rows are as late as its copies, or the latest rows would all be surplus.
+    delay = (copied_source != NOBODY) * (span // 100 + draws(stream, len(record), span // 4))
+    return Entries(record, source, entered + delay, original)
 
 
 def _rankings(sources: list[Source], copies: Indexes, stream: Stream) -> Indexes:
