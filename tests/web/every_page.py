@@ -21,6 +21,7 @@ PAGES = {
     "console's builder": ("/host?tab=new", ".round"),
     "console's tasks": ("/host?tab=tasks", "#tasks tbody tr"),
     "console's entrants": ("{warmup}/host", "#attendance tbody tr"),
+    "console's runs": ("{warmup}/host?tab=runs", "#queue tbody tr"),
     "console's settings": ("{warmup}/host?tab=settings", "#plan tbody tr"),
 }
 AXE = files("axe_playwright_python").joinpath("axe.min.js").read_text()

@@ -1,5 +1,6 @@
 """The host's console."""
 
+import base64
 import csv
 import json
 
@@ -7,12 +8,14 @@ import httpx
 import pytest
 from playwright.async_api import expect
 
+from tests.hosted import archive_of
 from tests.servers import arena
 from tests.web.console import downloaded, press, press_and_agree, rows, sign_in, upload
 from tests.web.contest import DEDUPLICATE, SUBMIT, TRIM, Contest
 from tests.web.network import held_back
 from tests.web.test_accessibility import check
 from tests.web.test_pages import MARKUP
+from tests.wire import bearer
 
 pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="session")]
 
@@ -291,6 +294,38 @@ async def test_correction_is_previewed_as_typed_and_an_edit_takes_the_preview_aw
 
     await page.get_by_label("Right value").fill("Someone else")
     await expect(page.get_by_role("button", name="Apply")).to_be_hidden()
+
+
+async def test_hosted_round_is_built_and_its_queue_and_a_failed_runs_output_are_shown(page, server):
+    await sign_in(page, server, "/host?tab=new")
+    await page.get_by_label("Name", exact=True).fill("Programs")
+    await page.locator(".round [name=task]").select_option("customer_contacts")
+    await page.get_by_label("Drops").fill("1")
+    await page.get_by_label("Hosted").check()
+    await page.get_by_label("Seconds for a run").fill("45")
+    await press(page, "Create tournament")
+    await press(page, "Runs")
+    contest = Contest.existing(server, page.url.split("/")[-2]).invite("Ada", "Bo")
+    handed_in = {"archive": base64.b64encode(archive_of("Ada")).decode()}
+    httpx.post(f"{server.url}{contest.path}/program", json=handed_in, headers=bearer(contest.tokens["Ada"]))
+    contest.start()
+
+    await page.get_by_label("Runner's name").fill("lab")
+    await press(page, "Make a token")
+    runner = bearer(await page.locator("#tokens .token").inner_text())
+    await expect(rows(page, "Programs")).to_contain_text(["1 queued", "BoNone"])
+    run = httpx.post(f"{server.url}/runs/take", json={"name": "lab"}, headers=runner).json()["run"]
+    assert run["seconds"] == 45
+    report = {"id": run["id"], "seconds": 2, "memory_mib": 30, "failure": "crash", "output": MARKUP}
+    httpx.post(f"{server.url}/runs/report", json=report, headers=runner).raise_for_status()
+    await page.get_by_role("button", name="1 failed").click()
+    await expect(page.locator("#run-list pre")).to_have_text(MARKUP)
+    await check(page)
+    await press(page, "Close")
+
+    await press_and_agree(page, "Revoke", "Revoke it")
+    await expect(page.locator("#revoke-runner")).to_be_hidden()
+    assert httpx.post(f"{server.url}/runs/take", json={"name": "lab"}, headers=runner).status_code == 401
 
 
 async def test_start_is_scheduled_in_the_browsers_zone_and_the_code_is_replaced_and_withdrawn(

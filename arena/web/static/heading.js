@@ -42,7 +42,8 @@ export function drawClock({ tournament, serverAheadBy }, { status, lastHeardMs }
   if (!byId("time-left").hidden) byId("time-left").value = secondsLeft / rounds[round - 1].duration_s;
 }
 
-function caption({ phase, round, rounds, starts_at }) {
+function caption({ phase, round, rounds, starts_at, overdue }) {
+  if (overdue) return `Round ${round} of ${rounds.length} waits for its last runs`;
   if (phase === "waiting") return starts_at ? `Starts ${moment(starts_at)}` : "Waiting for the start";
   if (phase === "frozen") return "Waiting for the host's reveal";
   if (phase === "cancelled") return round ? `In round ${round} of ${rounds.length}` : "Before the start";

@@ -60,7 +60,7 @@ function showSignIn(isShown, refusal = "") {
 }
 
 async function signOut() {
-  const question = "Sign out without saving the entrants' tokens?";
+  const question = "Sign out without saving the new tokens?";
   const consequence = "The server cannot show them again. You would have to replace each one.";
   if (hasUnsavedTokens() && !(await confirmLoss({ question, consequence, action: "Sign out" }))) return;
   sessionStorage.clear();

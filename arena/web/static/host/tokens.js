@@ -1,4 +1,4 @@
-// The entrants' tokens that the server has just made. It shows them once, so they stay in this tab until removed.
+// The tokens that the server has just made. It shows them once, so they stay in this tab until removed.
 
 import { confirmLeaving, confirmLoss } from "../confirm.js";
 import { button, html, replaceKeepingFocus } from "../dom.js";
@@ -7,7 +7,7 @@ import { nameElement } from "../name.js";
 import { copyButton, saveFile } from "../save.js";
 import { keptInTab } from "../storage.js";
 
-// A batch is { tournament, file, text, isSaved }, with the `size` of a roster or one entrant's `name` and `token`.
+// A batch is { purpose, file, text, isSaved }, with the `size` of a roster or one `name` and its `token`.
 const batches = keptInTab("issued-tokens", []);
 
 export const hasUnsavedTokens = () => batches.read().some(({ isSaved }) => !isSaved);
@@ -40,25 +40,28 @@ export function createTokens(box) {
   }
 
   function card(batch) {
-    const { tournament, name, token, size, isSaved } = batch;
+    const { purpose, name, token, size, isSaved } = batch;
     const whose = token ? ["The token of ", html("b", {}, nameElement(name))] : [html("b", {}, count(size, "token"))];
     const shown = html("code", { class: "token" }, token ?? "");
     const controls = html("div", { class: "controls" }, button(token ? "Download" : "Download tokens", () => save(batch), { class: "primary" }));
     if (token) controls.append(shown, copyButton(shown, `the token of ${name}`));
     controls.append(button("Remove", () => remove(batch)));
     const state = html("span", { class: isSaved ? "badge solid" : "badge" }, isSaved ? "Downloaded" : "Not downloaded");
-    return html("div", { class: "issued", "data-key": batch.text.slice(-100) }, html("p", {}, ...whose, " for ", nameElement(tournament), " ", state), controls);
+    return html("div", { class: "issued", "data-key": batch.text.slice(-100) }, html("p", {}, ...whose, " for ", nameElement(purpose), " ", state), controls);
   }
 
   keep(batches.read());
   confirmLeaving(hasUnsavedTokens);
   return {
     addRoster({ id, name }, { csv, invitations }) {
-      add({ tournament: name, size: invitations.length, file: `${id}-tokens.csv`, text: csv });
+      add({ purpose: name, size: invitations.length, file: `${id}-tokens.csv`, text: csv });
     },
     addOne(tournament, { name, token }) {
       const text = `Tournament: ${tournament.name} (${tournament.id})\nEntrant: ${name}\nToken: ${token}\n`;
-      add({ tournament: tournament.name, name, token, file: `${tournament.id}-token.txt`, text });
+      add({ purpose: tournament.name, name, token, file: `${tournament.id}-token.txt`, text });
+    },
+    addRunner({ name, token }) {
+      add({ purpose: "running programs", name, token, file: "runner-token.txt", text: `${token}\n` });
     },
   };
 }

@@ -41,11 +41,13 @@ export function createRounds(box, onChange) {
   }
 
   function showWhatApplies(round) {
-    const { task, rows, max_steps, warmup, max_edits } = round.elements;
+    const { task, rows, max_steps, warmup, hand_in, live_scores, max_edits } = round.elements;
     const chosen = tasks.find(({ id }) => id === task.value);
     rows.placeholder = chosen?.private ? "All" : (chosen?.rows ?? "");
     max_steps.placeholder = chosen?.max_steps ?? "";
     use(round.querySelector(".quotas"), warmup.checked);
+    use(round.querySelector(".hosted"), hand_in.checked);
+    live_scores.disabled = warmup.checked;
     use(round.querySelector(".free"), max_edits.value !== "");
   }
 

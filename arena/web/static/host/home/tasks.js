@@ -43,15 +43,17 @@ export function createTasks(onImport) {
   onSubmit(form, importTable, { onRefusal: reading.onRefusal });
   form.elements.kind.onchange = askForFiles;
   askForFiles();
-  return (tasks) => table.show([headingRow(["Task", "Difficulty", "Rows", "Used in"])], tasks.map(taskRow));
+  return (tasks) => table.show([headingRow(["Task", "Difficulty", "Rows"])], privateFirst(tasks).map(taskRow));
 }
 
+const privateFirst = (tasks) => tasks.toSorted((a, b) => b.private - a.private);
+
 function taskRow(task) {
-  const name = html("div", {}, nameElement(task.id), html("small", {}, task.title));
-  return tableRow(task.id, [name, task.difficulty, whole(task.rows), useOf(task)]);
+  const name = html("div", {}, nameElement(task.id), html("small", {}, `${task.title}${useOf(task)}`));
+  return tableRow(task.id, [name, task.difficulty, whole(task.rows)]);
 }
 
 function useOf(task) {
-  if (task.checks_only) return "Practice only";
-  return task.private ? "Tournaments only" : "Practice and tournaments";
+  if (task.checks_only) return " · for practice only";
+  return task.private ? " · private" : "";
 }

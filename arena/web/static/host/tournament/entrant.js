@@ -1,7 +1,7 @@
 // What a host can do to one entrant.
 
 import { confirmLoss } from "../../confirm.js";
-import { byId, onPress } from "../../dom.js";
+import { byId } from "../../dom.js";
 import { nameElement } from "../../name.js";
 import { clearOutcome, onSubmit } from "../form.js";
 
@@ -46,7 +46,6 @@ export function createEntrantDialog(page, onClose) {
 
   const actions = { rename, disqualify, reinstate, "replace-token": replaceToken, "erase-name": eraseName };
   for (const [id, action] of Object.entries(actions)) onSubmit(byId(id), action);
-  onPress(byId("close-entrant"), () => dialog.close());
   dialog.onclose = () => {
     for (const form of dialog.querySelectorAll("form")) {
       form.reset();

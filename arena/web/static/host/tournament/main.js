@@ -19,6 +19,8 @@ import { createAttendance } from "./attendance.js";
 import { createClockControls } from "./clock.js";
 import { createRejudging } from "./rejudging.js";
 import { createResults } from "./results.js";
+import { createRunners } from "./runners.js";
+import { createRuns } from "./runs.js";
 import { createSettings } from "./settings.js";
 
 const TICK_MS = 250;
@@ -45,11 +47,14 @@ const tabs = createTabs(byId("tabs"), (tab) => {
 });
 const drawAttendance = createAttendance(page);
 const drawResults = createResults(page);
+const drawRuns = createRuns(page);
+const drawRunners = createRunners(page);
 const parts = [createClockControls, createAdmission, createAnnouncing, createRejudging, createSettings].map((create) => create(page));
 
 const drawParts = whenChanged((_json) => {
   drawHeading(page.tournament);
   drawLinks(page.tournament);
+  byId("to-runs").hidden = !page.tournament.rounds.some(({ hand_in }) => hand_in);
   for (const drawPart of parts) drawPart(page.tournament);
 });
 
@@ -61,15 +66,21 @@ function drawLinks(tournament) {
   showNotes(byId("warnings"), tournament.phase === "waiting" ? warningsOf(tournament.id).read() : []);
 }
 
-const ask = () => Promise.all([get(path, POLL_OPTIONS), get(`${path}/entrants?idle_s=${view.state.idle * 60}`, POLL_OPTIONS)]);
+function ask() {
+  const addresses = [path, `${path}/entrants?idle_s=${view.state.idle * 60}`];
+  if (view.state.tab === "runs") addresses.push(`${path}/runs`, "/runner-tokens");
+  return Promise.all(addresses.map((address) => get(address, POLL_OPTIONS)));
+}
 
-function draw([tournament, attendance]) {
+function draw([tournament, attendance, queue, runners]) {
   page.tournament = tournament;
   Object.assign(contact, { status: "live", lastHeardMs: Date.now() });
   serverAheadBy = attendance.now - Date.now() / 1000;
   drawParts(JSON.stringify(tournament));
   drawAttendance(attendance);
   if (view.state.tab === "results") drawResults(tournament, attendance.entrants.map(({ name }) => name));
+  if (queue) drawRuns(queue);
+  if (runners) drawRunners(runners);
   tick();
 }
 
