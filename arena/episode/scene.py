@@ -89,7 +89,8 @@ class Comparison:
             if mask[row]
         }
         verdict = next(verdict for verdict, mask in verdicts.rows.items() if mask[row])
-        return SceneRow(row, verdict, [_cell(column, row) for column in after.columns.values()], marks)
+        cells = [_cell(column, row) for column in after.columns.values()]
+        return SceneRow(row, verdict, cells, marks, verdicts.graded_copy(row))
 
 
 def review_of(episode: Episode, query: ReviewQuery) -> Review:

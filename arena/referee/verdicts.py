@@ -16,6 +16,7 @@ class Verdicts:
 
     def __init__(self, truth: Truth, before: Table, after: Table, worked_on: Collection[str]) -> None:
         best_before, best_after = truth.survivors(before).best, truth.survivors(after).best
+        self._origin, self._best = truth.origin, best_after
         present = best_after != LOST
         graded = after.marking(best_after[present])
         self.cells: dict[str, dict[CellVerdict, Mask]] = {}
@@ -39,6 +40,12 @@ class Verdicts:
             "lost": ~was_here & missing,
             "gone": ~was_here & ~is_here & ~missing,
         }
+
+    def graded_copy(self, row: int) -> int | None:
+        """The row that is graded in place of an `extra` one. None if `row` is no copy of a real record."""
+        if not self.rows["extra"][row] or self._origin[row] == SURPLUS:
+            return None
+        return int(self._best[self._origin[row]])
 
     def count(self, verdict: CellVerdict | RowVerdict) -> int:
         return sum(int(np.count_nonzero(mask)) for mask in self._masks({verdict}))

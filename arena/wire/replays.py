@@ -91,6 +91,7 @@ class SceneRow(Struct, frozen=True):
     marks: Annotated[
         dict[str, Mark], Meta(description="By column; of duplicates, only the graded copy has any")
     ]
+    copy_of: Annotated[int | None, Meta(description="Of an `extra` duplicate: the row that is graded")] = None
 
 
 class Scene(Struct, frozen=True, kw_only=True):

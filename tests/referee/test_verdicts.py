@@ -51,6 +51,11 @@ def test_cells_are_compared_as_the_grade_compares_them():
     assert [row.marks["a"].verdict for row in scene(playback, 1).rows] == ["repaired", "missed"]
 
 
+def test_duplicate_names_the_copy_that_is_graded_and_a_surplus_row_names_none():
+    drop = drop_of({"a": ["x", "x", "junk", "y", "y", "z"]}, origin=[0, 0, -1, 1, 1, 2])
+    assert [row.copy_of for row in scene(played(drop), 0).rows] == [None, 0, None, None, 3, None]
+
+
 def test_dropped_rows_are_right_unless_a_real_row_loses_its_last_copy():
     drop = drop_of({"a": ["x", "x", "junk", "y", "y", "z"]}, origin=[0, 0, -1, 1, 1, 2])
     playback = played(drop, drop_rows(0, 2, 3, 4), drop_rows(5), {"op": "undo"})

@@ -8,7 +8,7 @@ import httpx
 import pytest
 from playwright.async_api import expect
 
-from tests.hosted import archive_of
+from tests.hosted import archive_of, hash_of
 from tests.servers import arena
 from tests.web.console import downloaded, press, press_and_agree, rows, sign_in, upload
 from tests.web.contest import DEDUPLICATE, SUBMIT, TRIM, Contest
@@ -30,7 +30,11 @@ def read_csv(path):
 
 
 def details(contest):
-    return httpx.get(contest.server.url + contest.path).json()
+    return httpx.get(contest.server.url + contest.path, timeout=60).json()
+
+
+def post(server, path, body, token):
+    return httpx.post(server.url + path, json=body, headers=bearer(token), timeout=60).json()
 
 
 async def build_week(page):
@@ -307,17 +311,17 @@ async def test_hosted_round_is_built_and_its_queue_and_a_failed_runs_output_are_
     await press(page, "Runs")
     contest = Contest.existing(server, page.url.split("/")[-2]).invite("Ada", "Bo")
     handed_in = {"archive": base64.b64encode(archive_of("Ada")).decode()}
-    httpx.post(f"{server.url}{contest.path}/program", json=handed_in, headers=bearer(contest.tokens["Ada"]))
+    post(server, f"{contest.path}/program", handed_in, contest.tokens["Ada"])
     contest.start()
 
     await page.get_by_label("Runner's name").fill("lab")
     await press(page, "Make a token")
-    runner = bearer(await page.locator("#tokens .token").inner_text())
+    runner = await page.locator("#tokens .token").inner_text()
     await expect(rows(page, "Programs")).to_contain_text(["1 queued", "BoNone"])
-    run = httpx.post(f"{server.url}/runs/take", json={"name": "lab"}, headers=runner).json()["run"]
+    run = post(server, "/runs/take", {"name": "lab"}, runner)["run"]
     assert run["seconds"] == 45
-    report = {"id": run["id"], "seconds": 2, "memory_mib": 30, "failure": "crash", "output": MARKUP}
-    httpx.post(f"{server.url}/runs/report", json=report, headers=runner).raise_for_status()
+    record = {"program": hash_of("Ada"), "seconds": 2, "memory_mib": 30, "failure": "crash"}
+    post(server, "/runs/report", {"id": run["id"], "record": record, "output": MARKUP}, runner)
     await page.get_by_role("button", name="1 failed").click()
     await expect(page.locator("#run-list pre")).to_have_text(MARKUP)
     await check(page)
@@ -325,7 +329,7 @@ async def test_hosted_round_is_built_and_its_queue_and_a_failed_runs_output_are_
 
     await press_and_agree(page, "Revoke", "Revoke it")
     await expect(page.locator("#revoke-runner")).to_be_hidden()
-    assert httpx.post(f"{server.url}/runs/take", json={"name": "lab"}, headers=runner).status_code == 401
+    assert post(server, "/runs/take", {"name": "lab"}, runner)["code"] == "UNAUTHORIZED"
 
 
 async def test_start_is_scheduled_in_the_browsers_zone_and_the_code_is_replaced_and_withdrawn(

@@ -62,6 +62,15 @@ async def test_entrant_sees_its_own_attempts_and_what_the_quota_leaves(page, ser
     await expect(page.locator("#own")).to_be_hidden()
 
 
+async def test_board_gives_the_command_for_the_kind_of_round(page, server):
+    contest = Contest(server, rows=20, rounds=0, warmup={"hand_in": True}).start()
+    await page.goto(contest.board)
+    await page.get_by_text("How to join").click()
+    commands = ["arena play --agent rules", f"arena submit my-agent --url {server.url}"]
+    await expect(page.locator("#join pre")).to_contain_text(commands)
+    await expect(page.locator("#join pre")).to_have_count(2)
+
+
 async def test_rules_are_markdown_and_announcements_arrive_live_as_text(page, server):
     contest = Contest(server, description=f"Work **alone**. {MARKUP} [Run](javascript:alert(1))")
     contest.host("announcements", text="Welcome.")
@@ -90,6 +99,8 @@ async def test_replay_offers_each_attempt_at_a_warm_up(page, server):
     await contest.play("Ada", SUBMIT)
     await contest.play("Ada", TRIM, DEDUPLICATE, SUBMIT, again=True)
     contest.host("close-round")
+    await page.goto(contest.board)
+    await expect(page.get_by_role("link", name="Replays")).to_be_visible()
     await page.goto(contest.replay(attempt=9))
     await expect(page.locator("#notice")).to_have_text("There is no attempt 9 by Ada. This is the last.")
     await expect(page.locator("#position")).to_have_text("Step 0 of 3")

@@ -18,8 +18,9 @@ export function showScene(sheet, { columns, rows }) {
   sheet.revealFirst("td:is(.broken, .missed)", "td.repaired");
 }
 
-function row({ id, verdict, cells, marks }, columns) {
-  const [style, words] = ROW_VERDICTS[verdict] ?? [];
+function row({ id, verdict, cells, marks, copy_of }, columns) {
+  const [style, usualWords] = ROW_VERDICTS[verdict] ?? [];
+  const words = copy_of === null ? usualWords : `copy of row ${copy_of}`;
   const number = html("th", { scope: "row" }, `${id} `, words ? html("span", { class: `swatch ${style}` }, words) : "");
   const markOf = (column) => (Object.hasOwn(marks, column) ? marks[column] : null);
   return tableRow(id, [number, ...cells.map((each, index) => cell(each, markOf(columns[index])))], { "data-verdict": verdict });

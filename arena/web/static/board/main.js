@@ -54,7 +54,7 @@ const drawHeadToHead = createHeadToHead(byId("pairs-tab"));
 
 const frame = whenChanged((tournament) => {
   drawHeading(tournament);
-  linkToSeries(tournament);
+  drawLinks(tournament);
   drawJoining(tournament);
 });
 const announce = whenChanged(drawAnnouncements);
@@ -127,7 +127,8 @@ function drawRows(shown, total) {
   comparison(tab, versus, me, board.tournament, board.standings, plotWidth, JSON.stringify(shown.map(({ name }) => name)));
 }
 
-function linkToSeries({ series }) {
+function drawLinks({ series, published }) {
+  byId("replays").hidden = !published;
   byId("series").hidden = !series;
   if (!series) return;
   byId("series").href = seriesPath(series);
@@ -136,10 +137,12 @@ function linkToSeries({ series }) {
 
 function drawJoining(tournament) {
   joining.offer([tournament]);
-  byId("join").hidden = tournament.phase !== "waiting" && !joining.isInUse();
+  const isWanted = tournament.phase === "waiting" || joining.isInUse();
+  // Those who were given a token come for the commands at any time in a warm-up, which may last for days.
+  byId("join").hidden = !isWanted && !isInAWarmup(tournament);
   byId("join-address").hidden = !tournament.join_code_offered;
   setText(byId("address"), tournament.unlisted ? `${location.host}${thisTournament()}/board` : location.host);
-  openJoining(!hasEnded(tournament));
+  openJoining(isWanted && !hasEnded(tournament));
   ownAttempts.update(tournament);
   me = chosenMe.read() ?? entriesIn(tournament)[0]?.name ?? "";
   repaint();

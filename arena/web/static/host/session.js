@@ -7,7 +7,8 @@ import { createPoll, POLL_OPTIONS } from "../poll.js";
 import { request, requestFile } from "../request.js";
 import { saveFile } from "../save.js";
 import { showNotes } from "./form.js";
-import { hasUnsavedTokens } from "./tokens.js";
+import { joinCodes } from "./handover.js";
+import { forgetTokens, hasUnsavedTokens } from "./tokens.js";
 
 // Dealing a tournament, importing a table and writing an export can each take minutes.
 const ANSWER_MS = 600_000;
@@ -63,6 +64,8 @@ async function signOut() {
   const question = "Sign out without saving the new tokens?";
   const consequence = "The server cannot show them again. You would have to replace each one.";
   if (hasUnsavedTokens() && !(await confirmLoss({ question, consequence, action: "Sign out" }))) return;
-  sessionStorage.clear();
+  hostToken.write("");
+  joinCodes.write({});
+  forgetTokens();
   location.assign("/host");
 }

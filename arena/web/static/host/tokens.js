@@ -12,6 +12,8 @@ const batches = keptInTab("issued-tokens", []);
 
 export const hasUnsavedTokens = () => batches.read().some(({ isSaved }) => !isSaved);
 
+export const forgetTokens = () => batches.write([]);
+
 /** Fills `box` with this tab's tokens, whichever tournament they are for. */
 export function createTokens(box) {
   function keep(all) {

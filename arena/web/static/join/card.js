@@ -7,6 +7,7 @@ import { copyButton, saveFile } from "../save.js";
 
 const PRACTISE = "Practise as often as you like. It does not count:";
 const PLAY = "When your own agent is ready, put its file and function in place of my_agent.py:agent. This waits for the start and plays every round:";
+const HAND_IN = "The host runs your program for you. Hand in its folder before the round opens:";
 const WARNING = "Each drop is played once, except in a warm-up. Whichever agent you run with your token uses up your attempt.";
 
 /** An entry with its token. `onForget` is called once the reader has agreed to lose it. */
@@ -43,29 +44,31 @@ export function unansweredCard(entry, onRetry) {
 }
 
 export function instructions(tournament, token) {
-  return [
-    html("p", {}, PRACTISE),
-    commandBox(practiceCommand(tournament), "the command to practise"),
-    html("p", {}, PLAY),
-    commandBox(playCommand(tournament, token), "the command to play"),
-    html("p", { class: "warning" }, WARNING),
-  ];
+  const explained = commands(tournament, token).flatMap(({ words, pieces, purpose }) => [html("p", {}, words), commandBox(pieces, purpose)]);
+  return [...explained, html("p", { class: "warning" }, warningFor(tournament))];
 }
+
+function commands(tournament, token) {
+  const entry = [`--url ${location.origin}`, `--tournament ${tournament.id}`, `--token ${token}`];
+  const all = [{ words: PRACTISE, pieces: practiceCommand(tournament), purpose: "practise" }];
+  if (!tournament.takesOnlyPrograms) all.push({ words: PLAY, pieces: ["arena play", "--agent my_agent.py:agent", ...entry], purpose: "play" });
+  if (tournament.takesPrograms) all.push({ words: HAND_IN, pieces: ["arena submit my-agent", ...entry], purpose: "hand in" });
+  return all;
+}
+
+const warningFor = ({ takesOnlyPrograms }) => (takesOnlyPrograms ? "" : WARNING);
 
 const practiceCommand = ({ practiceTask }) =>
   ["arena play", "--agent rules", `--url ${location.origin}`, ...(practiceTask ? [`--task ${practiceTask}`] : [])];
 
-const playCommand = ({ id }, token) =>
-  ["arena play", "--agent my_agent.py:agent", `--url ${location.origin}`, `--tournament ${id}`, `--token ${token}`];
-
 /** In pieces, so that a line breaks inside an option only if it must. */
-function commandBox(pieces, what) {
+function commandBox(pieces, purpose) {
   const command = html("pre", {}, ...pieces.flatMap((piece) => [" ", html("span", {}, piece)]).slice(1));
-  return html("div", { class: "command" }, command, copyButton(command, what));
+  return html("div", { class: "command" }, command, copyButton(command, `the command to ${purpose}`));
 }
 
 function asText({ tournament, name, token }) {
   const facts = [`Tournament: ${tournament.name}`, `Entrant: ${name}`, `Token: ${token}`];
-  const commands = [PRACTISE, practiceCommand(tournament).join(" "), "", PLAY, playCommand(tournament, token).join(" ")];
-  return [...facts, "", ...commands, "", WARNING, ""].join("\n");
+  const explained = commands(tournament, token).flatMap(({ words, pieces }) => [words, pieces.join(" "), ""]);
+  return [...facts, "", ...explained, warningFor(tournament), ""].join("\n");
 }

@@ -18,13 +18,17 @@ export function forget({ requestId }) {
   kept.write(kept.read().filter((entry) => entry.requestId !== requestId));
 }
 
-export const practiceTaskOf = (tournament) => (tournament.private ? null : tournament.rounds[0].task);
+/** What the commands for a tournament depend on. */
+export function commandFacts({ id, rounds, private: isPrivate }) {
+  const hosted = rounds.filter(({ hand_in }) => hand_in).length;
+  return { id, practiceTask: isPrivate ? null : rounds[0].task, takesPrograms: hosted > 0, takesOnlyPrograms: hosted === rounds.length };
+}
 
 /** The entry under this name, or a new one. */
 export function entryFor(tournament, name, code) {
   const earlier = entriesIn(tournament).find((entry) => entry.name === name);
   if (earlier) return earlier.token ? earlier : { ...earlier, code };
-  const about = { id: tournament.id, name: tournament.name, practiceTask: practiceTaskOf(tournament) };
+  const about = { ...commandFacts(tournament), name: tournament.name };
   return { tournament: about, name, code, requestId: randomHex(24) };
 }
 

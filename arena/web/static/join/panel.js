@@ -3,7 +3,7 @@
 import { html, replaceKeepingFocus, setText } from "../dom.js";
 import { whenChanged } from "../paint.js";
 import { entryCard, instructions, unansweredCard } from "./card.js";
-import { allEntries, entriesIn, entryFor, forget, join, practiceTaskOf } from "./entries.js";
+import { allEntries, commandFacts, entriesIn, entryFor, forget, join } from "./entries.js";
 import { createJoinForm } from "./form.js";
 
 /**
@@ -44,9 +44,9 @@ export function createJoining(box, { onlyThese = false, onChange = () => {} } = 
   }
 
   const drawCards = whenChanged(() => replaceKeepingFocus(cards, entries().map(card)));
-  const drawInvited = whenChanged((id, practiceTask) => {
+  const drawInvited = whenChanged((facts) => {
     const summary = html("summary", {}, "If the host gave you a token");
-    invited.replaceChildren(summary, html("div", { class: "joining" }, ...instructions({ id, practiceTask }, "TOKEN")));
+    invited.replaceChildren(summary, html("div", { class: "joining" }, ...instructions(JSON.parse(facts), "TOKEN")));
   });
   const openInvited = whenChanged((isTheOnlyWay) => (invited.open = isTheOnlyWay));
 
@@ -54,8 +54,7 @@ export function createJoining(box, { onlyThese = false, onChange = () => {} } = 
     tournaments = latest;
     form.offer(tournaments);
     drawCards(JSON.stringify(entries()));
-    if (tournaments.length === 1) drawInvited(tournaments[0].id, practiceTaskOf(tournaments[0]));
-    else drawInvited("ID", null);
+    drawInvited(JSON.stringify(tournaments.length === 1 ? commandFacts(tournaments[0]) : { id: "ID" }));
     invited.hidden = entries().length > 0;
     if (onlyThese && entries().some(({ token }) => token)) form.element.hidden = true;
     openInvited(form.element.hidden);

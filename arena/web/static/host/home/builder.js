@@ -4,7 +4,7 @@ import { tournamentPath } from "../../address.js";
 import { confirmLoss } from "../../confirm.js";
 import { byId, html, onPress } from "../../dom.js";
 import { fillFields, onSubmit, readFields, unfold } from "../form.js";
-import { draft, joinCodeOf, warningsOf } from "../handover.js";
+import { draft, keepJoinCode, warningsOf } from "../handover.js";
 import { post } from "../session.js";
 import { inUtc } from "../time.js";
 import { createRounds, roundSpec } from "./rounds.js";
@@ -38,7 +38,7 @@ export function createBuilder(form) {
   async function create(plan) {
     const spec = { ...plan, starts_at: inUtc(plan.starts_at), rounds: rounds.read().map(roundSpec) };
     const { id, join_code, warnings } = await post("/tournaments", spec);
-    joinCodeOf(id).write(join_code);
+    keepJoinCode(id, join_code);
     warningsOf(id).write(warnings);
     draft.write(null);
     fill(null);

@@ -6,7 +6,7 @@ import { count } from "../../format.js";
 import { hasEnded } from "../../rounds.js";
 import { copyButton } from "../../save.js";
 import { onSubmit, showNotes } from "../form.js";
-import { joinCodeOf } from "../handover.js";
+import { joinCodes, keepJoinCode } from "../handover.js";
 import { createReading, encodeFile } from "../upload.js";
 
 export function createAdmission(page) {
@@ -33,14 +33,14 @@ export function createAdmission(page) {
     const consequence = "The present code stops working for good. Those who have joined stay.";
     if (join_code_offered && !(await confirmLoss({ question, consequence, action: isWithdrawing ? "Withdraw it" : "Replace it" }))) return;
     const { join_code = "" } = await page.act(route);
-    joinCodeOf(id).write(join_code);
+    keepJoinCode(id, join_code);
     draw(page.tournament);
     if (join_code && page.tournament.phase !== "waiting") return "After the start, a code works only if the tournament was made with late joining.";
   }
 
   function draw(tournament) {
     const isOffered = tournament.join_code_offered;
-    const code = isOffered ? joinCodeOf(tournament.id).read() : "";
+    const code = (isOffered && joinCodes.read()[tournament.id]) || "";
     byId("admission").hidden = hasEnded(tournament);
     byId("code-shown").hidden = !code;
     byId("withdraw").hidden = !isOffered;
