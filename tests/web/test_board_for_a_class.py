@@ -202,4 +202,4 @@ async def test_board_whose_only_entrant_is_disqualified_does_not_say_that_there_
     contest = Contest(server).invite("cheat")
     contest.host("disqualify", name="cheat")
     await page.goto(contest.board)
-    await expect(page.locator("#standings .empty")).to_have_text("Every entrant has been disqualified.")
+    await expect(page.locator("#standings-box .empty")).to_have_text("Every entrant has been disqualified.")
