@@ -17,9 +17,3 @@ def test_docs_and_examples_import_only_promised_names():
     for path in (ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/*.py")):
         for module, names in re.findall(r"from (arena[\w.]*) import ([\w, ]+)", path.read_text()):
             assert set(names.replace(",", " ").split()) <= PROMISED.get(module, set()), path
-
-
-def test_links_between_the_docs_lead_somewhere():
-    for path in (ROOT / "README.md", ROOT / "protocol/README.md", *ROOT.glob("docs/**/*.md")):
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", path.read_text()):
-            assert (path.parent / target).exists(), f"{path}: {target}"

@@ -139,7 +139,7 @@ def test_missing_folder_is_named(tmp_path):
 
 
 def test_example_in_the_docs_deals(tmp_path):
-    page = (Path(__file__).parents[2] / "docs" / "tasks.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "task-files.md").read_text(encoding="utf-8")
     write(tmp_path, re.search(r"(?s)```toml\n(.*?)```", page)[1])
     drop = deal(Catalogue([tmp_path]).get("members"), 0)
     assert grade(drop, drop.checklist.run(drop.clean_tables())).check_score == 1
