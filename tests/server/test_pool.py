@@ -185,6 +185,26 @@ def test_work_is_free_until_another_entrant_plays_and_then_earns_three_times_as_
     assert share.owed_s() == 0
 
 
+@pytest.mark.parametrize(("sockets", "waits"), [(1, False), (2, True)])
+async def test_beside_an_entrant_only_a_caller_with_several_sockets_waits_for_light_steps(
+    monkeypatch, sockets, waits
+):
+    quotas, slept = Quotas(ServerLimits()), []
+    hog = quotas.of("practice", "hog")
+    for _ in range(sockets):
+        hog.hold("a drop", 0)
+
+    async def sleep(seconds):
+        slept.append(seconds)
+
+    monkeypatch.setattr(asyncio, "sleep", sleep)
+    for _ in range(2000):
+        await quotas.of("entrant", "ada").pace_light_step(on_socket=False)
+        slept.clear()
+        await hog.pace_light_step(on_socket=True)
+    assert bool(slept) == waits
+
+
 def test_large_reply_uses_up_its_callers_requests():
     caller, quota = RequestContext(), Quotas(ServerLimits(request_rate=1)).of("public", "a")
     caller.charge(quota)

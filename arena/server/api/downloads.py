@@ -12,7 +12,7 @@ from arena.tournament.spreadsheets import Marks
 CSV = "text/csv"
 PARQUET = "application/vnd.apache.parquet"
 # Exporting so much is about the work of a light step.
-_BYTES_A_STEP = 4096
+_BYTES_A_STEP = 16_384
 
 
 def saved_as(name: str) -> dict[str, str]:

@@ -17,7 +17,7 @@ BURST_S = 10
 BYTES_A_REQUEST = 4096
 _FEWEST_TO_SWEEP = 1000
 # About what a light step takes, in all.
-_LIGHT_STEP_S = 0.00025
+_LIGHT_STEP_S = 0.0005
 
 
 class TokenBucket:
@@ -77,9 +77,12 @@ class Quota:
         """A large reply is counted once it is sent, so it is the next request that is refused."""
         self._requests.overdraw(size // BYTES_A_REQUEST)
 
-    def note_light_step(self) -> None:
+    async def pace_light_step(self, *, on_socket: bool) -> None:
+        """A caller's only socket never waits: its one step at a time is its fair turn."""
         if self.role == "entrant":
             self._activity.note_step(self.name)
+        if not on_socket or self._episodes != 1:
+            await self.pace_light_work(1)
 
     async def pace_light_work(self, steps: int) -> None:
         """Wait until the caller may use the event loop for about the work of so many light `steps`."""

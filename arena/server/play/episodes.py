@@ -104,8 +104,7 @@ class Episodes:
         quota = self._limiter.charge_player(caller, live.identity)
         caller.cost = action_cost(action, caller.size, live.footprint)
         if caller.cost <= LIGHT_CELLS:
-            quota.note_light_step()
-            await quota.pace_light_work(1)
+            await quota.pace_light_step(on_socket=caller.connection_id is not None)
         async with self._queue(caller, live):
             try:
                 after, entry, answer = await self._work_out(caller, live, action)
