@@ -16,8 +16,9 @@ Role = Literal["practice", "entrant", "public"]
 BURST_S = 10
 BYTES_A_REQUEST = 4096
 _FEWEST_TO_SWEEP = 1000
-# About what a light step takes, in all.
-_LIGHT_STEP_S = 0.0005
+# The least that a light step is taken to cost in all, and how many times its pure part's time that is.
+_LIGHT_STEP_S, _WHOLE_STEP = 0.0005, 3
+_WEIGHT_OF_LATEST = 0.05
 
 
 class TokenBucket:
@@ -58,6 +59,7 @@ class Quota:
         self.heavy_time = TimeShare(activity, name)
         self.light_time = TimeShare(activity, name)
         self._activity = activity
+        self._step_s = _LIGHT_STEP_S
         self._limits = limits
         self._requests = TokenBucket(limits.request_rate)
         self._new_episodes = TokenBucket(limits.episode_rate)
@@ -84,9 +86,13 @@ class Quota:
         if not on_socket or self._episodes != 1:
             await self.pace_light_work(1)
 
+    def note_light_step(self, seconds: float) -> None:
+        """How long the pure part of a step took. Dearer steps, or a slower machine, mean fewer of them."""
+        self._step_s += _WEIGHT_OF_LATEST * (_WHOLE_STEP * seconds - self._step_s)
+
     async def pace_light_work(self, steps: int) -> None:
         """Wait until the caller may use the event loop for about the work of so many light `steps`."""
-        self.light_time.charge(steps * _LIGHT_STEP_S)
+        self.light_time.charge(steps * max(_LIGHT_STEP_S, self._step_s))
         await self.light_time.wait()
 
     def begin_episode(self) -> None:

@@ -43,6 +43,8 @@ class Episodes:
 
     async def open(self, caller: RequestContext, asked: ResetKind) -> LiveEpisode:
         """Return the episode that a parsed reset asks for. `opening_reply` then gives the answer."""
+        if not is_for_tournament(asked):
+            await self._limiter.charge_address(caller).pace_light_work(_STEPS_A_RESET)
         match asked:
             case New():
                 live = await self._practice.open_new(caller, asked)
@@ -56,7 +58,10 @@ class Episodes:
                     live = await self._tournaments.resume(caller, asked.key)
             case Resume():
                 live = await self._practice.resume(caller, asked.key)
-        await self._limiter.charge_player(caller, live.identity).pace_light_work(_STEPS_A_RESET)
+        quota = self._limiter.charge_player(caller, live.identity)
+        if is_for_tournament(asked):
+            # Only now is it known whose quota this is.
+            await quota.pace_light_work(_STEPS_A_RESET)
         return live
 
     async def opening_reply(self, caller: RequestContext, live: LiveEpisode) -> Answer:
@@ -107,7 +112,10 @@ class Episodes:
             await quota.pace_light_step(on_socket=caller.connection_id is not None)
         async with self._queue(caller, live):
             try:
+                began = time.perf_counter()
                 after, entry, answer = await self._work_out(caller, live, action)
+                if caller.cost <= LIGHT_CELLS:
+                    quota.note_light_step(time.perf_counter() - began)
                 is_confirmed = is_current
                 if entry is not None:
                     is_confirmed = await live.log.append(caller, after, entry, session) in (
