@@ -131,11 +131,18 @@ def _read_files(archive: zipfile.ZipFile) -> dict[str, File]:
             raise _not_a_file(name)
     files |= {name: _linked_file(name, target, files) for name, target in links.items()}
     _require_within_limits(len(files), sum(len(file.content) for file in files.values()))
-    for name in files:
-        for parent in map(str, PurePosixPath(name).parents):
-            if parent in files:
-                raise ArenaError(f"The archive has {quoted(parent)} both as a file and as a folder.")
+    _check_folders(files)
     return files
+
+
+def _check_folders(files: dict[str, File]) -> None:
+    folders: set[str] = set()
+    for name in files:
+        folders.update(map(str, PurePosixPath(name).parents[:-1]))
+        if len(folders) > MOST_FILES:
+            raise ArenaError(f"The program has too many folders: the limit is {MOST_FILES:,}.")
+    if both := folders & files.keys():
+        raise ArenaError(f"The archive has {quoted(min(both))} both as a file and as a folder.")
 
 
 def _content_of(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:

@@ -6,6 +6,7 @@ Each run gets a child of the runner's own cgroup, under either version of the in
 import os
 import re
 import secrets
+import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -68,7 +69,8 @@ class Cgroup(Struct, frozen=True):
             events = _counts(self.memory / "memory.events")
             # `memory.peak` came with Linux 5.19.
             peak = _first_number(self.memory / "memory.peak", self.memory / "memory.current")
-            has_met_limit = events["max"] > 0
+            # Not `max`, which also counts each time that the page cache made room.
+            has_met_limit = events["oom"] > 0
         else:
             events = _counts(self.memory / "memory.oom_control")
             peak = _first_number(self.memory / "memory.max_usage_in_bytes")
@@ -109,9 +111,21 @@ def own_cgroup() -> Cgroup:
         folder = _MOUNT / paths.get("", "")
         own = Cgroup(folder, folder)
         _pass_on_controllers(folder)
-    with own.child(1 << 30, 1) as trial:
-        trial.usage()
+    _try_out(own)
     return own
+
+
+def _try_out(group: Cgroup) -> None:
+    """Do all that a run will. The right to make a group is not the right to move a process into it."""
+    with (
+        group.child(1 << 30, 1) as trial,
+        subprocess.Popen(["/bin/sh", "-c", "read -r _"], stdin=subprocess.PIPE) as waiting,
+    ):
+        trial.add(waiting.pid)
+        try:
+            trial.usage()
+        except KeyError as missing:
+            raise OSError(f"this kernel does not count {missing}") from None
 
 
 def _pass_on_controllers(folder: Path) -> None:

@@ -33,6 +33,8 @@ WORK, PROGRAM, DROP = "/arena", "program", "drop"
 _GATE = 'echo ready && read -r _ && exec "$@" </dev/null'
 _START_S = 120
 _SAMPLE_S = 0.05
+# A runner that notices a time limit this late was itself stopped, and cannot tell when the program ended.
+_HELD_UP_S = 10
 _NOBODY = "65534"
 _LIBRARIES = "numpy, pandas, rapidfuzz, scipy"
 
@@ -171,6 +173,8 @@ class Confined:
             return "processes", f"The program started more than {limits.processes} processes and threads."
         if self._printed > limits.output_mib * MIB:
             return "output", f"The program printed more than {limits.output_mib} MiB."
+        if seconds >= limits.seconds + _HELD_UP_S:
+            raise ArenaError("This runner was held up past the time limit, so the run cannot be timed.")
         if seconds >= limits.seconds:
             return "time", f"The program timed out: it was stopped after {limits.seconds:g} seconds."
         return None

@@ -74,6 +74,7 @@ REFUSED = {
         ("a", bytes(1 << 20)), *((f"copy{n}", b"a", stat.S_IFLNK) for n in range(64))
     ),
     "too many files": lambda: zipped(*((str(n), b"") for n in range(2000))),
+    "too many folders": lambda: zipped(*((f"{n}/" + "a/" * 100 + "b", b"") for n in range(20))),
     r"'\.\./up' leaves": lambda: zipped(("../up", b"")),
     "'/up' leaves": lambda: zipped(("/up", b"")),
     "'C:.*up' leaves": lambda: zipped(("C:\\up", b"")),

@@ -4,9 +4,12 @@ import os
 import socket
 import subprocess
 import sys
+import time
 import venv
 from pathlib import Path
 from threading import Event
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import psutil
 import pytest
@@ -184,6 +187,22 @@ def test_abandoned_run_is_no_failure_of_the_programs(sampled, run):
         run(sampled, "sleep 30", abandoned=abandoned)
 
 
+def test_runner_that_was_stopped_for_a_while_does_not_blame_the_program(sampled, run, monkeypatch):
+    jumps = iter([0])
+    clock = SimpleNamespace(monotonic=lambda: time.monotonic() + next(jumps, 3600), sleep=time.sleep)
+    monkeypatch.setattr("arena.runner.sandbox.time", clock)
+    with pytest.raises(ArenaError, match="held up"):
+        run(sampled, "true")
+
+
+@pytest.mark.parametrize(("call", "error"), [("add", PermissionError()), ("usage", KeyError("oom_kill"))])
+def test_cgroup_that_can_be_made_but_not_used_gives_way_to_sampling(monkeypatch, call, error):
+    monkeypatch.setattr(Cgroup, call, Mock(side_effect=error))
+    said = []
+    assert open_sandbox(Path(sys.executable), said.append).cgroup is None
+    assert "limited by sampling" in said[-1]
+
+
 def test_sandbox_that_cannot_be_made_says_what_to_install(sampled, run, tmp_path):
     (tmp_path / "bwrap").write_text("#!/bin/sh\necho 'bwrap: No permissions to create new namespace'; exit 1")
     (tmp_path / "bwrap").chmod(0o755)
@@ -219,6 +238,6 @@ def test_version_2_group_is_limited_and_read_by_the_files_that_the_kernel_docume
     assert written == ["1000", "0", "9"]
     usage = group.usage()
     assert (usage.peak_bytes, usage.is_out_of_memory, usage.is_out_of_processes) == (5, True, False)
-    (tmp_path / "memory.events").write_text("max 0\noom 0\noom_kill 1\n")
+    (tmp_path / "memory.events").write_text("max 7\noom 0\noom_kill 1\n")
     with pytest.raises(ArenaError, match="This machine ran out of memory"):
         group.usage()

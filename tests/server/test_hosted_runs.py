@@ -152,6 +152,19 @@ def test_run_is_taken_over_once_its_lease_lapses_and_only_the_first_result_count
     assert [each["action"] for each in steps] == [*trimming(lost), SUBMIT]
 
 
+def test_host_is_told_of_a_run_that_is_taken_again_and_again(contest, server):
+    hosted = contest().start()
+    told = []
+    for _ in range(3):
+        server.clock.advance(31)
+        hosted.take("broken")
+        told.append(" ".join(hosted.get("runs").json()["warnings"]))
+    assert told[:2] == ["", ""]
+    assert "ada's on drop 1. See the log of the runner broken" in told[2]
+    hosted.do("close-round")
+    assert hosted.get("runs").json()["warnings"] == []
+
+
 def test_of_reports_that_race_one_is_played_whole(contest):
     hosted = contest().start()
     run = hosted.take()

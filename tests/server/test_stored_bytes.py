@@ -1,5 +1,6 @@
 """Budgets of bytes in Redis. The workers run in this process, and report to the ledger when they are told."""
 
+import base64
 import json
 from contextlib import AsyncExitStack
 
@@ -14,6 +15,7 @@ from arena.server.settings import MIB, ServerLimits, Settings
 from arena.store import keys
 from arena.store.ledger import Cleanup, Ledger, WrittenKey
 from arena.store.redis.client import opened
+from tests.hosted import archive_of, hash_of
 from tests.redises import Redis, cluster, until
 from tests.servers import arena
 from tests.wire import SUBMIT, TRIM_NAMES, bearer
@@ -277,3 +279,49 @@ async def test_repeated_joining_of_a_shared_session_makes_one_attempt(store):
         for _ in range(2):
             await worker.begin(session_id=shared, request_id="3f1c9a")
         assert len((await worker.request("GET", f"/session/{shared}/scoreboard"))["scoreboard"]) == 1
+
+
+async def hosted_tournament(worker):
+    """Its path, and a function that hands in a program as its one entrant."""
+    rounds = [{"task": CONTACTS["task"], "hand_in": True}]
+    path = f"/tournaments/{(await worker.host('/tournaments', name='Cup', rounds=rounds))['id']}"
+    entrant = bearer((await worker.host(f"{path}/entrants", name="ada"))["token"])
+
+    async def hand_in(text):
+        body = {"archive": base64.b64encode(archive_of(text)).decode()}
+        return await worker.request("POST", f"{path}/program", body, headers=entrant)
+
+    return path, hand_in
+
+
+def fill_to_five_sixths(store):
+    store.do("SETRANGE", "filler", 40 * MIB, "x")
+    store.do("CONFIG", "SET", "maxmemory", used(store) * 6 // 5)
+
+
+async def test_nearly_full_redis_takes_only_small_programs(store):
+    async with Worker(store.url) as worker:
+        _, hand_in = await hosted_tournament(worker)
+        assert (await hand_in("a" * MIB))["latest"]["size"] > MIB
+        fill_to_five_sixths(store)
+        refused(await hand_in("b" * MIB), "VALIDATION_ERROR", "takes 0.5 MiB")
+        assert (await hand_in("c"))["latest"]["hash"] == hash_of("c")
+
+
+async def test_hosted_edits_wait_for_a_nearly_full_redis_and_then_count_in_full(store):
+    async with Worker(store.url) as worker:
+        path, hand_in = await hosted_tournament(worker)
+        await hand_in("")
+        await worker.host(f"{path}/start")
+        await worker.services.director.advance(path.rpartition("/")[2])
+        run = (await worker.host("/runs/take", name="one"))["run"]
+        record = {"program": run["program"], "seconds": 1, "memory_mib": 1}
+        report = {"id": run["id"], "record": record, "edits": [bulky(1100)]}
+        fill_to_five_sixths(store)
+        refused(
+            await worker.request("POST", "/runs/report", report, headers=HOST), "UNAVAILABLE", "must wait"
+        )
+        store.do("CONFIG", "SET", "maxmemory", 0)
+        await worker.host("/runs/report", **report)
+        [played] = (await worker.request("GET", f"{path}/runs", headers=HOST))["runs"]
+        assert (played["status"], played["record"]) == ("done", record)

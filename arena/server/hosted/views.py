@@ -17,6 +17,8 @@ from arena.wire.errors import ArenaError
 from arena.wire.hosted import FAILURES, EntrantProgram, OwnProgram, RunInfo, RunQueue, RunStatus
 
 _STATUSES: tuple[RunStatus, ...] = get_args(get_args(RunStatus)[0])
+# Once again is a runner that was killed. So often is more likely a fault that will not pass.
+_SUSPECT_TAKES = 3
 
 
 class RunViews:
@@ -55,7 +57,7 @@ class RunViews:
         return RunQueue(
             round=round_,
             counts={status: counts[status] for status in _STATUSES},
-            warnings=() if entrant else _warnings(look.state, round_, counts),
+            warnings=() if entrant else _warnings(look.state, round_, runs),
             programs=[
                 EntrantProgram(name, programs.get(each, Versions()).latest) for each, name in names.items()
             ],
@@ -117,7 +119,8 @@ def _unfinished_status(look: Look, round_: int, lease: Lease | None) -> RunStatu
     return "running" if lease and lease.until_ms > look.now * 1000 else "queued"
 
 
-def _warnings(state: State, round_: int, counts: Counter[RunStatus]) -> tuple[str, ...]:
+def _warnings(state: State, round_: int, runs: list[RunInfo]) -> tuple[str, ...]:
+    counts = Counter(each.status for each in runs)
     warnings = []
     if state.overdue and state.round == round_:
         warnings.append(
@@ -126,4 +129,11 @@ def _warnings(state: State, round_: int, counts: Counter[RunStatus]) -> tuple[st
         )
     if counts["queued"] and not counts["running"] and state.phase == "open":
         warnings.append("Runs are queued, and no runner has one. Is `arena runner` running?")
+    stuck = [each for each in runs if each.takes >= _SUSPECT_TAKES and each.status != "not_run"]
+    if stuck:
+        warnings.append(
+            f"Runs that were taken {_SUSPECT_TAKES} times or more and have no result: {len(stuck)}, such as "
+            f"{stuck[0].name}'s on drop {stuck[0].drop}. See the log of the runner {stuck[0].runner}. "
+            "They are tried until you close the round or disqualify the entrant."
+        )
     return tuple(warnings)

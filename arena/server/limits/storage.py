@@ -100,7 +100,22 @@ class StorageBudgets:
             return min(most, _LEAST_FOR_AN_ENTRANT)
         return min(most, max(_LEAST_FOR_AN_ENTRANT, self._capped(most, _FOR_ONE_CALLER)))
 
-    def over_entrant_budget(self, budget: int) -> ArenaError:
+    async def check_archive(self, size: int) -> None:
+        """Raise `ArenaError` unless an entrant's budget has room for two programs of `size` bytes."""
+        most = await self.entrant_budget(0, size) / 2
+        if size > most:
+            raise ArenaError(
+                f"The archive is too large: this server takes {_in_mib(most)} (half of "
+                f"{flag_of('entrant_mib')}, or less while the store is short of memory)."
+            )
+
+    def over_entrant_budget(self, budget: int, added: int, *, is_hosted: bool) -> ArenaError:
+        """A hosted run cannot go on with smaller steps, so in a shortage of memory it is made to wait."""
+        if is_hosted and self._is_fuller_than(_NO_LARGE_LOGS, added):
+            return ArenaError(
+                "The store is short of memory, so a run's edits must wait. Raise Redis's `maxmemory`.",
+                "UNAVAILABLE",
+            )
         return ArenaError(
             f"An entrant's logs may take {_in_mib(budget)} in this round ({flag_of('entrant_mib')}, or less "
             'while the store is short of memory). Go on with smaller steps, or {"op": "submit"}.'

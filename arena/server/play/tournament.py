@@ -82,11 +82,12 @@ class TournamentLog(Struct, frozen=True):
             result = await result_of(caller, episode, self.episode)
             if self.plan.round(place.round).live_scores:
                 progress = replace(progress, score=result.grade.score)
-        budget = await self._budget(episode, len(entry or b""))
+        size = len(entry or b"")
+        budget = await self._budget(episode, size)
         writer = Writer(self.plan, self.entrant, _connection_of(caller, live), place.deadline, budget)
         verdict = await self.repository.logs.append_tournament(writer, progress, entry, result, session)
         if verdict == "over" and budget is not None:
-            raise self.budgets.over_entrant_budget(budget)
+            raise self._over_budget(budget, size)
         if verdict == "completed":
             await self.director.advance(self.plan.id)
         if verdict == "closed":
@@ -158,8 +159,12 @@ class TournamentLog(Struct, frozen=True):
         cells = episode.drop.size * spec.drops
         budget = await self.budgets.entrant_budget(cells, size)
         if size > budget:
-            raise self.budgets.over_entrant_budget(budget)
+            raise self._over_budget(budget, size)
         return budget
+
+    def _over_budget(self, budget: int, size: int) -> ArenaError:
+        is_hosted = self.plan.round(self.episode.round).is_hand_in
+        return self.budgets.over_entrant_budget(budget, size, is_hosted=is_hosted)
 
     async def _hold(self, connection: str) -> None:
         await self.repository.episodes.hold(self.plan.id, self.episode, connection)

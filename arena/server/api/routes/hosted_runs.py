@@ -35,6 +35,7 @@ async def hand_in(call: Call, plan: Plan) -> wire.OwnProgram:
     require_round_ahead(plan, look.state)
     body: wire.HandIn = await call.read_body(wire.HandIn)
     hash_ = await call.run_in_pool(partial(checked_hash, body.archive))
+    await services.budgets.check_archive(len(body.archive))
     await services.programs.hand_in(plan.id, entrant.number, hash_, body.archive)
     notes = await services.run_queuer.queue_attempts(plan, entrant.number)
     return replace(await own_program(call, plan), notes=tuple(notes))
