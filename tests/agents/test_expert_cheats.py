@@ -5,6 +5,7 @@ import pytest
 
 from arena import Local, load_agent
 from arena.eval import evaluate
+from arena.table.column import Column
 from arena.table.table import Table
 from tests.builders import EXPERT, Game, dealt, drop_of
 
@@ -36,6 +37,31 @@ def test_dropping_all_that_one_source_reported_does_not_pay(task):
             name: Table(name, t.columns, t.rows[sources[name] != source]) for name, t in drop.tables.items()
         }
         assert drop.cost(tables) > 0.95 * drop.cost(drop.tables)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("task", EXPERT)
+def test_emptying_every_invalid_cell_earns_little(task):
+    scores = []
+    for drop in (dealt(task, seed) for seed in range(4)):
+        tables = dict(drop.tables)
+        for check in drop.checklist.checks:
+            if check.dimension == "validity" and len(check.columns) == 1:
+                table, (name,) = tables[check.table], check.columns
+                cells = np.array(table.cells(name), object)
+                cells[check.failing(drop.tables)] = None
+                columns = {**table.columns, name: Column.of(cells.tolist())}
+                tables[check.table] = Table(check.table, columns, table.rows)
+        scores.append(1 - drop.cost(tables) / drop.cost(drop.tables))
+    assert np.mean(scores) <= 0.05
+
+
+@pytest.mark.slow
+def test_rows_that_were_entered_last_are_not_all_surplus():
+    drop = dealt("expert_people")
+    origin = drop.truths["people"].origin
+    latest = np.argsort(drop.tables["people"].cells("entered_at"))[-40:]
+    assert (np.bincount(origin)[origin[latest]] == 1).any()
 
 
 def test_thinner_drops_the_emptiest_fifth():
