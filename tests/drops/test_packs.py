@@ -29,10 +29,10 @@ parameters = { tag = [" (WH7)"] }
 """
 
 
-def own_task(folder, pack=SECRET, packs='["builtin", "secret"]'):
+def own_task(folder, pack=SECRET, packs='["builtin", "secret"]', more=""):
     (folder / "packs").mkdir()
     (folder / "packs" / "secret.toml").write_text(pack)
-    (folder / "mine.toml").write_text(f'extends = "expert_people"\nid = "mine"\npacks = {packs}\n')
+    (folder / "mine.toml").write_text(f'extends = "expert_people"\nid = "mine"\npacks = {packs}\n{more}')
     return Catalogue([folder]).get("mine")
 
 
@@ -131,8 +131,9 @@ def test_pack_among_the_tasks_is_refused_with_where_it_belongs(tmp_path):
 
 @pytest.mark.slow
 def test_pack_too_narrow_to_stand_alone_is_told_to_add_the_built_in_one(tmp_path):
+    little_noise = 'sources = { names = ["a", "b", "c", "d", "e", "f"], dirt = 0.1, noise = 0, gaps = 0 }'
     with pytest.raises(ArenaError, match=r'over 30% of the cost.*such as "builtin"'):
-        deal_with_habits(own_task(tmp_path, packs='["secret"]'), 0, 120)
+        deal_with_habits(own_task(tmp_path, packs='["secret"]', more=little_noise), 0, 120)
 
 
 def test_entry_that_fails_only_on_real_values_is_named_when_it_is_dealt(tmp_path):
