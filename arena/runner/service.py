@@ -27,6 +27,7 @@ _IDLE_S = 1.0
 _AFTER_A_FAILURE_S = 5.0
 _RENEWALS_A_LEASE = 6
 _REPORT_PATIENCE_S = 600
+_REPORT_REFUSED = (413, 422)
 
 
 class RunnerClient(Host):
@@ -39,7 +40,17 @@ class RunnerClient(Host):
         return self._read(self._request("POST", "/runs/renew", id=run_id), Renewed).wanted
 
     def report(self, report: RunReport) -> bool:
-        return self._read(self._request("POST", "/runs/report", **asdict(report)), Reported).counted
+        """Raises `ArenaError`, with `VALIDATION_ERROR` only if the report itself is at fault."""
+        response = self._send("POST", "/runs/report", **asdict(report))
+        try:
+            if not response.is_success:
+                raise self._refusal(response)
+            return self._read(response.content, Reported).counted
+        except ArenaError as error:
+            # An upload that stalled has this code too, and so has a proxy's own page.
+            if error.code == "VALIDATION_ERROR" and response.status_code not in _REPORT_REFUSED:
+                raise ArenaError(error.message, "UNAVAILABLE") from None
+            raise
 
 
 class Runner:
