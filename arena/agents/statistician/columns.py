@@ -90,10 +90,15 @@ class ColumnModel:
             checked = checked & ~((habit.rates > 0) & self.values.same(habit.undone, truths))
         is_wrong = (1 - belief.chance_of(self.values, reports.records, written)).clip(0, 1)
         is_slip = checked & (written != truths) & (truths != EMPTY)
-        is_slip[is_slip] = slip_chances(self.values, written[is_slip], truths[is_slip]) > _PLAINLY_A_SLIP
+        is_slip[is_slip] = (
+            slip_chances(self.values, written[is_slip], truths[is_slip], self.prior.as_new())
+            > _PLAINLY_A_SLIP
+        )
         if self.is_changing:
             row_conditions = [*row_conditions, *scopes.thresholds(reports.age, 8)]
         errors = trust.error_rates(is_wrong, checked, np.column_stack([conditions, *row_conditions]))
+        if self.is_changing:
+            errors = trust.favouring_the_latest(reports, errors)
         errors = np.maximum(errors, self._excess - sum(habit.rates for habit in habits))
         errors = np.maximum(errors, suspicion[reports.records])
         slips = trust.slip_shares(reports, is_wrong * checked, is_slip)
@@ -126,7 +131,7 @@ class ColumnModel:
         at_random = trusted.errors * self.prior.of(reports.records, self.written)
         chances = (1 - trusted.slips[rows]) * at_random[rows]
         differs = (written != meant) & (written != EMPTY) & (meant != EMPTY)
-        slips = slip_chances(self.values, written[differs], meant[differs])
+        slips = slip_chances(self.values, written[differs], meant[differs], self.prior.as_new())
         chances[differs] += (trusted.errors * trusted.slips)[rows[differs]] * slips
         chances = np.where(written == meant, trusted.right()[rows], chances)
         for habit in trusted.habits:

@@ -20,8 +20,8 @@ _RECASED, _CUT = 0.1, 0.05
 _ANY_CHARACTER = 0.12
 
 
-def slip_chances(values: Values, written: Indexes, meant: Indexes) -> Floats:
-    """The chance that a slip in each `meant` value gives just the `written` one."""
+def slip_chances(values: Values, written: Indexes, meant: Indexes, as_new: Floats) -> Floats:
+    """The chance that a slip in each `meant` value gives just the `written` one. See `Prior.as_new`."""
     pairs, places = np.unique(paired(written, meant), return_inverse=True)
     texts, truths = ([text.lower() for text in values.texts_of(codes)] for codes in unpaired(pairs))
     lengths, true_lengths = (np.fromiter(map(len, each), np.intp) for each in (texts, truths))
@@ -30,9 +30,14 @@ def slip_chances(values: Values, written: Indexes, meant: Indexes) -> Floats:
         for scorer in (OSA.distance, LCSseq.similarity, Prefix.similarity, Postfix.similarity)
     )
     chances = (0.5 / (true_lengths + 1)) ** edits * _ANY_CHARACTER ** (lengths - kept)
+    chances[edits > np.maximum(2, true_lengths // 3)] = 0
     # Characters that are lost in one stretch are one slip.
     chances = np.maximum(chances, (start + end >= lengths) * (kept == lengths) * _CUT / (true_lengths + 1))
     chances = np.maximum(chances, (np.maximum(start, end) == lengths) * _CUT)
+    # So are characters that are added at one end, and they are as likely as they make the text.
+    longer, shorter = unpaired(pairs)
+    added = _CUT * np.minimum(as_new[longer] / as_new[shorter], _ANY_CHARACTER)
+    chances = np.maximum(chances, (np.maximum(start, end) == true_lengths) * added)
     return np.where(edits == 0, _RECASED, chances)[places]
 
 

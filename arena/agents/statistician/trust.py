@@ -16,6 +16,7 @@ from arena.table.column import Indexes, Mask, encode
 _USUAL_ERRORS, _USUAL_GAPS, _USUAL_SLIPS = 0.1, 0.1, 0.4
 # In a column that changes, a report this many days behind the latest is taken to be stale this often.
 _DAYS_TO_GO_STALE, _USUALLY_STALE = 200, 0.3
+_ODDS_BY_AGE = (0.6, 2.0)
 _LEAST_CASES = 3
 _MOST_HABITS = 12
 _LEAST_RATE = 0.02
@@ -97,6 +98,13 @@ def gap_rates(reports: Reports, written: Indexes) -> Floats:
 
 def error_rates(is_wrong: Floats, checked: Mask, conditions: Mask) -> Floats:
     return scopes.rates(is_wrong, checked, conditions, _USUAL_ERRORS).clip(0.005, 0.98)
+
+
+def favouring_the_latest(reports: Reports, errors: Floats) -> Floats:
+    """Two reports that differ cannot show which is stale, so the rates that are learnt understate it."""
+    odds = errors / (1 - errors) * np.interp(reports.age, (0, _DAYS_TO_GO_STALE), _ODDS_BY_AGE)
+    tilted: Floats = odds / (1 + odds)
+    return tilted
 
 
 def slip_shares(reports: Reports, is_wrong: Floats, is_slip: Mask) -> Floats:
