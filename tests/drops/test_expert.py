@@ -20,9 +20,9 @@ from tests.builders import EXPERT, dealt
 # Seed 1 at 200 rows. If one changes, so has its task, which needs a new version once it is released.
 DIGESTS = {
     "expert_people": "a50d0d26c5b5af71",
-    "expert_ledger": "b954951d17be6070",
+    "expert_ledger": "e6005b115c80827c",
     "expert_sensors": "6f02e0e0be0a6264",
-    "expert_mixed": "226b2484e730e640",
+    "expert_mixed": "5bd8d1844209e19f",
 }
 
 

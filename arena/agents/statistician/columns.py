@@ -196,7 +196,6 @@ class ColumnModel:
             *scopes.categories(lengths, 6),
             *scopes.categories(endings, 4),
             *scopes.thresholds(values.numbers[written], 10),
-            *scopes.thresholds(np.log(self.prior.as_new()[written]) / (lengths + 1), 10)[:3],
         ]
 
     def _may_move_to(self, other: "ColumnModel", truths: Indexes) -> bool:
