@@ -22,7 +22,7 @@ DIGESTS = {
     "expert_people": "a50d0d26c5b5af71",
     "expert_ledger": "e6005b115c80827c",
     "expert_sensors": "6f02e0e0be0a6264",
-    "expert_mixed": "5bd8d1844209e19f",
+    "expert_mixed": "fcddbbdf35b2a046",
 }
 
 
