@@ -35,7 +35,9 @@ _SOURCES = (
     "survey",
 )
 _DESCRIPTION = "A real table, as several sources have reported it. Leave one true row for each record."
-_DIRT = 0.24
+# A real table repeats itself far more than a generated world, so it gets the most dirt and copying there is.
+_DIRT = 0.35
+_COPIERS = 3
 _MOST_DEALT_ROWS = 2800
 _MAX_STEPS = 200
 _TRIAL_SEEDS = 3
@@ -85,6 +87,7 @@ def expert_task(task_id: str, sheet: Sheet, packs: Sequence[Pack] = (), *, priva
     filled = sum(tally.total() for tally in counts.values()) / (len(sheet.rows) * len(sheet.columns))
     sources = Sources(
         names=_SOURCES,
+        copiers=_COPIERS,
         dirt=max(0.02, round(_DIRT * filled, 3)),
         source_column=_free_name("source", sheet.columns),
         entered_column=_free_name("entered_at", sheet.columns),
