@@ -83,7 +83,7 @@ constraints:
 # pip takes a half-written package for an installed one, so an install that did not finish starts from nothing.
 $(INSTALLED): pyproject.toml constraints.txt
 	@if [ -e $(UNFINISHED) ] || ! $(BIN)/python -m pip --version >/dev/null 2>&1; then $(call new_venv,.venv); fi
-	@echo "Installing Clean Arena and its test tools into .venv; the first time takes a minute or two." >&2
+	@echo "Installing Clean Arena and its test tools into .venv; the first time takes a few minutes." >&2
 	@rm -f $@ && touch $(UNFINISHED)
 	@$(BIN)/python $(PIP_INSTALL) -c constraints.txt -e '.[dev]'
 	@$(BIN)/python -m compileall -q arena
