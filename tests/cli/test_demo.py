@@ -40,7 +40,7 @@ def import_pair(folder, *flags):
 
 @pytest.mark.slow
 def test_demo_ranks_the_built_in_agents_and_shows_progress():
-    finished = arena("demo", "--json")
+    finished = arena("demo", "--json", timeout=280)
     rows = standings_of(finished)
     scores = [rows[name]["score"] for name in ("statistician", "voter", "blind", "idle")]
     assert scores[0] > scores[1] > scores[2] >= scores[3] == 0

@@ -27,7 +27,8 @@ def test_bad_pack_is_refused_with_its_file_entry_and_cause(server):
 
 
 async def test_pack_changes_the_cells_and_nothing_else_of_it_reaches_a_player(server):
-    assert import_with(server, "packed", SECRET).json()["task"]["private"]
+    # A tournament's seeds are secret, so only its weight makes sure that the change is drawn.
+    assert import_with(server, "packed", SECRET + "weight = 100\n").json()["task"]["private"]
     async with httpx.AsyncClient(base_url=server.url) as stranger:
         practice, tasks = await stranger.post("/reset", json={"task": "packed"}), await stranger.get("/tasks")
     assert "private" in practice.json()["message"]

@@ -54,7 +54,7 @@ def small_disk(tmp_path, monkeypatch):
 def test_full_disk_is_named_everywhere_and_play_goes_on_once_there_is_room(start_server, small_disk):
     server = start_server(data_dir=small_disk)
     filler = Path(f"/proc/{server.process.pid}/root{small_disk}/filler")
-    cells = [{"row": row, "column": "name", "value": "x" * 900} for row in range(20)]
+    cells = [[row, "name", "x" * 900] for row in range(20)]
     with Client(server.url, patience=0) as client:
         client.reset(seed=1)
         with suppress(OSError):
