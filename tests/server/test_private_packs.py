@@ -28,13 +28,16 @@ def test_bad_pack_is_refused_with_its_file_entry_and_cause(server):
 
 async def test_pack_changes_the_cells_and_nothing_else_of_it_reaches_a_player(server):
     # A tournament's seeds are secret, so only its weight makes sure that the change is drawn.
-    assert import_with(server, "packed", SECRET + "weight = 100\n").json()["task"]["private"]
+    assert import_with(server, "own_pack", SECRET + "weight = 100\n").json()["task"]["private"]
     async with httpx.AsyncClient(base_url=server.url) as stranger:
-        practice, tasks = await stranger.post("/reset", json={"task": "packed"}), await stranger.get("/tasks")
+        practice, tasks = (
+            await stranger.post("/reset", json={"task": "own_pack"}),
+            await stranger.get("/tasks"),
+        )
     assert "private" in practice.json()["message"]
 
-    hosted = Hosted(server, {"task": "packed", "rows": 300, "drops": 1}, entrants=["a"]).start()
-    replies = await hosted.play("a", {"op": "sql", "query": "SELECT * FROM packed"}, {"op": "help"}, SUBMIT)
+    hosted = Hosted(server, {"task": "own_pack", "rows": 300, "drops": 1}, entrants=["a"]).start()
+    replies = await hosted.play("a", {"op": "sql", "query": "SELECT * FROM own_pack"}, {"op": "help"}, SUBMIT)
     await hosted.until_final()
     async with hosted.feed(since=0) as feed:
         first_event = await next_event(feed)
