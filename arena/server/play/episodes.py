@@ -118,10 +118,8 @@ class Episodes:
                     quota.note_light_step(time.perf_counter() - began)
                 is_confirmed = is_current
                 if entry is not None:
-                    is_confirmed = await live.log.append(caller, after, entry, session) in (
-                        "stored",
-                        "completed",
-                    )
+                    verdict = await live.log.append(caller, after, entry, session)
+                    is_confirmed = verdict in ("stored", "completed")
             except ArenaError as error:
                 if is_current or error.code in _TRUE_OF_ANY_COPY:
                     raise
