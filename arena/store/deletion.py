@@ -10,7 +10,7 @@ class Deletions:
 
     async def begin(self, tournament: str) -> None:
         """From here on it will be deleted, by another worker if this one dies."""
-        await self._redis.call("SADD", keys.DELETING, tournament)
+        await self._redis.write_when_full("SADD", keys.DELETING, tournament)
 
     async def pending(self) -> list[str]:
         return [each.decode() for each in await self._redis.call("SMEMBERS", keys.DELETING)]
@@ -28,7 +28,7 @@ class Deletions:
         await self._redis.call("SREM", keys.DELETING, tournament)
 
     async def note_erasure(self) -> None:
-        await self._redis.call("INCR", keys.ERASURES)
+        await self._redis.write_when_full("INCR", keys.ERASURES)
 
     async def erasures(self) -> int:
         """A count that changes whenever something has been erased."""

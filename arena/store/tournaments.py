@@ -84,7 +84,7 @@ class Tournaments:
         return [each.decode() for each in await self._redis.call("SMEMBERS", keys.UNFINISHED)]
 
     async def set_unfinished(self, tournament: str, unfinished: bool) -> None:
-        await self._redis.call("SADD" if unfinished else "SREM", keys.UNFINISHED, tournament)
+        await self._redis.write_when_full("SADD" if unfinished else "SREM", keys.UNFINISHED, tournament)
 
     async def drop(self, tournament: str, slot: Slot) -> bytes:
         """A `DropRecord`, still encoded: decoding a large one is work for a thread."""
@@ -114,8 +114,13 @@ class Tournaments:
             progress=list(map(_decode_progress, episodes)),
         )
 
-    async def move(self, plan: Plan, seen: Look, move: Move, events: Sequence[FeedEvent]) -> bool:
-        """Make a move, unless another, or an outage, has come since `seen`. Returns whether it was made."""
+    async def move(
+        self, plan: Plan, seen: Look, move: Move, events: Sequence[FeedEvent], *, when_full: bool
+    ) -> bool:
+        """Make a move, unless another, or an outage, has come since `seen`. Returns whether it was made.
+
+        With `when_full`, a Redis that is over its `maxmemory` takes it too.
+        """
         its, state = keys.TournamentKeys(plan.id), move.state
         change = {
             "seen": {"revision": seen.revision, "owed_ms": _ms(seen.owed_s), "now_ms": _ms(seen.now)},
@@ -140,14 +145,16 @@ class Tournaments:
         of_the_round = [its.plan, its.state, its.revisions, its.progress, its.tally]
         of_entrants = [its.entrants, its.tokens, its.names, its.passes, its.barred]
         appended = [its.amendments, its.announcements, its.history, its.feed]
-        verdict = await self._redis.run(scripts.MOVE, [*of_the_round, *of_entrants, *appended], _text(change))
+        script = scripts.MOVE_WHEN_FULL if when_full else scripts.MOVE
+        verdict = await self._redis.run(script, [*of_the_round, *of_entrants, *appended], _text(change))
         if isinstance(verdict, int):
             taken = quoted(move.entrants[verdict - 1].name)
             raise ArenaError(f"This tournament already has an entrant called {taken}.", "CONFLICT")
         return bool(verdict == b"stored")
 
-    async def history(self, tournament: str, count: int) -> list[Act]:
-        return await self._first(keys.TournamentKeys(tournament).history, count, Act)
+    async def history(self, tournament: str, count: int, after: int = 0) -> list[Act]:
+        """The first `count` acts, without the first `after`."""
+        return await self._first(keys.TournamentKeys(tournament).history, count, Act, after)
 
     async def amendments(self, tournament: str, count: int) -> list[Amendment]:
         return await self._first(keys.TournamentKeys(tournament).amendments, count, Amendment)

@@ -88,7 +88,8 @@ async def test_full_redis_refuses_steps_says_so_and_gives_the_time_back(start_se
             server.clock.outage(2.3)
             refusal = await asyncio.wait_for(line.step(TRIM_NAMES, step=1), 10)
             assert (refusal["code"], "full" in refusal["message"]) == ("UNAVAILABLE", True)
-            assert hosted.post("pause").status_code == 503
+            assert hosted.post("pause").json()["phase"] == "paused"
+            assert hosted.post("resume").json()["phase"] == "open"
             assert hosted.public("standings").is_success
             store.do("CONFIG", "SET", "maxmemory", 0)
             answer = (await line.step(TRIM_NAMES, step=1))["observation"]

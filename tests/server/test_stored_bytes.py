@@ -230,6 +230,21 @@ async def test_on_a_small_redis_neither_practice_nor_an_entrant_stops_a_rival_or
         await worker.host(f"{path}/cancel")
 
 
+async def test_on_a_full_redis_the_host_can_stop_and_delete_a_tournament_but_nobody_can_join(store):
+    async with Worker(store.url) as worker:
+        path, _ = await worker.tournament("hog", "rival")
+        await worker.host(f"{path}/join-code")
+        store.do("CONFIG", "SET", "maxmemory", 1)
+        late = await worker.request("POST", f"{path}/entrants", {"name": "late"}, headers=HOST)
+        refused(late, "UNAVAILABLE", "full")
+        await worker.host(f"{path}/join-code/withdraw")
+        await worker.host(f"{path}/disqualify", name="hog")
+        await worker.host(f"{path}/announcements", text="We will play again tomorrow.")
+        assert (await worker.host(f"{path}/cancel"))["phase"] == "cancelled"
+        assert "code" not in await worker.request("DELETE", path, headers=HOST)
+        assert store.do("KEYS", keys.TournamentKeys(path.rpartition("/")[2]).pattern()) == []
+
+
 @pytest.mark.usefixtures("nothing_is_recent")
 async def test_idle_practice_is_deleted_when_tournaments_need_the_memory(store):
     async with Worker(store.url) as worker:

@@ -34,24 +34,30 @@ class Director:
         # Redis settles races between workers. Within one, a lock saves the retries.
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    async def make(self, plan: Plan, decide: Callable[[Look], Move]) -> Move:
-        """Make the move that `decide` chooses, asking it again if another was made meanwhile."""
+    async def make(self, plan: Plan, decide: Callable[[Look], Move], *, when_full: bool = True) -> Move:
+        """Make the move that `decide` chooses, asking it again if another was made meanwhile.
+
+        A full Redis takes it, so that the host can stop whoever has filled it. Pass `when_full=False` for one
+        that adds entrants.
+        """
 
         async def decide_at_once(look: Look) -> Move:
             return decide(look)
 
-        return await self.make_after_reading(plan, decide_at_once)
+        return await self.make_after_reading(plan, decide_at_once, when_full=when_full)
 
-    async def make_after_reading(self, plan: Plan, decide: Callable[[Look], Awaitable[MoveT]]) -> MoveT:
+    async def make_after_reading(
+        self, plan: Plan, decide: Callable[[Look], Awaitable[MoveT]], *, when_full: bool = True
+    ) -> MoveT:
         """`make`, for a `decide` that reads the entrants, or may choose None for no move.
 
         Only a move changes them, so if its own is stored, what it read was current.
         """
         async with self._lock(plan):
             while True:
-                look = await self._look(plan)
+                look = await self._look(plan, when_full=when_full)
                 move = await decide(look)
-                if move is None or await self._commit(plan, look, move):
+                if move is None or await self._commit(plan, look, move, when_full=when_full):
                     return move
 
     async def advance(self, tournament: str) -> None:
@@ -107,10 +113,11 @@ class Director:
             )
         return True
 
-    async def _look(self, plan: Plan) -> Look:
+    async def _look(self, plan: Plan, *, when_full: bool = False) -> Look:
         """Read the tournament, after recording any outage that it has not announced yet."""
         while (look := await self._store.look(plan.id)).owed_s:
-            await self._commit(plan, look, moves.note_outage(look.state, look.owed_s, look.now))
+            outage = moves.note_outage(look.state, look.owed_s, look.now)
+            await self._commit(plan, look, outage, when_full=when_full)
         return look
 
     async def _close(self, plan: Plan, sealed: Look) -> None:
@@ -125,9 +132,11 @@ class Director:
         if (look.state.phase, look.state.round) == ("sealed", sealed.state.round):
             await self._commit(plan, look, moves.close(plan, look.state, look.now))
 
-    async def _commit(self, plan: Plan, seen: Look, move: Move) -> bool:
+    async def _commit(self, plan: Plan, seen: Look, move: Move, *, when_full: bool = False) -> bool:
         standings = None
         if events.carries_standings(move):
             progress = (await self._store.look(plan.id, progress=True)).progress
             standings = await self._boards.public(plan, move.state, progress, move)
-        return await self._store.move(plan, seen, move, events.events(plan, move, standings))
+        return await self._store.move(
+            plan, seen, move, events.events(plan, move, standings), when_full=when_full
+        )

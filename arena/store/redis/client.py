@@ -15,7 +15,7 @@ from arena.store import disk, keys
 from arena.store.clock import Clock
 from arena.store.redis.batching import Argument
 from arena.store.redis.cluster import Router
-from arena.store.scripts import NOW, Script
+from arena.store.scripts import NOW, WRITE_WHEN_FULL, Script
 from arena.wire.errors import ArenaError
 from arena.wire.records import FORMAT
 
@@ -76,6 +76,10 @@ class Connection:
 
     async def call(self, *command: Argument) -> Any:
         return self._checked(await self._router.send(command))
+
+    async def write_when_full(self, command: str, key: str, *arguments: Argument) -> None:
+        """A few bytes that a full Redis must take too, since the host needs them to make room."""
+        await self.run(WRITE_WHEN_FULL, [key], command, *arguments)
 
     async def ask_each_primary(self, *command: Argument) -> list[Any]:
         """The replies of the primaries that answer a command, and allow it."""
