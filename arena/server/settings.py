@@ -40,7 +40,9 @@ class ServerLimits(Struct, frozen=True, kw_only=True):
     episode_rate: Annotated[int, _count("New practice episodes a second, for each address")] = 2_000
     episodes: Annotated[int, _count("Practice episodes connected at once, for each address")] = 15_000
     entrant_episodes: Annotated[int, _count("Episodes connected at once, for each entrant")] = 1_000
-    held_mib: Annotated[float, _amount("The drops of one address's connected episodes")] = 8192
+    held_mib: Annotated[float, _amount("An address's connected drops, and any caller's changes to them")] = (
+        8192
+    )
     connections: Annotated[int, _count("Sockets and feeds, without those of entrants")] = 30_000
     idle_seconds: Annotated[float, _amount("Silence on `/ws` before the socket is closed")] = 3600
     practice_at_once: Annotated[int, _count("Practice steps in progress; others wait their turn")] = 128

@@ -54,6 +54,15 @@ async def test_pages_of_a_board_add_up_to_it(server, path, round_):
     assert hosted.public(path, limit=0).status_code == 422
 
 
+def test_pages_of_the_history_add_up_to_it_and_it_follows_every_move(server):
+    hosted = Hosted(server, entrants=PLAYS)
+    whole = hosted.public("history").json()["history"]
+    pages = [hosted.public("history", offset=offset, limit=3).json()["history"] for offset in (0, 3, 60)]
+    assert (len(pages[0]), pages[0] + pages[1], pages[2]) == (3, whole, [])
+    hosted.do("rename", name="bo", new_name="bob")
+    assert "bob" in [act.get("name") for act in hosted.public("history").json()["history"]]
+
+
 async def test_hosts_reading_leaves_nothing_in_the_cache_for_anyone_else(server):
     hosted = Hosted(server)
     hosted.do("roster", names=["ada"], columns={"email": ["ada@example.org"]})

@@ -26,6 +26,7 @@ from arena.episode.state import Identity, begin
 from arena.episode.step import step
 from arena.server.limits.actions import action_cost
 from arena.server.limits.caller import RequestContext
+from arena.server.limits.idle import idle_limit
 from arena.server.limits.memory import footprint_of
 from arena.server.limits.quotas import Quotas
 from arena.server.limits.threads import HEAVY, run_cpu_bound
@@ -185,6 +186,34 @@ async def test_address_holds_so_many_episodes_and_a_closed_socket_makes_room(dia
 async def test_address_holds_so_much_memory(dial):
     await (await dial()).reset(**CONTACTS, rows=200)
     refused(await (await dial()).reset(**CONTACTS), "RATE_LIMITED", "--max-held-mib")
+
+
+async def test_each_socket_of_an_entrant_is_counted_with_its_copy_of_the_changes(start_server):
+    server = start_server("--max-held-mib", 0.25)
+    hosted = Hosted(server, {"drops": 2}, entrants=["ada", "bo"]).start()
+    async with Line(server) as first, Line(server) as second, Line(server) as third:
+        await first.reset(**hosted.entry("ada", drop=1))
+        assert "observation" in await first.step(LENGTHEN)
+        assert "observation" in await second.reset(**hosted.entry("ada", drop=1))
+        refused(await third.reset(**hosted.entry("ada", drop=2)), "RATE_LIMITED", "--max-held-mib")
+        refused(await second.step(TRIM_NAMES), "RATE_LIMITED", "--max-held-mib")
+        assert "observation" in await third.reset(**hosted.entry("bo"))
+        assert "observation" in await second.step({"op": "undo"})
+        assert "observation" in await second.step(TRIM_NAMES)
+
+
+async def test_idle_limit_times_each_wait_and_not_the_work_between_them():
+    outlasted = []
+    with pytest.raises(TimeoutError):
+        async with idle_limit() as idle:
+            for name, then in (("work", idle.end_wait), ("a longer wait", lambda: idle.begin_wait(600))):
+                idle.begin_wait(0.01)
+                then()
+                await asyncio.sleep(0.03)
+                outlasted.append(name)
+            idle.begin_wait(0.01)
+            await asyncio.sleep(30)
+    assert outlasted == ["work", "a longer wait"]
 
 
 async def test_full_worker_tells_newcomers_so_but_lets_entrants_in(strict, dial, http):

@@ -1,4 +1,4 @@
-"""The pool of processes, and the sharing of the worker's own interpreter."""
+"""The pool of processes."""
 
 import asyncio
 import json
@@ -16,7 +16,6 @@ from arena.drops.deal import deal
 from arena.drops.tasks.catalogue import Catalogue
 from arena.server.limits import caller as callers
 from arena.server.limits.caller import RequestContext
-from arena.server.limits.pacing import EntrantActivity, TimeShare
 from arena.server.limits.pool import ProcessPool
 from arena.server.limits.quotas import Quotas
 from arena.server.runtime.cache import Cache
@@ -98,6 +97,23 @@ async def test_practice_leaves_a_process_to_entrants_and_its_cancelled_jobs_end(
     until(lambda: [each.pid for each in children()] == [entrants])
 
 
+@pytest.mark.slow
+async def test_one_callers_jobs_leave_a_core_free_and_another_callers_take_it(pool, monkeypatch):
+    monkeypatch.setattr("arena.server.limits.quotas._SPARE_CORES", 1)
+    quotas = Quotas(ServerLimits(caller_threads=2))
+
+    def run(name, job):
+        caller = RequestContext(name)
+        caller.charge(quotas.of("entrant", name))
+        return asyncio.create_task(pool.run(caller, job))
+
+    hogs = [run("hog", FOR_EVER), run("hog", FOR_EVER)]
+    assert await asyncio.wait_for(run("ada", partial(abs, -1)), 60) == 1
+    for hog in hogs:
+        hog.cancel()
+    await asyncio.wait(hogs)
+
+
 async def test_shared_work_is_given_up_only_when_the_last_who_waits_has_left(monkeypatch):
     monkeypatch.setattr(callers, "_GRACE_S", 0)
     cache, given_up, waiting = Cache(10), asyncio.Event(), [RequestContext(), RequestContext()]
@@ -166,43 +182,6 @@ def test_drop_is_the_same_after_its_way_from_a_pool_process(task):
     judged = drop.report.statuses, drop.cost(drop.tables)
     copy = pickle.loads(pickle.dumps(drop))
     assert (copy.record(), (copy.report.statuses, copy.cost(copy.tables))) == (drop.record(), judged)
-
-
-def test_work_is_free_until_another_entrant_plays_and_then_earns_three_times_as_long_a_wait():
-    now = 100.0
-    activity = EntrantActivity(lambda: now)
-    share = TimeShare(activity, "hog")
-    activity.note_step("hog")
-    share.charge(2)
-    assert share.owed_s() == 0
-    activity.note_step("ada")
-    activity.note_step("hog")
-    now += 2
-    share.charge(2)
-    assert share.owed_s() == pytest.approx(6, abs=0.2)
-    now += 60
-    share.charge(2)
-    assert share.owed_s() == 0
-
-
-@pytest.mark.parametrize(("sockets", "waits"), [(1, False), (2, True)])
-async def test_beside_an_entrant_only_a_caller_with_several_sockets_waits_for_light_steps(
-    monkeypatch, sockets, waits
-):
-    quotas, slept = Quotas(ServerLimits()), []
-    hog = quotas.of("practice", "hog")
-    for _ in range(sockets):
-        hog.hold("a drop", 0)
-
-    async def sleep(seconds):
-        slept.append(seconds)
-
-    monkeypatch.setattr(asyncio, "sleep", sleep)
-    for _ in range(2000):
-        await quotas.of("entrant", "ada").pace_light_step(on_socket=False)
-        slept.clear()
-        await hog.pace_light_step(on_socket=True)
-    assert bool(slept) == waits
 
 
 def test_large_reply_uses_up_its_callers_requests():

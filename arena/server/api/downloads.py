@@ -36,8 +36,7 @@ async def paced(caller: RequestContext, pieces: AsyncIterator[bytes]) -> AsyncIt
     """The pieces of a record that is read and encoded as it is sent, as fast as the caller's share allows."""
     async for piece in pieces:
         yield piece
-        if caller.quota is not None:
-            await caller.quota.pace_light_work(1 + len(piece) // _BYTES_A_STEP)
+        await caller.take_turn(1 + len(piece) // _BYTES_A_STEP)
 
 
 def _ending(call: Call) -> str:

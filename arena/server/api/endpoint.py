@@ -40,7 +40,7 @@ Access = Literal[
 Cost = Literal[
     "public",  # Charged to the address at once, unless it is the host's request.
     "play",  # Charged by the episode service, which finds out whether an entrant is asking.
-    "free",
+    "free",  # Never refused for its rate, but it takes its turn like a public one.
 ]
 
 
@@ -70,7 +70,7 @@ class EndpointRoute(Route):
 
     async def _serve(self, request: Request) -> Response:
         declared = self.declared
-        call = admit(request, declared.access, declared.cost, declared.body_limit)
+        call = await admit(request, declared.access, declared.cost, declared.body_limit)
         if declared.access == "runner":
             await require_runner(call)
         arguments: dict[str, object] = {}
@@ -133,13 +133,15 @@ class Routes(list[BaseRoute]):
         return declare
 
 
-def admit(request: Request, access: Access, cost: Cost, body_limit: str = "message_mib") -> Call:
-    """Charge for a request and check its caller. Raises `ArenaError` or `HTTPException` to refuse it."""
+async def admit(request: Request, access: Access, cost: Cost, body_limit: str = "message_mib") -> Call:
+    """Charge for a request, wait its turn and check its caller. Raises `ArenaError` or `HTTPException`."""
     call = Call(request, caller_of(request), services_of(request), body_limit)
-    if cost == "free" or (cost == "public" and is_host(call)):
-        call.caller.is_paid = True
-    elif cost == "public":
-        call.services.limiter.charge_public(call.caller)
+    if cost != "play":
+        is_exempt = is_host(call)
+        call.caller.is_paid = is_exempt or cost == "free"
+        if not is_exempt:
+            call.services.limiter.charge_public(call.caller)
+        await call.caller.take_turn()
     if access == "host":
         require_host(call)
     if access == "player" and is_cross_site(request.headers):

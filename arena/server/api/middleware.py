@@ -10,6 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from arena.server.api.origins import caller_address, is_rebound
 from arena.server.limits.caller import RequestContext
 from arena.server.runtime import metrics
+from arena.server.runtime.stopwatch import Stopwatch
 from arena.server.services import services_of
 
 logger = logging.getLogger("arena.requests")
@@ -29,24 +30,33 @@ class RequestMiddleware:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "lifespan":
-            caller = scope[_CALLER] = _identify(scope)
-            scope[ON_DISCONNECT] = caller.note_left
-        if scope["type"] != "http":
-            await self._app(scope, receive, send)
-            return
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        caller = scope[_CALLER] = _identify(scope)
+        scope[ON_DISCONNECT] = caller.note_left
+        if scope["type"] == "http":
+            return await self._serve_request(caller, scope, receive, send)
+        await services_of(HTTPConnection(scope)).limiter.pace_opening(caller)
+        return await self._app(scope, receive, send)
+
+    async def _serve_request(
+        self, caller: RequestContext, scope: Scope, receive: Receive, send: Send
+    ) -> None:
         request, began, status = Request(scope), time.perf_counter(), 500
 
-        async def send_noting_status(message: Message) -> None:
+        async def send_counted(message: Message) -> None:
             nonlocal status
-            status = message.get("status", status)
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                await services_of(request).limiter.settle(caller, "public")
             caller.charge_reply(len(message.get("body", b"")))
             await send(message)
 
+        stopwatch = Stopwatch()
         try:
-            await self._app(scope, receive, send_noting_status)
+            await stopwatch.run(self._app(scope, receive, send_counted))
         finally:
-            services_of(request).limiter.charge_if_unpaid(caller)
+            caller.charge_time(stopwatch.seconds)
             _record(request, status, time.perf_counter() - began)
 
 

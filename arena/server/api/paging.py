@@ -6,8 +6,8 @@ from msgspec import Meta, Struct
 
 
 class Page(Struct, frozen=True, kw_only=True):
-    offset: Annotated[int, Meta(ge=0, description="Leave out the first so many entrants")] = 0
-    limit: Annotated[int, Meta(ge=1, description="At most so many entrants; else all")] | None = None
+    offset: Annotated[int, Meta(ge=0, description="Leave out the first so many")] = 0
+    limit: Annotated[int, Meta(ge=1, description="At most so many; else all")] | None = None
 
     @property
     def rows(self) -> slice:

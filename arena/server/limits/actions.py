@@ -60,14 +60,16 @@ def check_action(action: Action, step_count: int, footprint: Footprint, limits: 
     # At their defaults, the engine enforces these two itself.
     if limits.nesting < MAX_DEPTH or limits.cell_length < MAX_CELL_LENGTH:
         _check_shape(action, limits)
-    if footprint.history <= limits.growth_mib * MIB:
-        return
-    is_repeat = action.get("step") == step_count
-    if not is_repeat and action.get("op") not in ("undo", "submit"):
+    if footprint.history > limits.growth_mib * MIB and may_grow(action, step_count):
         raise ArenaError(
             f"This episode's changes take over {limits.growth_mib:,g} MiB ({flag_of('growth_mib')}). "
             'Go on with {"op": "undo"} or {"op": "submit"}.'
         )
+
+
+def may_grow(action: Action, step_count: int) -> bool:
+    """False of what is taken even when memory is short: a repeat, an `undo` and a `submit`."""
+    return action.get("step") != step_count and action.get("op") not in ("undo", "submit")
 
 
 def _check_shape(action: Action, limits: ServerLimits) -> None:

@@ -31,7 +31,9 @@ class RequestContext:
         # The id of the tournament episode that this caller last opened.
         self.claimed_episode: str | None = None
         self.quota: Quota | None = None
-        self._has_left = asyncio.Event()
+        self.has_left = asyncio.Event()
+        # How much of the event loop's time its messages have been charged in advance.
+        self._prepaid_s = 0.0
         self.begin(0)
 
     def begin(self, size: int) -> None:
@@ -39,6 +41,7 @@ class RequestContext:
         self.size = size
         self.began_at = time.perf_counter()
         self.is_paid = False
+        self.has_had_turn = False
         # An estimate of the message's work, in cells. If it is high, all of that work goes to threads.
         self.cost = 0
 
@@ -58,9 +61,40 @@ class RequestContext:
         if size > _FREE_REPLY_BYTES and self.quota is not None:
             self.quota.pay_for_reply(size)
 
+    async def take_turn(self, steps: int = 1) -> None:
+        """Wait until the caller may use the event loop for about the work of so many light `steps`.
+
+        Raises `ArenaError` if it leaves meanwhile.
+        """
+        self.has_had_turn = True
+        if self.quota is None:
+            return
+        seconds = steps * self.quota.step_s
+        if not await self.quota.light_time.take_turn(seconds, self.has_left):
+            raise _given_up()
+        self._prepaid_s += seconds
+
+    async def take_turn_to_step(self, quota: Quota) -> None:
+        """A caller's only socket never waits: its one step at a time is its fair turn."""
+        quota.note_playing()
+        if self.connection_id is not None and quota.has_one_socket:
+            self.has_had_turn = True
+        else:
+            await self.take_turn()
+
+    def charge_steps(self, steps: int) -> None:
+        """Count the work of so many light `steps` against the caller's next turn."""
+        if self.quota is not None:
+            self.quota.light_time.charge(steps * self.quota.step_s)
+
+    def charge_time(self, seconds: float) -> None:
+        """The request has held the event loop for so long in all. Count what its turns did not cover."""
+        if self.quota is not None and seconds > self._prepaid_s:
+            self.quota.light_time.charge(seconds - self._prepaid_s)
+
     def note_left(self) -> None:
         """The connection has closed."""
-        self._has_left.set()
+        self.has_left.set()
 
     async def unless_left(self, work: Awaitable[T]) -> T:
         """Await long work. Soon after the caller leaves, it is cancelled and this raises `ArenaError`."""
@@ -68,15 +102,19 @@ class RequestContext:
         try:
             await asyncio.wait([working, leaving], return_when=asyncio.FIRST_COMPLETED)
             if not working.done():
-                raise ArenaError("The work was given up, since nobody was waiting for it.", "UNAVAILABLE")
+                raise _given_up()
             return working.result()
         finally:
             working.cancel()
             leaving.cancel()
 
     async def _long_gone(self) -> None:
-        await self._has_left.wait()
+        await self.has_left.wait()
         await asyncio.sleep(_GRACE_S)
+
+
+def _given_up() -> ArenaError:
+    return ArenaError("The work was given up, since nobody was waiting for it.", "UNAVAILABLE")
 
 
 def new_connection_id() -> str:

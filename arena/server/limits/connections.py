@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, Self
 
 from arena.drops.drop import Drop
 from arena.server.limits.limiter import Limiter
+from arena.server.limits.memory import Footprint
 from arena.server.limits.quotas import Quota
 from arena.server.runtime import metrics
 
@@ -23,6 +24,7 @@ class ConnectionSlot:
         self._open = metrics.CONNECTIONS.labels(kind)
         self._has_place = False
         self._held: _Held | None = None
+        self._growth = 0
 
     def __enter__(self) -> Self:
         self._open.inc()
@@ -32,8 +34,7 @@ class ConnectionSlot:
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
         self._open.dec()
         self._set_place(False)
-        if self._held is not None:
-            self._held.quota.release(self._held.drop, self._held.size)
+        self._release()
 
     @property
     def is_admitted(self) -> bool:
@@ -50,20 +51,40 @@ class ConnectionSlot:
             self.require_place()
         if self._held is None or self._held.quota is not quota:
             return quota.require_room()
-        quota.release(self._held.drop, self._held.size)
+        held, growth = self._held, self._growth
+        self._release()
         try:
             quota.require_room()
         finally:
-            quota.hold(self._held.drop, self._held.size)
+            self._take(held, growth)
 
-    def hold(self, quota: Quota, drop: Drop, size: int) -> None:
-        """Count an episode on a drop of `size` bytes as this connection's, or raise and keep the last."""
-        self.require_room(quota)
+    def require_room_to_grow(self) -> None:
         if self._held is not None:
-            self._held.quota.release(self._held.drop, self._held.size)
-        self._held = _Held(quota, drop, size)
-        quota.hold(drop, size)
+            self._held.quota.require_room_to_grow()
+
+    def hold(self, quota: Quota, footprint: Footprint) -> None:
+        """Count an episode as this connection's, or raise and keep the last."""
+        self.require_room(quota)
+        self._release()
+        self._take(_Held(quota, footprint.position.drop, footprint.drop), footprint.history)
         self._set_place(quota.role != "entrant")
+
+    def note_growth(self, size: int) -> None:
+        """The changes of this connection's episode now take `size` bytes."""
+        if self._held is not None:
+            self._held.quota.note_growth(size - self._growth)
+            self._growth = size
+
+    def _take(self, held: _Held, growth: int) -> None:
+        held.quota.hold(held.drop, held.size)
+        self._held = held
+        self.note_growth(growth)
+
+    def _release(self) -> None:
+        if self._held is not None:
+            self.note_growth(0)
+            self._held.quota.release(self._held.drop, self._held.size)
+            self._held = None
 
     def _set_place(self, wanted: bool) -> None:
         if wanted != self._has_place:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Literal
 
 from arena.episode.state import Identity
 from arena.server.limits.caller import RequestContext
@@ -73,8 +74,20 @@ class Limiter:
                 self.charge_public(caller)
             raise
 
-    def charge_if_unpaid(self, caller: RequestContext) -> None:
-        """Count a message that was answered before it was known whose it is. This never raises."""
+    async def pace_opening(self, caller: RequestContext) -> None:
+        """Wait until the caller's address may open another socket."""
+        quota = self.quotas.of("opening", caller.address)
+        await quota.light_time.take_turn(quota.step_s, caller.has_left)
+
+    async def settle(self, caller: RequestContext, role: Literal["practice", "public"]) -> None:
+        """Call this before a reply goes out, so that no kind of message is free. It never raises.
+
+        One that nobody has paid for is charged to its address, as `role`. One that has not waited its turn,
+        such as a refusal, does so now.
+        """
         if not caller.is_paid:
             with suppress(ArenaError):
-                self.charge_address(caller)
+                caller.charge(self.quotas.of(role, caller.address))
+        if not caller.has_had_turn:
+            with suppress(ArenaError):
+                await caller.take_turn()

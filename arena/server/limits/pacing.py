@@ -34,12 +34,13 @@ class EntrantActivity:
 class TimeShare:
     """One caller's use of the interpreter. Work is free unless another entrant is playing meanwhile."""
 
-    __slots__ = ("_activity", "_caller", "_paid_until")
+    __slots__ = ("_activity", "_caller", "_paid_until", "_queue")
 
     def __init__(self, activity: EntrantActivity, caller: str) -> None:
         self._activity = activity
         self._caller = caller
         self._paid_until = -math.inf
+        self._queue = asyncio.Lock()
 
     def charge(self, seconds: float) -> None:
         """Count work that has just taken, or is about to take, so many `seconds`."""
@@ -55,3 +56,17 @@ class TimeShare:
         owed_s = self.owed_s()
         if owed_s:
             await asyncio.sleep(owed_s)
+
+    async def take_turn(self, seconds: float, has_left: asyncio.Event) -> bool:
+        """Wait behind the caller's earlier work, then charge for work that will take about so many `seconds`.
+
+        Returns False, and charges nothing, if whoever asked `has_left` while waiting.
+        """
+        if self._queue.locked() or self.owed_s():
+            # One at a time, so that work which turns out dearer than was thought delays the next.
+            async with self._queue:
+                if has_left.is_set():
+                    return False
+                await self.wait()
+        self.charge(seconds)
+        return True

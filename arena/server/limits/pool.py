@@ -22,8 +22,8 @@ T = TypeVar("T")
 class ProcessPool:
     """Up to `size` processes, each started when a job finds none idle.
 
-    Only `--max-caller-threads` of a caller's jobs are in the queue at once, so callers take turns. Practice
-    and spectators leave one process to tournaments.
+    Only `--max-caller-threads` of a caller's jobs are in the queue at once, so callers take turns, and never
+    so many as to fill every core. Practice and spectators leave one process to tournaments.
     """
 
     def __init__(self, size: int) -> None:
@@ -37,8 +37,12 @@ class ProcessPool:
 
         `caller` is None for the server's own work. Raises `ArenaError` if two processes die on the job.
         """
-        async with heavy_turn(caller), AsyncExitStack() as stack:
-            if caller is not None and caller.quota is not None and caller.quota.role != "entrant":
+        quota = None if caller is None else caller.quota
+        async with AsyncExitStack() as stack:
+            if quota is not None:
+                await stack.enter_async_context(quota.pool_jobs)
+            await stack.enter_async_context(heavy_turn(caller))
+            if quota is not None and quota.role != "entrant":
                 await stack.enter_async_context(self._places_for_others)
             await stack.enter_async_context(self._places)
             try:

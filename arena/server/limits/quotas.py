@@ -1,6 +1,7 @@
 """How much each caller has used. A caller is an address or, in a tournament, an entrant."""
 
 import asyncio
+import os
 import time
 from collections import Counter
 from typing import Literal
@@ -10,8 +11,9 @@ from arena.server.limits.pacing import EntrantActivity, TimeShare
 from arena.server.settings import MIB, ServerLimits, flag_of
 from arena.wire.errors import ArenaError
 
-# An address has two quotas, so that its practice cannot use up what joining and watching need.
-Role = Literal["practice", "entrant", "public"]
+# An address has three quotas, so that its practice cannot use up what joining and watching need, and neither
+# can keep its entrants from opening sockets.
+Role = Literal["practice", "entrant", "public", "opening"]
 
 BURST_S = 10
 BYTES_A_REQUEST = 4096
@@ -19,6 +21,8 @@ _FEWEST_TO_SWEEP = 1000
 # The least that a light step is taken to cost in all, and how many times its pure part's time that is.
 _LIGHT_STEP_S, _WHOLE_STEP = 0.0005, 3
 _WEIGHT_OF_LATEST = 0.05
+# A caller whose jobs filled every core would make the worker and Redis wait for one at each step.
+_SPARE_CORES = max(1, (os.cpu_count() or 1) - 1)
 
 
 class TokenBucket:
@@ -55,6 +59,7 @@ class Quota:
         self.role = role
         self.name = name
         self.heavy_jobs = asyncio.Semaphore(limits.caller_threads)
+        self.pool_jobs = asyncio.Semaphore(_SPARE_CORES)
         # Apart, so that one long job does not hold up the light steps of all who share its address.
         self.heavy_time = TimeShare(activity, name)
         self.light_time = TimeShare(activity, name)
@@ -64,12 +69,22 @@ class Quota:
         self._requests = TokenBucket(limits.request_rate)
         self._new_episodes = TokenBucket(limits.episode_rate)
         self._drops: Counter[Drop] = Counter()
-        self._episodes = self._bytes = 0
+        self._episodes = self._bytes = self._growth = 0
 
     @property
     def is_idle(self) -> bool:
-        unused = not self._episodes and not self.heavy_jobs.locked() and not self.heavy_time.owed_s()
-        return unused and self._requests.is_full and self._new_episodes.is_full
+        is_working = self._episodes or self.heavy_jobs.locked() or self.pool_jobs.locked()
+        owes_time = self.heavy_time.owed_s() or self.light_time.owed_s()
+        return not (is_working or owes_time) and self._requests.is_full and self._new_episodes.is_full
+
+    @property
+    def step_s(self) -> float:
+        """How long one of this caller's light steps is taken to hold the event loop."""
+        return max(_LIGHT_STEP_S, self._step_s)
+
+    @property
+    def has_one_socket(self) -> bool:
+        return self._episodes == 1
 
     def pay(self, size: int) -> None:
         if not self._requests.take(1 + size // BYTES_A_REQUEST):
@@ -79,21 +94,13 @@ class Quota:
         """A large reply is counted once it is sent, so it is the next request that is refused."""
         self._requests.overdraw(size // BYTES_A_REQUEST)
 
-    async def pace_light_step(self, *, on_socket: bool) -> None:
-        """A caller's only socket never waits: its one step at a time is its fair turn."""
+    def note_playing(self) -> None:
         if self.role == "entrant":
             self._activity.note_step(self.name)
-        if not on_socket or self._episodes != 1:
-            await self.pace_light_work(1)
 
     def note_light_step(self, seconds: float) -> None:
         """How long the pure part of a step took. Dearer steps, or a slower machine, mean fewer of them."""
         self._step_s += _WEIGHT_OF_LATEST * (_WHOLE_STEP * seconds - self._step_s)
-
-    async def pace_light_work(self, steps: int) -> None:
-        """Wait until the caller may use the event loop for about the work of so many light `steps`."""
-        self.light_time.charge(steps * max(_LIGHT_STEP_S, self._step_s))
-        await self.light_time.wait()
 
     def begin_episode(self) -> None:
         if not self._new_episodes.take(1):
@@ -105,6 +112,16 @@ class Quota:
             raise self._refusal(field, "episodes connected at once", "Close a connection first.")
         if self.role != "entrant" and self._bytes >= self._limits.held_mib * MIB:
             raise self._refusal("held_mib", "MiB of drops connected at once", "Close a connection first.")
+        self.require_room_to_grow()
+
+    def require_room_to_grow(self) -> None:
+        if self._growth >= self._limits.held_mib * MIB:
+            remedy = 'Close a connection, or go on with {"op": "undo"} or {"op": "submit"}.'
+            raise self._refusal("held_mib", "MiB of changes in connected episodes", remedy)
+
+    def note_growth(self, size: int) -> None:
+        """The changes of a connected episode take `size` bytes more. Each socket has its own copy of them."""
+        self._growth += size
 
     def hold(self, drop: Drop, size: int) -> None:
         """Count a connected episode. Those on one drop share its `size`."""

@@ -44,7 +44,8 @@ class Episodes:
     async def open(self, caller: RequestContext, asked: ResetKind) -> LiveEpisode:
         """Return the episode that a parsed reset asks for. `opening_reply` then gives the answer."""
         if not is_for_tournament(asked):
-            await self._limiter.charge_address(caller).pace_light_work(_STEPS_A_RESET)
+            self._limiter.charge_address(caller)
+            await caller.take_turn(_STEPS_A_RESET)
         match asked:
             case New():
                 live = await self._practice.open_new(caller, asked)
@@ -58,10 +59,10 @@ class Episodes:
                     live = await self._tournaments.resume(caller, asked.key)
             case Resume():
                 live = await self._practice.resume(caller, asked.key)
-        quota = self._limiter.charge_player(caller, live.identity)
+        self._limiter.charge_player(caller, live.identity)
         if is_for_tournament(asked):
             # Only now is it known whose quota this is.
-            await quota.pace_light_work(_STEPS_A_RESET)
+            await caller.take_turn(_STEPS_A_RESET)
         return live
 
     async def opening_reply(self, caller: RequestContext, live: LiveEpisode) -> Answer:
@@ -109,7 +110,7 @@ class Episodes:
         quota = self._limiter.charge_player(caller, live.identity)
         caller.cost = action_cost(action, caller.size, live.footprint)
         if caller.cost <= LIGHT_CELLS:
-            await quota.pace_light_step(on_socket=caller.connection_id is not None)
+            await caller.take_turn_to_step(quota)
         async with self._queue(caller, live):
             try:
                 began = time.perf_counter()

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable, Sequence
 from functools import partial
+from typing import TypeVar
 
 import msgspec
 from msgspec import Raw, Struct
@@ -27,11 +28,15 @@ from arena.wire.feed import Progress, Snapshot
 from arena.wire.hosting import Standings
 from arena.wire.warmups import Leaderboard
 
+T = TypeVar("T")
+
 # From either of these on, ranking takes tens of milliseconds, and is done in a pool process.
 POOLED_ENTRANTS = 300
 _POOLED_RESULTS = 3000
 # Writing out the standings of so many entrants is about the work of a light step.
 _ENTRANTS_A_STEP = 25
+# And so is copying and sending what is written already of so many.
+_ENTRANTS_A_COPY = 500
 
 
 class _Encoded(Struct, frozen=True):
@@ -60,13 +65,15 @@ class Boards:
         for cache in (self._closed, self._snapshots, self._documents):
             cache.clear()
 
-    async def snapshot(self, plan: Plan) -> tuple[int, str]:
+    async def snapshot(self, caller: RequestContext, plan: Plan) -> tuple[int, str]:
         """The cursor and the JSON of a snapshot. Readers of one moment share all of it but the clock."""
+        await caller.take_turn()
         look = await self._store.look(plan.id)
-        shared = (await self._snapshots.get(_cache_key(plan, look), lambda: self._snapshot(plan))).snapshot
-        return int(shared.cursor), msgspec.json.encode(
-            replace(shared, now=max(shared.now, look.now))
-        ).decode()
+        caller.charge_steps(look.state.entrants // _ENTRANTS_A_COPY)
+        make = partial(_charged, caller, look, partial(self._snapshot, plan))
+        shared = (await self._snapshots.get(_cache_key(plan, look), make)).snapshot
+        document = msgspec.json.encode(replace(shared, now=max(shared.now, look.now)))
+        return int(shared.cursor), document.decode()
 
     async def document(
         self, caller: RequestContext, plan: Plan, name: Hashable, make: Callable[[], Awaitable[bytes]]
@@ -76,10 +83,9 @@ class Boards:
         A caller who finds none made is charged for the making.
         """
         look = await self._store.look(plan.id)
-        key = (*_cache_key(plan, look), name)
-        if self._documents.peek(key) is None:
-            await pace_reading(caller, look.state.entrants)
-        return await self._documents.get(key, make)
+        return await self._documents.get(
+            (*_cache_key(plan, look), name), partial(_charged, caller, look, make)
+        )
 
     async def _snapshot(self, plan: Plan) -> _Encoded:
         look = await self._store.look(plan.id, progress=True)
@@ -179,10 +185,14 @@ class Boards:
         return await asyncio.to_thread(job)
 
 
-async def pace_reading(caller: RequestContext, entrants: int) -> None:
-    """Wait until the caller may have the event loop go through a field of so many entrants."""
-    if caller.quota is not None:
-        await caller.quota.pace_light_work(entrants // _ENTRANTS_A_STEP)
+def charge_reading(caller: RequestContext, entrants: int) -> None:
+    """Charge the caller for having the worker go through a field of so many entrants."""
+    caller.charge_steps(entrants // _ENTRANTS_A_STEP)
+
+
+async def _charged(caller: RequestContext, look: Look, make: Callable[[], Awaitable[T]]) -> T:
+    charge_reading(caller, look.state.entrants)
+    return await make()
 
 
 def _ranked(

@@ -24,6 +24,7 @@ from arena.server.api.endpoint import Routes
 from arena.server.api.errors import problem
 from arena.server.api.middleware import caller_of
 from arena.server.api.uvicorn_protocols import ON_SHUTDOWN
+from arena.server.limits.caller import RequestContext
 from arena.server.limits.connections import ConnectionSlot
 from arena.server.services import Services, services_of
 from arena.store.feed import FeedReader, Offer
@@ -50,7 +51,11 @@ class Batch(Struct, frozen=True):
 
 
 async def events(
-    services: Services, tournament_id: str, since: str | None, offer: Offer | None = None
+    services: Services,
+    caller: RequestContext,
+    tournament_id: str,
+    since: str | None,
+    offer: Offer | None = None,
 ) -> AsyncGenerator[Batch, None]:
     """Events without end: the whole gap after `since` if it is still kept, else a snapshot first.
 
@@ -66,7 +71,7 @@ async def events(
         gap = await followed.after(reader) if known else None
         while True:
             if gap is None:
-                reader.cursor, snapshot = await services.boards.snapshot(plan)
+                reader.cursor, snapshot = await services.boards.snapshot(caller, plan)
                 yield Batch(reader.cursor, (snapshot,), is_snapshot=True)
                 del snapshot  # Each spectator would keep its copy for as long as it stayed.
             else:
@@ -100,7 +105,7 @@ async def stream(call: Call, plan: Plan) -> Response:
     # A browser reconnects to the URL that it began with, so the header is the later of the two.
     since = call.request.headers.get("last-event-id") or call.request.query_params.get("since")
     return _EventStream(
-        _messages(events(call.services, plan.id, since)),
+        _messages(events(call.services, call.caller, plan.id, since)),
         ping=KEEP_ALIVE_S,
         ping_message_factory=lambda: ServerSentEvent(comment="keep-alive", sep="\n"),
         send_timeout=SEND_TIMEOUT_S,
@@ -141,15 +146,18 @@ async def _messages(source: AsyncGenerator[Batch, None]) -> AsyncGenerator[bytes
 
 
 async def _send_feed(socket: WebSocket, slot: ConnectionSlot) -> None:
+    services, caller = services_of(socket), caller_of(socket)
     source = events(
-        services_of(socket), socket.path_params["id"], socket.query_params.get("since"), offer_of(socket)
+        services, caller, socket.path_params["id"], socket.query_params.get("since"), offer_of(socket)
     )
     with suppress(WebSocketDisconnect, TimeoutError):
         try:
-            services_of(socket).limiter.charge_public(caller_of(socket))
+            services.limiter.charge_public(caller)
             slot.require_place()
             async with aclosing(source):
                 async for batch in source:
+                    if batch.is_snapshot:
+                        caller.charge_reply(len(batch.events[0]))
                     send = send_each if batch.is_snapshot else send_shared
                     await send(socket, batch.events, SEND_TIMEOUT_S)
                     del batch  # The next may never come, if every later event is taken when offered.

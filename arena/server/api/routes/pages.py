@@ -65,7 +65,7 @@ def _page(file: str) -> Response:
 
 class _Static(StaticFiles):
     async def get_response(self, path: str, scope: Scope) -> Response:
-        admit(Request(scope), "anyone", "public")
+        await admit(Request(scope), "anyone", "public")
         response = await super().get_response(path, scope)
         response.headers.update(_HEADERS)
         return response

@@ -16,11 +16,12 @@ from arena.server.api.endpoint import Routes
 from arena.server.api.paging import Page
 from arena.server.tournaments import export
 from arena.server.tournaments.head_to_head import pieces
-from arena.server.tournaments.standings import pace_reading
+from arena.server.tournaments.standings import charge_reading
+from arena.store.tournaments import Look
 from arena.tournament.events import describe
 from arena.tournament.export import Head
 from arena.tournament.pairs import Comparison
-from arena.tournament.plan import Plan
+from arena.tournament.plan import Plan, slots
 from arena.tournament.spreadsheets import tournament_marks
 from arena.wire.announcements import Announcements
 from arena.wire.errors import ArenaError, unknown
@@ -36,6 +37,8 @@ from arena.wire.hosting import (
 from arena.wire.records import DropRecord
 from arena.wire.warmups import Leaderboard
 
+# Reading so many tournaments from Redis is about the work of a light step.
+_LISTED_A_STEP = 3
 _MOST_LISTED = 200
 _VIEWS = ("public", "host")
 _JSON = "application/json"
@@ -90,6 +93,7 @@ async def tournaments(call: Call, query: ListQuery) -> TournamentList:
         # One round with a later key would make the first release's client refuse the whole list.
         rounds = tuple(each.as_first_released() for each in plan.rounds)
         infos.append(replace(describe(plan, look.state), rounds=rounds))
+    call.caller.charge_steps(len(infos) // _LISTED_A_STEP)
     return TournamentList(infos)
 
 
@@ -168,15 +172,24 @@ async def one_against_all(call: Call, plan: Plan, query: OneAgainstAllQuery) -> 
     return (await _comparison_asked_for(call, plan)).one_against_all(query.entrant)
 
 
-@routes.add("GET /tournaments/{id}/history", "All that has happened", access="anyone")
-async def history(call: Call, plan: Plan) -> History:
-    look = await call.services.tournaments.look(plan.id)
-    return History(await call.services.tournaments.history(plan.id, look.acts))
+@routes.add("GET /tournaments/{id}/history", "All that has happened", access="anyone", reply=History)
+async def history(call: Call, plan: Plan, query: Page) -> Response:
+    async def encode() -> bytes:
+        store = call.services.tournaments
+        wanted = range((await store.look(plan.id)).acts)[query.rows]
+        return msgspec.json.encode(History(await store.history(plan.id, wanted.stop, after=wanted.start)))
+
+    return Response(
+        await call.services.boards.document(call.caller, plan, ("history", query), encode), media_type=_JSON
+    )
 
 
-@routes.add("GET /tournaments/{id}/seeds", "The seeds, once it is over", access="published")
-async def seeds(call: Call, plan: Plan) -> Seeds:
-    return await export.seeds(call.services.repository, plan)
+@routes.add("GET /tournaments/{id}/seeds", "The seeds, once it is over", access="published", reply=Seeds)
+async def seeds(call: Call, plan: Plan) -> Response:
+    async def encode() -> bytes:
+        return msgspec.json.encode(await export.seeds(call.services.repository, plan))
+
+    return Response(await call.services.boards.document(call.caller, plan, "seeds", encode), media_type=_JSON)
 
 
 @routes.add(
@@ -186,7 +199,7 @@ async def seeds(call: Call, plan: Plan) -> Seeds:
     media=(_JSON_LINES,),
 )
 async def episodes(call: Call, plan: Plan) -> Response:
-    look = await call.services.tournaments.look(plan.id, progress=True)
+    look = await _look_for_export(call, plan)
     names = [each.name for each in await call.services.tournaments.entrants(plan.id)]
     lines = (each + b"\n" async for each in export.episodes(call.services.repository, plan, look, names))
     return StreamingResponse(
@@ -197,10 +210,17 @@ async def episodes(call: Call, plan: Plan) -> Response:
 @routes.add("GET /tournaments/{id}/export", "All that an audit needs", access="published", reply=Export)
 async def full_export(call: Call, plan: Plan) -> Response:
     services = call.services
-    look = await services.tournaments.look(plan.id, progress=True)
+    look = await _look_for_export(call, plan)
     head = await export.head(services.repository, services.boards, plan, look)
     parts = paced(call.caller, export.pieces(services.repository, plan, look, head))
     return StreamingResponse(parts, headers=saved_as(f"{plan.id}-export.json"), media_type=_JSON)
+
+
+async def _look_for_export(call: Call, plan: Plan) -> Look:
+    """An export goes through every entrant's results before its first piece, and is charged for that now."""
+    store = call.services.tournaments
+    charge_reading(call.caller, (await store.look(plan.id)).state.entrants * len(slots(plan.rounds)))
+    return await store.look(plan.id, progress=True)
 
 
 async def _shared_if_public(
@@ -215,7 +235,7 @@ async def _shared_if_public(
 
 async def _comparison_asked_for(call: Call, plan: Plan) -> Comparison:
     board = await _standings_asked_for(call, plan)
-    await pace_reading(call.caller, len(board.standings))
+    charge_reading(call.caller, len(board.standings))
     return await call.services.comparisons.of(call.caller, board)
 
 

@@ -16,7 +16,9 @@ from arena.server.api.bodies import run_decoder, too_large
 from arena.server.api.errors import problem
 from arena.server.api.mcp.websocket import McpSocket
 from arena.server.api.middleware import caller_of
+from arena.server.limits.actions import may_grow
 from arena.server.limits.connections import ConnectionSlot
+from arena.server.limits.idle import idle_limit
 from arena.server.limits.threads import run_cpu_bound
 from arena.server.play.episodes import is_for_tournament
 from arena.server.play.live_episode import LiveEpisode
@@ -35,6 +37,11 @@ _TRY_AGAIN_LATER = 1013
 
 
 async def play(socket: WebSocket) -> None:
+    # In its own task, so that each frame does not wake every layer of the application above it.
+    await asyncio.create_task(_play(socket))
+
+
+async def _play(socket: WebSocket) -> None:
     await socket.accept()
     with (
         ConnectionSlot(services_of(socket).limiter, "play") as slot,
@@ -66,33 +73,36 @@ class PlaySocket:
     async def serve(self) -> None:
         """Answer frames until either side closes. Raises `TimeoutError` if the client is idle too long."""
         reply: bytes | None = None
-        while True:
-            idle_s = self._limiter.limits.idle_seconds if self._slot.is_admitted else _GRACE_S
-            # A client that does not take its reply is as idle as one that sends nothing.
-            async with asyncio.timeout(idle_s):
+        async with idle_limit() as idle:
+            while True:
+                # A client that does not take its reply is as idle as one that sends nothing.
+                idle.begin_wait(self._limiter.limits.idle_seconds if self._slot.is_admitted else _GRACE_S)
                 if reply is not None:
                     self._caller.charge_reply(len(reply))
                     await self._socket.send_text(reply.decode())
                     if not self._slot.is_admitted:
                         return await self._socket.close(_TRY_AGAIN_LATER)
                 message = await self._socket.receive()
-            if message["type"] != "websocket.receive":
-                return None
-            reply = await self._answer(message.get("text") or message.get("bytes") or "")
-            if reply is None:
-                return await self._socket.close()
+                idle.end_wait()
+                if message["type"] != "websocket.receive":
+                    return None
+                reply = await self._answer(message.get("text") or message.get("bytes") or "")
+                if reply is None:
+                    return await self._socket.close()
 
     async def _answer(self, data: str | bytes) -> bytes | None:
         """The reply to a frame, or None if the frame asks to close."""
         try:
             self._admit(data)
-            return await self._dispatch(data)
+            reply = await self._dispatch(data)
         except Exception as error:
             # A refusal may wait for nothing, and a stream of them must not keep the loop to itself.
             await asyncio.sleep(0)
-            return msgspec.json.encode(frames.ErrorFrame(problem(error)))
-        finally:
-            self._limiter.charge_if_unpaid(self._caller)
+            reply = msgspec.json.encode(frames.ErrorFrame(problem(error)))
+        if self._live is not None:
+            self._slot.note_growth(self._live.footprint.history)
+        await self._limiter.settle(self._caller, "practice")
+        return reply
 
     def _admit(self, data: str | bytes) -> None:
         size = len(data) if data.isascii() or isinstance(data, bytes) else len(data.encode())
@@ -121,6 +131,8 @@ class PlaySocket:
         return await run_cpu_bound(self._caller, 0, partial(msgspec.json.encode, response))
 
     async def _step(self, action: Action) -> frames.Response:
+        if self._live is not None and may_grow(action, self._live.episode.step_count):
+            self._slot.require_room_to_grow()
         if self._mcp.session is not None:
             # A tool may have begun another episode, and the session knows which.
             with _unless_no_episode():
@@ -145,7 +157,7 @@ class PlaySocket:
             self._slot.require_room(self._limiter.charge_address(self._caller))
         live = await self._episodes.open(self._caller, asked)
         quota = self._limiter.charge_player(self._caller, live.identity)
-        self._slot.hold(quota, live.episode.drop, live.footprint.drop)
+        self._slot.hold(quota, live.footprint)
         self._live = live
         if self._mcp.session is not None:
             await self._mcp.session.bind(live)
