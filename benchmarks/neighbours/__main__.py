@@ -31,7 +31,7 @@ from benchmarks.workload import EDITS, STEP_FRAMES, TASK, InvalidRun, require_ob
 LEAST_PACE, MOST_P99_S = 0.5, 0.1
 SMALL_REDIS = 100_000_000
 _ON_A_SMALL_REDIS = (Neighbour.large_refusals, Neighbour.large_steps, Neighbour.growing_forks)
-_READERS = (Neighbour.head_to_head, Neighbour.standings)
+_READERS = (Neighbour.head_to_head, Neighbour.standings, Neighbour.many_reads, Neighbour.many_feeds)
 _UNDO = msgspec.json.encode({"type": "step", "data": {"op": "undo"}})
 _HONEST_STEPS = [*STEP_FRAMES[: len(EDITS)], *[_UNDO] * len(EDITS)]
 _DROPS, _STEPS_A_DROP = 50, 4800

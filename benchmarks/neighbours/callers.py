@@ -5,7 +5,7 @@ import secrets
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
-from itertools import count
+from itertools import cycle
 from typing import Any
 
 import httpx
@@ -26,6 +26,17 @@ _UNDO = {"op": "undo"}
 _LENGTHEN = {"op": "replace_pattern", "column": "transaction_id", "pattern": r"\d", "replacement": "x" * 1000}
 _ENDLESS_SQL = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n"
 _FLAGGED_ROWS = 1000
+_MANY_CONNECTIONS = 50
+_ABOUT_THE_SERVER = (
+    "/",
+    "/health",
+    "/metrics",
+    "/openapi.json",
+    "/web/operations",
+    "/tournaments",
+    "/nothing",
+)
+_ABOUT_A_TOURNAMENT = ("", "/history", "/standings", "/standings.csv", "/leaderboard", "/seeds")
 _MOST_STEPS = 10_000
 
 
@@ -36,6 +47,10 @@ class Stage(Struct, frozen=True):
     tournament: str
     token: str
     crowded_tournament: str = ""
+
+
+class _Event(Struct, frozen=True):
+    type: str
 
 
 def prepare(host: Host, scale: float, *, with_crowd: bool = True) -> Stage:
@@ -117,6 +132,35 @@ class Neighbour:
         """Reads ever new pages of the standings of 3,000 entrants"""
         await self._read(f"/tournaments/{self._stage.crowded_tournament}/standings?limit=3000{{}}")
 
+    async def many_reads(self) -> None:
+        """Reads 13 public routes in turn, on 50 connections"""
+        tournament = f"/tournaments/{self._stage.crowded_tournament}"
+        paths = [*_ABOUT_THE_SERVER, *(tournament + each for each in _ABOUT_A_TOURNAMENT)]
+        await self._read(*paths, connections=self._scaled(_MANY_CONNECTIONS))
+
+    async def many_feeds(self) -> None:
+        """Opens the feed of 3,000 entrants again and again, 50 at a time"""
+
+        async def take_snapshots() -> None:
+            while True:
+                async with self._connect(f"/tournaments/{self._stage.crowded_tournament}/feed") as socket:
+                    event = msgspec.json.decode(await socket.recv(), type=_Event)
+                self._answers["ok" if event.type == "snapshot" else event.type] += 1
+                await asyncio.sleep(self._pause_s)
+
+        await _at_once(self._scaled(_MANY_CONNECTIONS), take_snapshots)
+
+    async def useless_frames(self) -> None:
+        """Sends malformed frames and wrong tokens, on 50 sockets"""
+        wrong_token = _frame("reset", {"tournament": self._stage.tournament, "token": "wrong"})
+
+        async def send() -> None:
+            async with self._socket() as ask:
+                for frame in cycle([b"{", wrong_token, _frame("step", _UNDO)]):
+                    await ask(frame)
+
+        await _at_once(self._scaled(_MANY_CONNECTIONS), send)
+
     async def flags(self) -> None:
         """Uses `flag_row` without end"""
         flags = [{"op": "flag_row", "row": row} for row in range(_FLAGGED_ROWS)]
@@ -151,26 +195,32 @@ class Neighbour:
                     for action in actions:
                         await ask(_frame("step", action))
 
-        async with asyncio.TaskGroup() as tasks:
-            for _ in range(sockets):
-                tasks.create_task(practise())
+        await _at_once(sockets, practise)
 
-    async def _read(self, path: str) -> None:
-        """`path` may have a place for the number of the request."""
-        async with httpx.AsyncClient(headers=_FROM_ELSEWHERE, timeout=None, trust_env=False) as http:
-            for number in count():
-                async with http.stream("GET", self._url + path.format(number)) as response:
-                    async for _ in response.aiter_raw():
-                        pass
-                self._answers["ok" if response.is_success else str(response.status_code)] += 1
-                await asyncio.sleep(self._pause_s)
+    async def _read(self, *paths: str, connections: int = 1) -> None:
+        """A path may have a place for the number of the request."""
+
+        async def read() -> None:
+            client = httpx.AsyncClient(headers=_FROM_ELSEWHERE, timeout=None, trust_env=False, verify=False)
+            async with client as http:
+                for number, path in enumerate(cycle(paths)):
+                    async with http.stream("GET", self._url + path.format(number)) as response:
+                        async for _ in response.aiter_raw():
+                            pass
+                    self._answers["ok" if response.is_success else str(response.status_code)] += 1
+                    await asyncio.sleep(self._pause_s)
+
+        await _at_once(connections, read)
+
+    def _connect(self, path: str) -> connect:
+        address = f"ws{self._url.removeprefix('http')}{path}"
+        return connect(
+            address, additional_headers=_FROM_ELSEWHERE, max_size=None, proxy=None, close_timeout=1
+        )
 
     @asynccontextmanager
     async def _socket(self) -> AsyncIterator[Ask]:
-        address = f"ws{self._url.removeprefix('http')}/ws"
-        async with connect(
-            address, additional_headers=_FROM_ELSEWHERE, max_size=None, proxy=None, close_timeout=1
-        ) as socket:
+        async with self._connect("/ws") as socket:
 
             async def ask(frame: bytes) -> Reply:
                 await asyncio.sleep(self._pause_s)
@@ -204,6 +254,9 @@ BEHAVIOURS: tuple[Behaviour, ...] = (
     Neighbour.impatient_resets,
     Neighbour.head_to_head,
     Neighbour.standings,
+    Neighbour.many_reads,
+    Neighbour.many_feeds,
+    Neighbour.useless_frames,
     Neighbour.flags,
     Neighbour.endless_sql,
     Neighbour.flood,
@@ -216,6 +269,12 @@ def behave_for(behaviour: Behaviour, url: str, stage: Stage, seconds: float) -> 
     with suppress(TimeoutError):
         asyncio.run(asyncio.wait_for(behaviour(Neighbour(url, stage, answers)), seconds))
     return answers
+
+
+async def _at_once(copies: int, work: Callable[[], Coroutine[None, None, None]]) -> None:
+    async with asyncio.TaskGroup() as tasks:
+        for _ in range(copies):
+            tasks.create_task(work())
 
 
 def _frame(kind: str, data: object) -> bytes:
