@@ -51,7 +51,9 @@ class SeriesStore:
         }
         script_keys = keys.SeriesKeys(seen.id).every()
         arguments = msgspec.json.encode(change), " ".join(records)
-        return bool(await self._redis.run(scripts.CHANGE_SERIES, script_keys, *arguments))
+        needs_room = records or len(changed.members) > len(seen.members)
+        script = scripts.CHANGE_SERIES if needs_room else scripts.CHANGE_SERIES_WHEN_FULL
+        return bool(await self._redis.run(script, script_keys, *arguments))
 
     async def records_dealt(self, series: str) -> set[str]:
         """The digests of the fixed tables' records that its tournaments have taken, deleted ones included."""

@@ -183,6 +183,17 @@ async def test_address_holds_so_many_episodes_and_a_closed_socket_makes_room(dia
     assert "observation" in await third.reset(**CONTACTS)
 
 
+async def test_socket_that_takes_up_an_mcp_sessions_episode_is_counted_with_it(strict, caller):
+    url = f"{strict.ws_url}/ws?session_id=mcp-{'0' * 48}"
+    async with AsyncExitStack() as stack:
+        lines = [Line(strict) for _ in range(3)]
+        for line in lines:
+            line.socket = await stack.enter_async_context(connect(url, additional_headers=caller, proxy=None))
+        await lines[0].reset(**CONTACTS)
+        assert (await lines[1].send("state"))["step_count"] == 0
+        refused(await lines[2].send("state"), "RATE_LIMITED", "--max-episodes")
+
+
 async def test_address_holds_so_much_memory(dial):
     await (await dial()).reset(**CONTACTS, rows=200)
     refused(await (await dial()).reset(**CONTACTS), "RATE_LIMITED", "--max-held-mib")

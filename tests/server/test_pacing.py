@@ -3,6 +3,7 @@
 import asyncio
 import re
 import time
+from contextlib import ExitStack
 
 import pytest
 from starlette.testclient import TestClient
@@ -16,7 +17,7 @@ from arena.server.runtime.stopwatch import Stopwatch
 from arena.server.settings import ServerLimits, Settings
 from arena.store import keys
 from arena.wire.errors import ArenaError
-from tests.redises import Redis
+from tests.redises import Redis, until
 from tests.wire import TRIM_NAMES, bearer
 
 ADDRESS = "127.0.0.9"
@@ -96,16 +97,17 @@ def test_work_is_free_until_another_entrant_plays_and_then_earns_three_times_as_
 
 
 @pytest.mark.parametrize(("sockets", "is_paced"), [(1, False), (2, True)])
-async def test_beside_an_entrant_only_a_caller_with_several_sockets_waits_for_light_steps(
-    waits, sockets, is_paced
+def test_beside_an_entrant_only_a_caller_with_several_sockets_waits_for_light_steps(
+    client, waits, sockets, is_paced
 ):
-    hog = with_an_entrant_playing(Quotas(ServerLimits())).of("practice", "hog")
-    caller = RequestContext("hog", is_socket=True)
-    caller.charge(hog)
-    for _ in range(sockets):
-        hog.hold("a drop", 0)
-    for _ in range(2000):
-        await caller.take_turn_to_step(hog)
+    with ExitStack() as stack:
+        for _ in range(sockets):
+            socket = stack.enter_context(client.websocket_connect("/ws"))
+            socket.send_json({"type": "reset", "data": ROUND})
+            socket.receive_text()
+        overdraw(client, "practice")
+        socket.send_json({"type": "step", "data": TRIM_NAMES})
+        assert socket.receive_json()["type"] == "observation"
     assert bool(waits) == is_paced
 
 
@@ -122,7 +124,7 @@ async def test_request_whose_client_has_left_gives_up_its_turn_and_costs_nothing
 
 def test_no_request_skips_its_turn_be_it_answered_refused_or_for_no_route(client, waits):
     path, _ = started(client, 1)
-    overdraw(client, "public", "practice")
+    overdraw(client, "public", "practice", "probe")
     declared = [route.declared for route in client.app.routes if isinstance(route, EndpointRoute)]
     requests = [(each.method, each.path) for each in declared if not each.path.endswith("/feed")]
     skipped = []
@@ -152,7 +154,7 @@ def test_no_frame_skips_its_turn_and_nor_does_opening_a_socket(client, waits, fr
     assert waits == [ADDRESS, ADDRESS]
 
 
-def test_neither_the_host_nor_an_entrant_waits_for_what_its_address_has_done(client, waits):
+def test_neither_a_probe_nor_the_host_nor_an_entrant_waits_for_what_its_address_has_done(client, waits):
     overdraw(client, "public", "practice")
     path, entry = started(client, 1)
     with client.websocket_connect("/ws") as socket:
@@ -160,7 +162,40 @@ def test_neither_the_host_nor_an_entrant_waits_for_what_its_address_has_done(cli
         key = socket.receive_json()["data"]["observation"]["episode_key"]
     assert client.post("/step", json={"episode_key": key, "action": TRIM_NAMES}).is_success
     assert client.get(f"{path}/standings", headers=HOST).is_success
+    assert client.get(f"{path}/attempts", headers=bearer(entry["token"])).is_success
+    assert client.get("/health").is_success
+    arguments = {"episode_key": key}
+    call = {
+        "jsonrpc": "2.0",
+        "id": 1,
+        "method": "tools/call",
+        "params": {"name": "view", "arguments": arguments},
+    }
+    assert [each["result"]["isError"] for each in client.post("/mcp", json=[call, call]).json()] == [
+        False
+    ] * 2
     assert ADDRESS not in waits
+
+
+@pytest.mark.parametrize("route", ["/state", "/grader", "/download", "/baseline", "/session/create"])
+def test_turn_comes_before_the_work_so_hanging_up_gets_none_done(client, monkeypatch, route):
+    key = client.post("/reset", json=ROUND).json()["observation"]["episode_key"]
+
+    async def has_left(*_):
+        return False
+
+    monkeypatch.setattr(TimeShare, "take_turn", has_left)
+    reply = client.request("GET" if route == "/state" else "POST", route, json={"episode_key": key})
+    assert "nobody was waiting" in reply.json()["message"]
+
+
+def test_what_a_spectator_sends_takes_its_turn(client, waits):
+    path, _ = started(client, 1)
+    with client.websocket_connect(f"{path}/feed") as socket:
+        assert socket.receive_json()["type"] == "snapshot"
+        overdraw(client, "public")
+        socket.send_text("hello")
+        until(lambda: waits == [ADDRESS])
 
 
 def test_request_is_charged_for_the_time_that_it_really_held_the_loop(client, waits, monkeypatch):
@@ -173,7 +208,7 @@ def test_request_is_charged_for_the_time_that_it_really_held_the_loop(client, wa
     monkeypatch.setattr(time, "thread_time", lambda: spent[0])
     monkeypatch.setattr("arena.server.api.routes.metadata.exposition", dear)
     assert client.get("/metrics").is_success
-    assert share_of(client, "public").owed_s() == pytest.approx(2 / SHARE, abs=0.2)
+    assert share_of(client, "probe").owed_s() == pytest.approx(2 / SHARE, abs=0.2)
 
 
 @pytest.mark.parametrize("document", ["standings", "history"])

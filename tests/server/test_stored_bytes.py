@@ -245,6 +245,24 @@ async def test_on_a_full_redis_the_host_can_stop_and_delete_a_tournament_but_nob
         assert store.do("KEYS", keys.TournamentKeys(path.rpartition("/")[2]).pattern()) == []
 
 
+async def test_on_a_full_redis_a_round_of_a_series_closes_with_its_results_and_can_be_deleted(store):
+    async with Worker(store.url) as worker:
+        rounds = [{"task": CONTACTS["task"]}]
+        created = await worker.host("/tournaments", name="Cup", rounds=rounds, series="league")
+        path = f"/tournaments/{created['id']}"
+        token = (await worker.host(f"{path}/entrants", name="ada"))["token"]
+        await worker.host(f"{path}/start")
+        await worker.step(await worker.begin(tournament=created["id"], token=token), TRIM_NAMES)
+        store.do("CONFIG", "SET", "maxmemory", 1)
+        late = await worker.request("POST", f"{path}/entrants", {"name": "late"}, headers=HOST)
+        refused(late, "UNAVAILABLE", "full")
+        await worker.host(f"{path}/replace-token", name="ada")
+        assert (await worker.host(f"{path}/close-round", round=1))["phase"] == "over"
+        [row] = (await worker.request("GET", f"{path}/standings"))["standings"]
+        assert row["score"] > 0
+        assert "code" not in await worker.request("DELETE", path, headers=HOST)
+
+
 @pytest.mark.usefixtures("nothing_is_recent")
 async def test_idle_practice_is_deleted_when_tournaments_need_the_memory(store):
     async with Worker(store.url) as worker:

@@ -23,19 +23,21 @@ async def require_entrant(call: Call, plan: Plan) -> tuple[Entrant, Look]:
     """The entrant whose token is the bearer, and the tournament as it stands."""
     if not call.caller.bearer:
         raise ArenaError("Send your entrant's token as `Authorization: Bearer`.", "UNAUTHORIZED")
-    _, entrant, look = await call.services.tournament_play.authenticate(plan.id, call.caller.bearer)
+    async with call.services.limiter.charging_secret(call.caller, call.caller.bearer):
+        _, entrant, look = await call.services.tournament_play.authenticate(plan.id, call.caller.bearer)
     return entrant, look
 
 
 async def require_runner(call: Call) -> None:
     if is_host(call):
         return
-    hashes = await call.services.runner_tokens.hashes()
-    if not any(matches(call.caller.bearer, each) for each in hashes.values()):
-        raise ArenaError(
-            "This is for runners: send `Authorization: Bearer` with a runner token or the host token.",
-            "UNAUTHORIZED",
-        )
+    async with call.services.limiter.charging_secret(call.caller, call.caller.bearer):
+        hashes = await call.services.runner_tokens.hashes()
+        if not any(matches(call.caller.bearer, each) for each in hashes.values()):
+            raise ArenaError(
+                "This is for runners: send `Authorization: Bearer` with a runner token or the host token.",
+                "UNAUTHORIZED",
+            )
 
 
 async def require_published(call: Call, plan: Plan) -> None:

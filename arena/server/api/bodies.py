@@ -22,6 +22,8 @@ from arena.wire.errors import ArenaError, one_line
 T = TypeVar("T")
 
 _LIGHT_BYTES = 256 << 10
+# Decoding so much is about the work of a light step.
+_BYTES_A_STEP = 32 << 10
 _BODY_TIMEOUT_S = 60
 _INTEGERS = ("seed", "rows", "drop", "step", "at", "heard")
 _FIELDS = dict[str, Any] | None
@@ -98,6 +100,12 @@ async def run_decoder(caller: RequestContext, limiter: Limiter, decoder: Callabl
     if not caller.is_paid:
         limiter.charge_address(caller)
     return await run_cpu_bound(caller, HEAVY, decoder)
+
+
+def charge_decoding(caller: RequestContext) -> None:
+    """Charge for a frame that was decoded on the event loop. A larger one has paid for its thread."""
+    if _BYTES_A_STEP <= caller.size <= _LIGHT_BYTES:
+        caller.charge_steps(caller.size // _BYTES_A_STEP)
 
 
 def too_large(what: str, limits: ServerLimits, field: str) -> str:

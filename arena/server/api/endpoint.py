@@ -40,7 +40,7 @@ Access = Literal[
 Cost = Literal[
     "public",  # Charged to the address at once, unless it is the host's request.
     "play",  # Charged by the episode service, which finds out whether an entrant is asking.
-    "free",  # Never refused for its rate, but it takes its turn like a public one.
+    "probe",  # Never refused for its rate.
 ]
 
 
@@ -136,11 +136,14 @@ class Routes(list[BaseRoute]):
 async def admit(request: Request, access: Access, cost: Cost, body_limit: str = "message_mib") -> Call:
     """Charge for a request, wait its turn and check its caller. Raises `ArenaError` or `HTTPException`."""
     call = Call(request, caller_of(request), services_of(request), body_limit)
-    if cost != "play":
-        is_exempt = is_host(call)
-        call.caller.is_paid = is_exempt or cost == "free"
-        if not is_exempt:
-            call.services.limiter.charge_public(call.caller)
+    if cost != "play" and is_host(call):
+        call.caller.is_paid = True
+    elif cost == "probe":
+        call.services.limiter.admit_probe(call.caller)
+        await call.caller.take_turn()
+    # An entrant's or a runner's token pays for itself, as it is checked.
+    elif cost == "public" and access not in ("entrant", "runner"):
+        call.services.limiter.charge_public(call.caller)
         await call.caller.take_turn()
     if access == "host":
         require_host(call)

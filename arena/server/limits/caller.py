@@ -74,12 +74,9 @@ class RequestContext:
             raise _given_up()
         self._prepaid_s += seconds
 
-    async def take_turn_to_step(self, quota: Quota) -> None:
-        """A caller's only socket never waits: its one step at a time is its fair turn."""
-        quota.note_playing()
-        if self.connection_id is not None and quota.has_one_socket:
-            self.has_had_turn = True
-        else:
+    async def take_first_turn(self) -> None:
+        """`take_turn`, unless this message has had one."""
+        if not self.has_had_turn:
             await self.take_turn()
 
     def charge_steps(self, steps: int) -> None:
@@ -88,9 +85,10 @@ class RequestContext:
             self.quota.light_time.charge(steps * self.quota.step_s)
 
     def charge_time(self, seconds: float) -> None:
-        """The request has held the event loop for so long in all. Count what its turns did not cover."""
+        """A message has held the event loop for so long in all. Count what its turns did not cover."""
         if self.quota is not None and seconds > self._prepaid_s:
             self.quota.light_time.charge(seconds - self._prepaid_s)
+        self._prepaid_s = 0.0
 
     def note_left(self) -> None:
         """The connection has closed."""

@@ -1,8 +1,8 @@
 """Holding callers to a worker's limits."""
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from typing import Literal
 
 from arena.episode.state import Identity
@@ -18,6 +18,7 @@ from arena.wire.errors import ArenaError
 _SHARE_OF_FILES = 0.85
 # Dealing a small drop takes about as long as this many steps.
 _STEPS_A_DEAL = 16
+_LONGEST_OPENING_S = 2
 
 
 class Limiter:
@@ -53,6 +54,10 @@ class Limiter:
         """Charge for watching, joining and all else that is not play."""
         caller.charge(self.quotas.of("public", caller.address))
 
+    def admit_probe(self, caller: RequestContext) -> None:
+        """A monitor's request counts against no rate, and waits only for others of its kind."""
+        caller.quota, caller.is_paid = self.quotas.of("probe", caller.address), True
+
     def charge_player(self, caller: RequestContext, identity: Identity) -> Quota:
         """Charge whoever plays an episode: its entrant or, in practice, the caller's address."""
         if identity.place is None:
@@ -62,22 +67,25 @@ class Limiter:
         caller.charge(quota)
         return quota
 
-    @contextmanager
-    def charging_secret(self, caller: RequestContext, secret: str) -> Iterator[None]:
-        """Wrap the look-up of an entrant's token or key. It pays if it is valid; else the address does."""
+    @asynccontextmanager
+    async def charging_secret(self, caller: RequestContext, secret: str) -> AsyncIterator[None]:
+        """Wrap the look-up of a token or an episode's key. It pays if it is valid; else the address does."""
         caller.charge(self.quotas.of("entrant", secret_hash(secret)))
+        await caller.take_turn()
         try:
             yield
         except ArenaError as error:
             if error.code in ("UNAUTHORIZED", "NO_EPISODE"):
-                caller.is_paid = False
+                caller.is_paid = caller.has_had_turn = False
                 self.charge_public(caller)
             raise
 
     async def pace_opening(self, caller: RequestContext) -> None:
-        """Wait until the caller's address may open another socket."""
+        """Wait until the caller's address may open another socket. Not for long: it may be an entrant."""
         quota = self.quotas.of("opening", caller.address)
-        await quota.light_time.take_turn(quota.step_s, caller.has_left)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LONGEST_OPENING_S):
+                await quota.light_time.take_turn(quota.step_s, caller.has_left)
 
     async def settle(self, caller: RequestContext, role: Literal["practice", "public"]) -> None:
         """Call this before a reply goes out, so that no kind of message is free. It never raises.

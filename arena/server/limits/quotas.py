@@ -11,9 +11,9 @@ from arena.server.limits.pacing import EntrantActivity, TimeShare
 from arena.server.settings import MIB, ServerLimits, flag_of
 from arena.wire.errors import ArenaError
 
-# An address has three quotas, so that its practice cannot use up what joining and watching need, and neither
-# can keep its entrants from opening sockets.
-Role = Literal["practice", "entrant", "public", "opening"]
+# An address has several quotas, so that its practice cannot use up what joining and watching need, and
+# neither can hold up the opening of a socket or a probe of the server's health.
+Role = Literal["practice", "entrant", "public", "opening", "probe"]
 
 BURST_S = 10
 BYTES_A_REQUEST = 4096

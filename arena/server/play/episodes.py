@@ -52,10 +52,10 @@ class Episodes:
             case Fork():
                 live = await self._practice.fork(caller, asked)
             case Enter():
-                with self._limiter.charging_secret(caller, asked.token):
+                async with self._limiter.charging_secret(caller, asked.token):
                     live = await self._tournaments.enter(caller, asked)
             case Resume() if is_tournament_key(asked.key):
-                with self._limiter.charging_secret(caller, asked.key):
+                async with self._limiter.charging_secret(caller, asked.key):
                     live = await self._tournaments.resume(caller, asked.key)
             case Resume():
                 live = await self._practice.resume(caller, asked.key)
@@ -110,7 +110,12 @@ class Episodes:
         quota = self._limiter.charge_player(caller, live.identity)
         caller.cost = action_cost(action, caller.size, live.footprint)
         if caller.cost <= LIGHT_CELLS:
-            await caller.take_turn_to_step(quota)
+            quota.note_playing()
+            # A caller's only socket never waits: its one step at a time is its fair turn.
+            if session is None and caller.connection_id is not None and quota.has_one_socket:
+                caller.has_had_turn = True
+            else:
+                await caller.take_turn()
         async with self._queue(caller, live):
             try:
                 began = time.perf_counter()
@@ -133,6 +138,7 @@ class Episodes:
     async def catch_up(self, caller: RequestContext, live: LiveEpisode) -> LiveEpisode:
         """Return the episode with every step that was taken in it, on any worker or connection."""
         self._limiter.charge_player(caller, live.identity)
+        await caller.take_first_turn()
         caller.cost = max(caller.cost, live.footprint.cost)
         return await live.log.catch_up(caller, live)
 

@@ -97,6 +97,7 @@ class Practice:
     async def resolve(self, caller: RequestContext, new: New) -> PracticeTerms:
         """Return the terms that `new` asks for. Raises `ArenaError` if the caller may not have them."""
         self._admit(caller)
+        await caller.take_first_turn()
         default_task = self._settings.default_task or DEFAULT_TASK
         await self._catalogue.catch_up(new.task or default_task)
         terms = resolve_terms(new, self._catalogue, default_task)

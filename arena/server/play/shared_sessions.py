@@ -47,6 +47,7 @@ class SharedSessions:
 
     async def describe(self, caller: RequestContext, session_id: str) -> SharedSession:
         terms, members = await self._store.shared(session_id)
+        await caller.take_turn(len(members))
         tries: Counter[str] = Counter()
         rows = []
         for member in members:

@@ -3,7 +3,9 @@
 import time
 import types
 from collections.abc import Awaitable, Callable, Generator
-from typing import Any
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 
 class Stopwatch:
@@ -13,7 +15,7 @@ class Stopwatch:
         self.seconds = 0.0
 
     @types.coroutine
-    def run(self, work: Awaitable[None]) -> Generator[Any, Any, None]:
+    def run(self, work: Awaitable[T]) -> Generator[Any, Any, T]:
         """Await `work`, passing on to it whatever its task sends or throws."""
         running = work.__await__()
         resume: Callable[[Any], object] = running.send
@@ -22,8 +24,9 @@ class Stopwatch:
             began = time.thread_time()
             try:
                 awaited = resume(given)
-            except StopIteration:
-                return
+            except StopIteration as end:
+                result: T = end.value
+                return result
             finally:
                 self.seconds += time.thread_time() - began
             try:

@@ -34,30 +34,24 @@ class Director:
         # Redis settles races between workers. Within one, a lock saves the retries.
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    async def make(self, plan: Plan, decide: Callable[[Look], Move], *, when_full: bool = True) -> Move:
-        """Make the move that `decide` chooses, asking it again if another was made meanwhile.
-
-        A full Redis takes it, so that the host can stop whoever has filled it. Pass `when_full=False` for one
-        that adds entrants.
-        """
+    async def make(self, plan: Plan, decide: Callable[[Look], Move]) -> Move:
+        """Make the move that `decide` chooses, asking it again if another was made meanwhile."""
 
         async def decide_at_once(look: Look) -> Move:
             return decide(look)
 
-        return await self.make_after_reading(plan, decide_at_once, when_full=when_full)
+        return await self.make_after_reading(plan, decide_at_once)
 
-    async def make_after_reading(
-        self, plan: Plan, decide: Callable[[Look], Awaitable[MoveT]], *, when_full: bool = True
-    ) -> MoveT:
+    async def make_after_reading(self, plan: Plan, decide: Callable[[Look], Awaitable[MoveT]]) -> MoveT:
         """`make`, for a `decide` that reads the entrants, or may choose None for no move.
 
         Only a move changes them, so if its own is stored, what it read was current.
         """
         async with self._lock(plan):
             while True:
-                look = await self._look(plan, when_full=when_full)
+                look = await self._look(plan, when_full=True)
                 move = await decide(look)
-                if move is None or await self._commit(plan, look, move, when_full=when_full):
+                if move is None or await self._commit(plan, look, move):
                     return move
 
     async def advance(self, tournament: str) -> None:
@@ -114,7 +108,11 @@ class Director:
         return True
 
     async def _look(self, plan: Plan, *, when_full: bool = False) -> Look:
-        """Read the tournament, after recording any outage that it has not announced yet."""
+        """Read the tournament, after recording any outage that it has not announced yet.
+
+        A full Redis is an outage that has not ended. Only `when_full` is that recorded, before a move that
+        somebody has asked for: at every tick, it would fill the history.
+        """
         while (look := await self._store.look(plan.id)).owed_s:
             outage = moves.note_outage(look.state, look.owed_s, look.now)
             await self._commit(plan, look, outage, when_full=when_full)
@@ -132,7 +130,9 @@ class Director:
         if (look.state.phase, look.state.round) == ("sealed", sealed.state.round):
             await self._commit(plan, look, moves.close(plan, look.state, look.now))
 
-    async def _commit(self, plan: Plan, seen: Look, move: Move, *, when_full: bool = False) -> bool:
+    async def _commit(self, plan: Plan, seen: Look, move: Move, *, when_full: bool = True) -> bool:
+        """A full Redis takes any move that adds no entrants, so that the host can stop whoever filled it."""
+        when_full = when_full and move.state.entrants == seen.state.entrants
         standings = None
         if events.carries_standings(move):
             progress = (await self._store.look(plan.id, progress=True)).progress

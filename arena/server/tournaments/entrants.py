@@ -86,7 +86,7 @@ class Entrants:
             return entrants.enrol(look.state, newcomers, look.now)
 
         if plan.series is None:
-            await self._director.make(plan, decide, when_full=False)
+            await self._director.make(plan, decide)
             return
         require_admission((await self._store.look(plan.id)).state)
         joined_by_code = None if code is None else plan.id

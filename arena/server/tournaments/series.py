@@ -83,7 +83,7 @@ class SeriesService:
             )
 
         # Again after each move, because the series may have changed since it was read for that one.
-        while await self._director.make_after_reading(plan, decide, when_full=False) is not None:
+        while await self._director.make_after_reading(plan, decide) is not None:
             pass
 
     async def standings(self, series: Series, drop_worst: int | None, *, for_host: bool) -> SeriesStandings:

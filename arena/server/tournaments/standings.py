@@ -67,7 +67,6 @@ class Boards:
 
     async def snapshot(self, caller: RequestContext, plan: Plan) -> tuple[int, str]:
         """The cursor and the JSON of a snapshot. Readers of one moment share all of it but the clock."""
-        await caller.take_turn()
         look = await self._store.look(plan.id)
         caller.charge_steps(look.state.entrants // _ENTRANTS_A_COPY)
         make = partial(_charged, caller, look, partial(self._snapshot, plan))

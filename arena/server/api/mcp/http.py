@@ -78,9 +78,10 @@ async def _answer_batch(session: McpSession, messages: list[object]) -> Response
             replies.append(unreadable(error))
             continue
         if request is not None:
+            if session.caller.is_paid:
+                # Each call is charged as a request of its own, and any of them may be the large one.
+                session.caller.begin(size)
             replies.append(await answer(session, request))
-            # Each call is charged as a request of its own, and any of them may be the large one.
-            session.caller.begin(size)
     return respond(replies) if replies else Response(status_code=202)
 
 

@@ -101,6 +101,7 @@ async def _run(session: McpSession, name: str, arguments: dict[str, Any]) -> Too
     call = convert(arguments, LOBBY[name])
     if isinstance(call, PublicCall):
         session.services.limiter.charge_public(session.caller)
+        await session.caller.take_turn()
     outcome = await call.run(session)
     if isinstance(outcome, str):
         return ToolResult(outcome)

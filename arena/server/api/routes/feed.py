@@ -34,6 +34,9 @@ from arena.wire.frames import ErrorFrame
 
 SEND_TIMEOUT_S = 30.0
 KEEP_ALIVE_S = 15.0
+# Reading so many events from Redis, or so much from a spectator, is about the work of a light step.
+_MISSED_EVENTS_A_STEP = 50
+_BYTES_A_STEP = 64 << 10
 
 routes = Routes()
 
@@ -61,6 +64,7 @@ async def events(
 
     Those that `offer` takes, between one batch and the next, are in neither.
     """
+    await caller.take_turn()
     plan = await services.repository.plan(tournament_id)
     latest = (await services.tournaments.look(plan.id)).cursor
     known = (
@@ -75,6 +79,8 @@ async def events(
                 yield Batch(reader.cursor, (snapshot,), is_snapshot=True)
                 del snapshot  # Each spectator would keep its copy for as long as it stayed.
             else:
+                if reader.cursor < latest:
+                    await caller.take_turn(len(gap) // _MISSED_EVENTS_A_STEP)
                 yield Batch(reader.cursor + 1, gap)
                 reader.cursor += len(gap)
             gap = await followed.after(reader)
@@ -171,8 +177,11 @@ def _error_frame(error: ArenaError) -> str:
 
 
 async def _until_gone(socket: WebSocket) -> None:
-    while (await socket.receive())["type"] != "websocket.disconnect":
-        pass
+    """What a spectator sends means nothing, but takes its turn to be read."""
+    with suppress(ArenaError):
+        while (message := await socket.receive())["type"] != "websocket.disconnect":
+            size = len(message.get("text") or message.get("bytes") or "")
+            await caller_of(socket).take_turn(1 + size // _BYTES_A_STEP)
 
 
 routes.append(WebSocketRoute("/tournaments/{id}/feed", feed))

@@ -145,6 +145,7 @@ async def create_session(call: Call) -> SharedSession:
 
 @_play_route("GET /session/{session_id}/scoreboard", "A shared session's scoreboard")
 async def scoreboard(call: Call) -> SharedSession:
+    call.services.limiter.charge_address(call.caller)
     return await call.services.shared.describe(call.caller, call.request.path_params["session_id"])
 
 

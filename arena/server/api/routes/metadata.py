@@ -25,7 +25,7 @@ routes = Routes()
     "GET /health",
     "Whether play can go on",
     access="anyone",
-    cost="free",
+    cost="probe",
     reply=Health,
     other_replies={503: ("No Redis", Health)},
 )
@@ -37,7 +37,7 @@ async def health(call: Call) -> Response:
     return respond(Health("healthy", warnings=tuple(warnings)))
 
 
-@routes.add("GET /metrics", "Figures for Prometheus", access="anyone", cost="free", media=("text/plain",))
+@routes.add("GET /metrics", "Figures for Prometheus", access="anyone", cost="probe", media=("text/plain",))
 async def metrics(call: Call) -> Response:
     return Response(exposition(), media_type="text/plain; version=0.0.4")
 

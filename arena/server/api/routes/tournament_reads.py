@@ -118,12 +118,11 @@ async def announcements(call: Call, plan: Plan) -> Announcements:
     "GET /tournaments/{id}/leaderboard", "The best in the warm-ups", access="anyone", reply=Leaderboard
 )
 async def leaderboard(call: Call, plan: Plan, query: LeaderboardQuery) -> Response:
-    async def encode() -> bytes:
+    async def read() -> Leaderboard:
         board = await call.services.boards.leaderboard_now(plan, query.round)
-        return msgspec.json.encode(replace(board, standings=board.standings[query.rows]))
+        return replace(board, standings=board.standings[query.rows])
 
-    document = await call.services.boards.document(call.caller, plan, query, encode)
-    return Response(document, media_type=_JSON)
+    return await _respond_shared(call, plan, query, read)
 
 
 @_standings_route(
@@ -174,22 +173,17 @@ async def one_against_all(call: Call, plan: Plan, query: OneAgainstAllQuery) -> 
 
 @routes.add("GET /tournaments/{id}/history", "All that has happened", access="anyone", reply=History)
 async def history(call: Call, plan: Plan, query: Page) -> Response:
-    async def encode() -> bytes:
+    async def read() -> History:
         store = call.services.tournaments
         wanted = range((await store.look(plan.id)).acts)[query.rows]
-        return msgspec.json.encode(History(await store.history(plan.id, wanted.stop, after=wanted.start)))
+        return History(await store.history(plan.id, wanted.stop, after=wanted.start))
 
-    return Response(
-        await call.services.boards.document(call.caller, plan, ("history", query), encode), media_type=_JSON
-    )
+    return await _respond_shared(call, plan, ("history", query), read)
 
 
 @routes.add("GET /tournaments/{id}/seeds", "The seeds, once it is over", access="published", reply=Seeds)
 async def seeds(call: Call, plan: Plan) -> Response:
-    async def encode() -> bytes:
-        return msgspec.json.encode(await export.seeds(call.services.repository, plan))
-
-    return Response(await call.services.boards.document(call.caller, plan, "seeds", encode), media_type=_JSON)
+    return await _respond_shared(call, plan, "seeds", partial(export.seeds, call.services.repository, plan))
 
 
 @routes.add(
@@ -221,6 +215,17 @@ async def _look_for_export(call: Call, plan: Plan) -> Look:
     store = call.services.tournaments
     charge_reading(call.caller, (await store.look(plan.id)).state.entrants * len(slots(plan.rounds)))
     return await store.look(plan.id, progress=True)
+
+
+async def _respond_shared(
+    call: Call, plan: Plan, name: Hashable, read: Callable[[], Awaitable[Struct]]
+) -> Response:
+    """Answer with what `read` returns, which must be the same for every caller until the next event."""
+
+    async def encode() -> bytes:
+        return msgspec.json.encode(await read())
+
+    return Response(await call.services.boards.document(call.caller, plan, name, encode), media_type=_JSON)
 
 
 async def _shared_if_public(

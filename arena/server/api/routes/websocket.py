@@ -12,7 +12,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from arena.episode import replies
 from arena.episode.reset import parse_reset
-from arena.server.api.bodies import run_decoder, too_large
+from arena.server.api.bodies import charge_decoding, run_decoder, too_large
 from arena.server.api.errors import problem
 from arena.server.api.mcp.websocket import McpSocket
 from arena.server.api.middleware import caller_of
@@ -102,6 +102,7 @@ class PlaySocket:
         if self._live is not None:
             self._slot.note_growth(self._live.footprint.history)
         await self._limiter.settle(self._caller, "practice")
+        charge_decoding(self._caller)
         return reply
 
     def _admit(self, data: str | bytes) -> None:
@@ -136,7 +137,8 @@ class PlaySocket:
         if self._mcp.session is not None:
             # A tool may have begun another episode, and the session knows which.
             with _unless_no_episode():
-                self._live, answer = await self._mcp.session.step(action)
+                live, answer = await self._mcp.session.step(action)
+                self._follow(live)
                 return frames.ObservationFrame(answer)
         self._live, answer = await self._episodes.step(self._caller, self._own_episode(), action)
         return frames.ObservationFrame(answer)
@@ -146,8 +148,9 @@ class PlaySocket:
         if self._mcp.session is not None:
             with _unless_no_episode():
                 live = await self._mcp.session.current()
-        self._live = live or await self._episodes.catch_up(self._caller, self._own_episode())
-        return frames.StateFrame(replies.state(self._live.episode, self._live.identity))
+        live = live or await self._episodes.catch_up(self._caller, self._own_episode())
+        self._follow(live)
+        return frames.StateFrame(replies.state(live.episode, live.identity))
 
     async def _reset(self, reset: frames.Reset) -> frames.Response:
         asked = parse_reset(reset)
@@ -156,12 +159,21 @@ class PlaySocket:
             # Before the drop is dealt, so that a refusal costs nothing.
             self._slot.require_room(self._limiter.charge_address(self._caller))
         live = await self._episodes.open(self._caller, asked)
-        quota = self._limiter.charge_player(self._caller, live.identity)
-        self._slot.hold(quota, live.footprint)
-        self._live = live
+        self._hold(live)
         if self._mcp.session is not None:
             await self._mcp.session.bind(live)
         return frames.ObservationFrame(await self._episodes.opening_reply(self._caller, live))
+
+    def _hold(self, live: LiveEpisode) -> None:
+        """Make an episode this socket's. Raises `ArenaError` if its player has too much in play."""
+        self._slot.hold(self._limiter.charge_player(self._caller, live.identity), live.footprint)
+        self._live = live
+
+    def _follow(self, live: LiveEpisode) -> None:
+        """Keep a later state of this socket's episode, or the other one that its MCP session has begun."""
+        if self._live is None or live.identity.key != self._live.identity.key:
+            self._hold(live)
+        self._live = live
 
     def _own_episode(self) -> LiveEpisode:
         if self._live is None:
