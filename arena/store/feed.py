@@ -17,7 +17,7 @@ from arena.wire.feed import FeedEvent
 
 # Polling rides the shared pipeline and holds no connection, which a blocking read of each feed would.
 _POLL_S = 0.025
-_PAGE = 500
+EVENTS_A_PAGE = 500
 _RECENT = 2000
 # A crowd is served a few at a time, which leaves the loop free for players in between. The larger the crowd,
 # the longer each waits for its turn and the more events it then takes at once, so the work has a ceiling.
@@ -104,7 +104,7 @@ class Feed:
                 self._cursor += len(events or ())
                 self._last_gap = ()
                 self._grown.set()
-            if len(events or ()) < _PAGE:
+            if len(events or ()) < EVENTS_A_PAGE:
                 await asyncio.sleep(_POLL_S)
 
     async def _skip_to_end(self) -> None:
@@ -117,7 +117,7 @@ class Feed:
                 turn.set_result(None)
 
     async def _read(self, cursor: int) -> tuple[str, ...] | None:
-        stored = await self._redis.run(scripts.EVENTS, [self._key], cursor, _PAGE)
+        stored = await self._redis.run(scripts.EVENTS, [self._key], cursor, EVENTS_A_PAGE)
         if not isinstance(stored, list):
             return None
         return tuple(

@@ -43,6 +43,16 @@ async def test_head_to_head_is_the_referees_whole_or_in_pages_and_is_computed_on
     assert pool_jobs(server) - jobs == (1 if idle else 0)
 
 
+@pytest.mark.slow
+async def test_exports_of_a_large_field_do_not_rank_it_again(server):
+    hosted = await played(server, 400)
+    hosted.do("close-round")
+    await hosted.until_final()
+    standings, jobs = hosted.standings(), pool_jobs(server)
+    assert [hosted.public("export").json()["standings"] for _ in range(2)] == [standings] * 2
+    assert pool_jobs(server) == jobs
+
+
 @pytest.mark.parametrize(("path", "round_"), [("standings", {}), ("leaderboard", {"warmup": True})])
 async def test_pages_of_a_board_add_up_to_it(server, path, round_):
     hosted = await played(server, **round_)

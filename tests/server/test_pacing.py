@@ -8,6 +8,7 @@ from contextlib import ExitStack
 import pytest
 from starlette.testclient import TestClient
 
+from arena.server.api.downloads import paced
 from arena.server.api.endpoint import EndpointRoute
 from arena.server.app import create_app
 from arena.server.limits.caller import RequestContext
@@ -187,6 +188,20 @@ def test_turn_comes_before_the_work_so_hanging_up_gets_none_done(client, monkeyp
     monkeypatch.setattr(TimeShare, "take_turn", has_left)
     reply = client.request("GET" if route == "/state" else "POST", route, json={"episode_key": key})
     assert "nobody was waiting" in reply.json()["message"]
+
+
+async def test_download_whose_reader_has_left_ends_without_a_failure(waits):
+    quota, caller = with_an_entrant_playing(Quotas(ServerLimits())).of("public", "hog"), RequestContext("hog")
+    caller.charge(quota)
+    quota.light_time.charge(1)
+
+    async def pieces():
+        yield b"first"
+        caller.note_left()
+        yield b"second"
+        yield b"third"
+
+    assert [piece async for piece in paced(caller, pieces())] == [b"first", b"second"]
 
 
 def test_what_a_spectator_sends_takes_its_turn(client, waits):

@@ -8,6 +8,7 @@ from arena.server.api.bodies import Call
 from arena.server.limits.caller import RequestContext
 from arena.server.limits.threads import HEAVY, run_cpu_bound
 from arena.tournament.spreadsheets import Marks
+from arena.wire.errors import ArenaError
 
 CSV = "text/csv"
 PARQUET = "application/vnd.apache.parquet"
@@ -36,7 +37,11 @@ async def paced(caller: RequestContext, pieces: AsyncIterator[bytes]) -> AsyncIt
     """The pieces of a record that is read and encoded as it is sent, as fast as the caller's share allows."""
     async for piece in pieces:
         yield piece
-        await caller.take_turn(1 + len(piece) // _BYTES_A_STEP)
+        try:
+            await caller.take_turn(1 + len(piece) // _BYTES_A_STEP)
+        except ArenaError:
+            # The reader has left. With the reply begun, a refusal could only be logged as a failure.
+            return
 
 
 def _ending(call: Call) -> str:

@@ -31,6 +31,10 @@ class Cache(Generic[T]):
         self._making: dict[Hashable, asyncio.Task[T]] = {}
         self._waiting: Counter[asyncio.Task[T]] = Counter()
 
+    def __contains__(self, key: Hashable) -> bool:
+        """Whether the value is kept, or is being made."""
+        return key in self._values or key in self._outsize or key in self._making
+
     async def get(self, key: Hashable, make: Callable[[], Awaitable[T]]) -> T:
         if key in self._values:
             self._values.move_to_end(key)

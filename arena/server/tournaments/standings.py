@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable, Sequence
 from functools import partial
-from typing import TypeVar
 
 import msgspec
 from msgspec import Raw, Struct
@@ -27,8 +26,6 @@ from arena.wire.errors import ArenaError
 from arena.wire.feed import Progress, Snapshot
 from arena.wire.hosting import Standings
 from arena.wire.warmups import Leaderboard
-
-T = TypeVar("T")
 
 # From either of these on, ranking takes tens of milliseconds, and is done in a pool process.
 POOLED_ENTRANTS = 300
@@ -68,9 +65,11 @@ class Boards:
     async def snapshot(self, caller: RequestContext, plan: Plan) -> tuple[int, str]:
         """The cursor and the JSON of a snapshot. Readers of one moment share all of it but the clock."""
         look = await self._store.look(plan.id)
-        caller.charge_steps(look.state.entrants // _ENTRANTS_A_COPY)
-        make = partial(_charged, caller, look, partial(self._snapshot, plan))
-        shared = (await self._snapshots.get(_cache_key(plan, look), make)).snapshot
+        key = _cache_key(plan, look)
+        entrants_a_step = _ENTRANTS_A_COPY if key in self._snapshots else _ENTRANTS_A_STEP
+        # Against its next turn: after a wait here, the clock would be wrong.
+        caller.charge_steps(look.state.entrants // entrants_a_step)
+        shared = (await self._snapshots.get(key, lambda: self._snapshot(plan))).snapshot
         document = msgspec.json.encode(replace(shared, now=max(shared.now, look.now)))
         return int(shared.cursor), document.decode()
 
@@ -79,12 +78,13 @@ class Boards:
     ) -> bytes:
         """A public document about the whole field, made once for all who ask before the next event.
 
-        A caller who finds none made is charged for the making.
+        A caller who finds none made, or being made, is charged for the making.
         """
         look = await self._store.look(plan.id)
-        return await self._documents.get(
-            (*_cache_key(plan, look), name), partial(_charged, caller, look, make)
-        )
+        key = (*_cache_key(plan, look), name)
+        if key not in self._documents:
+            await pace_reading(caller, look.state.entrants)
+        return await self._documents.get(key, make)
 
     async def _snapshot(self, plan: Plan) -> _Encoded:
         look = await self._store.look(plan.id, progress=True)
@@ -133,6 +133,9 @@ class Boards:
         self, plan: Plan, state: State, progress: Sequence[Progress], pending: Move | None = None
     ) -> Standings:
         """For the host alone: every round so far, with unfinished episodes graded as if they ended now."""
+        if state.revealed == state.closed == state.round:
+            # Nothing is hidden, and every export asks for this.
+            return await self.public(plan, state, (), pending)
         in_play = [
             each for each in progress if each.round > state.closed and not plan.round(each.round).is_warmup
         ]
@@ -184,14 +187,9 @@ class Boards:
         return await asyncio.to_thread(job)
 
 
-def charge_reading(caller: RequestContext, entrants: int) -> None:
-    """Charge the caller for having the worker go through a field of so many entrants."""
-    caller.charge_steps(entrants // _ENTRANTS_A_STEP)
-
-
-async def _charged(caller: RequestContext, look: Look, make: Callable[[], Awaitable[T]]) -> T:
-    charge_reading(caller, look.state.entrants)
-    return await make()
+async def pace_reading(caller: RequestContext, entrants: int) -> None:
+    """Wait until the caller may have the event loop go through a field of so many entrants."""
+    await caller.take_turn(entrants // _ENTRANTS_A_STEP)
 
 
 def _ranked(

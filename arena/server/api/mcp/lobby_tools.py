@@ -11,6 +11,7 @@ from msgspec.structs import asdict
 from arena.server.api.mcp.session import McpSession
 from arena.server.play.live_episode import LiveEpisode
 from arena.server.tournaments.attempts import own_attempts
+from arena.server.tournaments.standings import pace_reading
 from arena.tournament.leaderboard import warmups_opened
 from arena.wire.announcements import Announcement, NothingToPlay
 from arena.wire.errors import ArenaError, quoted
@@ -130,6 +131,7 @@ class Standings(_Call, frozen=True, tag="standings"):
     async def run(self, session: McpSession) -> str:
         services = session.services
         plan = await services.repository.plan(self.tournament)
+        await pace_reading(session.caller, (await services.tournaments.look(plan.id)).state.entrants)
         look = await services.tournaments.look(plan.id, progress=True)
         board = await services.boards.public(plan, look.state, look.progress)
         rows = (

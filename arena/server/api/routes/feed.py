@@ -27,7 +27,7 @@ from arena.server.api.uvicorn_protocols import ON_SHUTDOWN
 from arena.server.limits.caller import RequestContext
 from arena.server.limits.connections import ConnectionSlot
 from arena.server.services import Services, services_of
-from arena.store.feed import FeedReader, Offer
+from arena.store.feed import EVENTS_A_PAGE, Feed, FeedReader, Offer
 from arena.tournament.plan import Plan
 from arena.wire.errors import ArenaError
 from arena.wire.frames import ErrorFrame
@@ -35,7 +35,7 @@ from arena.wire.frames import ErrorFrame
 SEND_TIMEOUT_S = 30.0
 KEEP_ALIVE_S = 15.0
 # Reading so many events from Redis, or so much from a spectator, is about the work of a light step.
-_MISSED_EVENTS_A_STEP = 50
+_MISSED_EVENTS_A_STEP = 10
 _BYTES_A_STEP = 64 << 10
 
 routes = Routes()
@@ -72,18 +72,25 @@ async def events(
     )
     reader = FeedReader(int(since or 0) if known else 0, offer)
     with services.feeds.follow(plan.id, latest) as followed:
-        gap = await followed.after(reader) if known else None
+        gap = await _next_events(caller, followed, reader, latest) if known else None
         while True:
             if gap is None:
                 reader.cursor, snapshot = await services.boards.snapshot(caller, plan)
                 yield Batch(reader.cursor, (snapshot,), is_snapshot=True)
                 del snapshot  # Each spectator would keep its copy for as long as it stayed.
             else:
-                if reader.cursor < latest:
-                    await caller.take_turn(len(gap) // _MISSED_EVENTS_A_STEP)
                 yield Batch(reader.cursor + 1, gap)
                 reader.cursor += len(gap)
-            gap = await followed.after(reader)
+            gap = await _next_events(caller, followed, reader, latest)
+
+
+async def _next_events(
+    caller: RequestContext, followed: Feed, reader: FeedReader, latest: int
+) -> tuple[str, ...] | None:
+    """Events up to `latest` were missed. They may be read for this caller alone, so it waits its turn."""
+    if reader.cursor < latest:
+        await caller.take_turn(min(latest - reader.cursor, EVENTS_A_PAGE) // _MISSED_EVENTS_A_STEP)
+    return await followed.after(reader)
 
 
 async def feed(socket: WebSocket) -> None:

@@ -1,5 +1,6 @@
 """What the playground reads beside `/ws`. None of it uses a step."""
 
+from functools import cache
 from typing import Any
 
 from arena.episode.reset import Resume
@@ -21,7 +22,7 @@ routes = Routes()
 
 @routes.add("GET /web/operations", "The JSON Schema of the native operations", access="anyone")
 async def operations(call: Call) -> dict[str, Any]:
-    return schema_of(Operation)
+    return _schema_of_operations()
 
 
 @routes.add("POST /web/sheet", "A page of a practice episode's table", access="anyone")
@@ -35,6 +36,11 @@ async def sheet(call: Call, body: SheetQuery) -> Sheet:
 async def review(call: Call, body: ReviewQuery) -> Review:
     episode = await _practice_episode(call, body.episode_key)
     return await run_cpu_bound(call.caller, episode.drop.size, lambda: review_of(episode, body))
+
+
+@cache
+def _schema_of_operations() -> dict[str, Any]:
+    return schema_of(Operation)
 
 
 async def _practice_episode(call: Call, key: str) -> Episode:

@@ -6,7 +6,7 @@ from arena.episode.replay import Playback
 from arena.server.api.bodies import Call
 from arena.server.api.endpoint import Routes
 from arena.server.limits.threads import HEAVY, run_cpu_bound
-from arena.server.tournaments.standings import charge_reading
+from arena.server.tournaments.standings import pace_reading
 from arena.tournament.plan import EpisodeId, Plan, Slot, slots
 from arena.wire.errors import ArenaError, quoted
 from arena.wire.replays import Replay, ReplayQuery, Scene, SceneQuery
@@ -37,12 +37,13 @@ async def _playback(call: Call, plan: Plan, query: ReplayQuery) -> Playback:
         raise ArenaError(f"This tournament has no drop {query.drop} in round {query.round}.", "NOT_FOUND")
     state = (await services.tournaments.look(plan.id)).state
     key = plan.id, state.amendments, state.renamings, query.entrant, slot, query.attempt
+    if key not in services.playbacks:
+        await pace_reading(call.caller, state.entrants)
     return await services.playbacks.get(key, lambda: _load(call, plan, query.entrant, slot, query.attempt))
 
 
 async def _load(call: Call, plan: Plan, name: str, slot: Slot, attempt: int) -> Playback:
     services = call.services
-    charge_reading(call.caller, (await services.tournaments.look(plan.id)).state.entrants)
     entrant = next((each for each in await services.tournaments.entrants(plan.id) if each.name == name), None)
     if entrant is None:
         raise ArenaError(f"This tournament has no entrant called {quoted(name)}.", "NOT_FOUND")

@@ -11,7 +11,7 @@ from arena.server.api.bodies import Call
 from arena.server.api.downloads import CSV, PARQUET, marks_response, write_marks
 from arena.server.api.endpoint import Routes
 from arena.server.api.paging import Page
-from arena.server.tournaments.standings import charge_reading
+from arena.server.tournaments.standings import pace_reading
 from arena.tournament.series import Series
 from arena.tournament.spreadsheets import series_marks
 from arena.wire.hosting import Deleted
@@ -51,6 +51,6 @@ async def delete_series(call: Call) -> Deleted:
 
 
 async def _standings(call: Call, series: Series, query: SeriesQuery) -> SeriesStandings:
-    charge_reading(call.caller, len(series.members))
+    await pace_reading(call.caller, len(series.members))
     totals = await call.services.series.standings(series, query.drop_worst, for_host=is_host(call))
     return replace(totals, standings=totals.standings[query.rows])

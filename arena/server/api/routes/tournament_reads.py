@@ -16,7 +16,7 @@ from arena.server.api.endpoint import Routes
 from arena.server.api.paging import Page
 from arena.server.tournaments import export
 from arena.server.tournaments.head_to_head import pieces
-from arena.server.tournaments.standings import charge_reading
+from arena.server.tournaments.standings import pace_reading
 from arena.store.tournaments import Look
 from arena.tournament.events import describe
 from arena.tournament.export import Head
@@ -213,7 +213,7 @@ async def full_export(call: Call, plan: Plan) -> Response:
 async def _look_for_export(call: Call, plan: Plan) -> Look:
     """An export goes through every entrant's results before its first piece, and is charged for that now."""
     store = call.services.tournaments
-    charge_reading(call.caller, (await store.look(plan.id)).state.entrants * len(slots(plan.rounds)))
+    await pace_reading(call.caller, (await store.look(plan.id)).state.entrants * len(slots(plan.rounds)))
     return await store.look(plan.id, progress=True)
 
 
@@ -240,7 +240,7 @@ async def _shared_if_public(
 
 async def _comparison_asked_for(call: Call, plan: Plan) -> Comparison:
     board = await _standings_asked_for(call, plan)
-    charge_reading(call.caller, len(board.standings))
+    await pace_reading(call.caller, len(board.standings))
     return await call.services.comparisons.of(call.caller, board)
 
 
