@@ -9,12 +9,13 @@ import pytest
 
 from arena.episode.profiles import PROFILES
 from arena.tournament.audit import audit
-from arena.wire.records import FORMAT
 from tests.fixtures.record import HOST_TOKEN, TRANSCRIPTS
+from tests.redises import until
 from tests.servers import Server, arena
 from tests.wire import SUBMIT, Line, bearer
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
+RELEASES = sorted(path.parent.name for path in FIXTURES.glob("*/backup.jsonl.gz"))
 
 
 def lacking(old, new, path=""):
@@ -40,9 +41,9 @@ async def test_transcript_replays(server, profile):
             assert list(lacking(each["receive"], json.loads(await line.raw(json.dumps(each["send"]))))) == []
 
 
-@pytest.fixture(scope="module", params=range(1, FORMAT + 1))
+@pytest.fixture(scope="module", params=RELEASES)
 def old(request, tmp_path_factory):
-    folder = FIXTURES / f"format-{request.param}"
+    folder = FIXTURES / request.param
     server = Server(tmp_path_factory.mktemp("old"), env={"ARENA_HOST_TOKEN": HOST_TOKEN})
     restored = arena("restore", folder / "backup.jsonl.gz", "--data-dir", server.data_dir)
     assert restored.returncode == 0, restored.stderr
@@ -84,6 +85,18 @@ async def test_half_played_tournament_goes_on_to_its_end(old):
         await line.step(SUBMIT)
     standings = old.http.get(f"{path}/standings").json()
     assert (standings["final"], standings["standings"][0]["played"]) == (True, 2)
+
+
+@pytest.mark.parametrize("old", [each for each in RELEASES if each != "format-1"], indirect=True)
+def test_league_keeps_its_warmup_and_its_series_and_runs_the_program_that_was_handed_in(old):
+    path = f"/tournaments/{old.league['id']}"
+    reads = {name: old.http.get(f"{path}/{name}").json() for name in old.league["reads"]}
+    assert list(lacking(old.league["reads"], reads)) == []
+    assert list(lacking(old.league["series"], old.http.get("/series/league/standings").json())) == []
+    old.http.post(f"{path}/resume").raise_for_status()
+    old.http.post(f"{path}/close-round", json={"round": 1}).raise_for_status()
+    run = until(lambda: old.http.post("/runs/take", json={"name": "one"}).json()["run"])
+    assert run["program"] == old.league["program"]
 
 
 async def test_practice_episode_resumes_and_the_uploaded_task_deals_as_it_did(old):
