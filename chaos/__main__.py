@@ -70,9 +70,10 @@ async def compare(options: Namespace, folder: Path) -> dict[str, bool]:
     print(*(f"{count:5} {kind}" for kind, count in faults.made.items()), sep="\n")
     told = neighbours.answers
     print(f"Neighbours' answers: {', '.join(f'{count} {verdict}' for verdict, count in told.most_common())}.")
+    failures = told["EXECUTION_ERROR"] + told["500"]
     checks = {
         "Every fault was made": made >= options.faults,
-        "The neighbours were served, and broke nothing": told["ok"] > 0 and not told["EXECUTION_ERROR"],
+        "The neighbours were served, and broke nothing": told["ok"] > 0 and not failures,
     }
     return checks | judge(calm, stormy, entries.commitment, folder)
 

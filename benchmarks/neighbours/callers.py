@@ -50,7 +50,9 @@ class Stage(Struct, frozen=True):
 
 
 class _Event(Struct, frozen=True):
-    type: str
+    """Of a feed. Only an error has `data`."""
+
+    data: Reply = {}
 
 
 def prepare(host: Host, scale: float, *, with_crowd: bool = True) -> Stage:
@@ -145,7 +147,7 @@ class Neighbour:
             while True:
                 async with self._connect(f"/tournaments/{self._stage.crowded_tournament}/feed") as socket:
                     event = msgspec.json.decode(await socket.recv(), type=_Event)
-                self._answers["ok" if event.type == "snapshot" else event.type] += 1
+                self._answers[event.data.get("code", "ok")] += 1
                 await asyncio.sleep(self._pause_s)
 
         await _at_once(self._scaled(_MANY_CONNECTIONS), take_snapshots)
