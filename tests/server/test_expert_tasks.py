@@ -62,16 +62,16 @@ def test_tournament_mixes_scoring_versions_and_is_rejudged_replayed_and_audited(
     asyncio.run(hosted.until(phase="open", round=2))
     asyncio.run(hosted.play("a", SUBMIT))
     asyncio.run(hosted.until_final())
-    hosted.do(
-        "amendments", kind="correct_truth", round=1, drop=1, reason="Moved", cells=[[0, "town", "Elsewhere"]]
-    )
+    # A town that was dealt wrong costs the same after it. Among so many, some were dealt right.
+    moved = [[row, "town", "Elsewhere"] for row in range(20)]
+    hosted.do("amendments", kind="correct_truth", round=1, drop=1, reason="Moved", cells=moved)
     export = hosted.public("export").content
     assert audit(export).mismatches == []
     document = json.loads(export)
     expert, released = document["episodes"]
     assert document["plan"]["scoring_version"] == 2
     assert 0 < expert["grade"]["score"] < expert["grade"]["ceiling"]
-    assert expert["grade"]["cost_dealt"] != expert["first_grade"]["cost_dealt"]
+    assert expert["grade"]["cost_dealt"] > expert["first_grade"]["cost_dealt"]
     assert "cost_dealt" not in released["grade"]
     steps = hosted.public("replays", entrant="a", round=1, drop=1).json()["steps"]
     assert steps[-1]["score"] == expert["grade"]["score"]
