@@ -10,7 +10,6 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from arena.server.api.origins import caller_address, is_rebound
 from arena.server.limits.caller import RequestContext
 from arena.server.runtime import metrics
-from arena.server.runtime.stopwatch import Stopwatch
 from arena.server.services import services_of
 
 logger = logging.getLogger("arena.requests")
@@ -52,11 +51,9 @@ class RequestMiddleware:
             caller.charge_reply(len(message.get("body", b"")))
             await send(message)
 
-        stopwatch = Stopwatch()
         try:
-            await stopwatch.run(self._app(scope, receive, send_counted))
+            await caller.charge_time(self._app(scope, receive, send_counted))
         finally:
-            caller.charge_time(stopwatch.seconds)
             _record(request, status, time.perf_counter() - began)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Awaitable
 from typing import TypeVar
 
 from arena.server.limits.quotas import Quota
+from arena.server.runtime.stopwatch import Stopwatch
 from arena.wire.errors import ArenaError
 
 T = TypeVar("T")
@@ -84,11 +85,15 @@ class RequestContext:
         if self.quota is not None:
             self.quota.light_time.charge(steps * self.quota.step_s)
 
-    def charge_time(self, seconds: float) -> None:
-        """A message has held the event loop for so long in all. Count what its turns did not cover."""
-        if self.quota is not None and seconds > self._prepaid_s:
-            self.quota.light_time.charge(seconds - self._prepaid_s)
-        self._prepaid_s = 0.0
+    async def charge_time(self, work: Awaitable[T]) -> T:
+        """Await a message's work, and count the time on the event loop that its turns did not cover."""
+        stopwatch = Stopwatch()
+        try:
+            return await stopwatch.run(work)
+        finally:
+            if self.quota is not None and stopwatch.seconds > self._prepaid_s:
+                self.quota.light_time.charge(stopwatch.seconds - self._prepaid_s)
+            self._prepaid_s = 0.0
 
     def note_left(self) -> None:
         """The connection has closed."""

@@ -1,7 +1,9 @@
 """Counting a socket or a feed against the worker's limit, and its episode against its caller's."""
 
 from types import TracebackType
-from typing import Literal, NamedTuple, Self
+from typing import Literal, Self
+
+from msgspec import Struct
 
 from arena.drops.drop import Drop
 from arena.server.limits.limiter import Limiter
@@ -10,10 +12,11 @@ from arena.server.limits.quotas import Quota
 from arena.server.runtime import metrics
 
 
-class _Held(NamedTuple):
+class _Held(Struct):
     quota: Quota
     drop: Drop
     size: int
+    growth: int
 
 
 class ConnectionSlot:
@@ -24,7 +27,6 @@ class ConnectionSlot:
         self._open = metrics.CONNECTIONS.labels(kind)
         self._has_place = False
         self._held: _Held | None = None
-        self._growth = 0
 
     def __enter__(self) -> Self:
         self._open.inc()
@@ -51,12 +53,12 @@ class ConnectionSlot:
             self.require_place()
         if self._held is None or self._held.quota is not quota:
             return quota.require_room()
-        held, growth = self._held, self._growth
+        held = self._held
         self._release()
         try:
             quota.require_room()
         finally:
-            self._take(held, growth)
+            self._take(held)
 
     def require_room_to_grow(self) -> None:
         if self._held is not None:
@@ -66,23 +68,23 @@ class ConnectionSlot:
         """Count an episode as this connection's, or raise and keep the last."""
         self.require_room(quota)
         self._release()
-        self._take(_Held(quota, footprint.position.drop, footprint.drop), footprint.history)
+        self._take(_Held(quota, footprint.position.drop, footprint.drop, footprint.history))
         self._set_place(quota.role != "entrant")
 
     def note_growth(self, size: int) -> None:
         """The changes of this connection's episode now take `size` bytes."""
         if self._held is not None:
-            self._held.quota.note_growth(size - self._growth)
-            self._growth = size
+            self._held.quota.note_growth(size - self._held.growth)
+            self._held.growth = size
 
-    def _take(self, held: _Held, growth: int) -> None:
+    def _take(self, held: _Held) -> None:
         held.quota.hold(held.drop, held.size)
+        held.quota.note_growth(held.growth)
         self._held = held
-        self.note_growth(growth)
 
     def _release(self) -> None:
         if self._held is not None:
-            self.note_growth(0)
+            self._held.quota.note_growth(-self._held.growth)
             self._held.quota.release(self._held.drop, self._held.size)
             self._held = None
 

@@ -13,7 +13,6 @@ from arena.server.api.mcp.session import McpSession, new_session_id
 from arena.server.api.mcp.tools import call_tool, listed, require_tool
 from arena.server.limits.caller import RequestContext
 from arena.server.play.live_episode import LiveEpisode
-from arena.server.runtime.stopwatch import Stopwatch
 from arena.server.services import Services
 from arena.wire.decoding import convert, decode
 from arena.wire.errors import ArenaError
@@ -44,11 +43,7 @@ class McpSocket:
         """The reply to a frame of MCP's, or None to any other. `live` is the socket's episode so far."""
         if not _MAY_BE_MCP.search(data if isinstance(data, str) else data.decode(errors="replace")):
             return None
-        stopwatch = Stopwatch()
-        try:
-            return await stopwatch.run(self._answer_if_mcp(data, live))
-        finally:
-            self._caller.charge_time(stopwatch.seconds)
+        return await self._caller.charge_time(self._answer_if_mcp(data, live))
 
     async def _answer_if_mcp(self, data: str | bytes, live: LiveEpisode | None) -> bytes | None:
         match await run_decoder(self._caller, self._services.limiter, partial(decode, data, object)):
