@@ -1,5 +1,6 @@
 """What earlier releases stored and sent. If one of these fails, mend the code, not the files."""
 
+import gzip
 import json
 from pathlib import Path
 from types import SimpleNamespace
@@ -9,6 +10,7 @@ import pytest
 
 from arena.episode.profiles import PROFILES
 from arena.tournament.audit import audit
+from arena.wire.records import FORMAT
 from tests.fixtures.record import HOST_TOKEN, TRANSCRIPTS
 from tests.redises import until
 from tests.servers import Server, arena
@@ -39,6 +41,12 @@ async def test_transcript_replays(server, profile):
     async with Line(server) as line:
         for each in exchanges:
             assert list(lacking(each["receive"], json.loads(await line.raw(json.dumps(each["send"]))))) == []
+
+
+def test_every_format_has_a_release_on_record():
+    backups = [gzip.decompress((FIXTURES / name / "backup.jsonl.gz").read_bytes()) for name in RELEASES]
+    formats = {json.loads(backup.partition(b"\n")[0])["data_format"] for backup in backups}
+    assert ("format-1" in RELEASES, formats) == (True, set(range(1, FORMAT + 1)))
 
 
 @pytest.fixture(scope="module", params=RELEASES)
